@@ -1,0 +1,69 @@
+"""The three verdict models."""
+
+from enum import StrEnum
+from typing import Annotated, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from detectors.finding import Finding
+
+Score = Annotated[float, Field(ge=0, le=1)]
+
+
+class Action(StrEnum):
+    APPROVE = "APPROVE"
+    RETAKE_SHOT = "RETAKE_SHOT"
+    APPLY_COLOR_MATCH = "APPLY_COLOR_MATCH"
+    TRIM_STATIC = "TRIM_STATIC"
+
+
+class ShotEvaluation(BaseModel):
+    """One take. A score of None was not checked, which is not a pass."""
+
+    model_config = ConfigDict(frozen=True)
+
+    shot_id: str = ""
+    score: Score
+    findings: tuple[Finding, ...] = ()
+    audio_ok: bool = True
+    identity: Score | None = None
+    prompt_adherence: Score | None = None
+    anatomy_and_physics: Score | None = None
+    continuity: Score | None = None
+
+
+class SceneEvaluation(BaseModel):
+    """The joins between the clips of a scene."""
+
+    model_config = ConfigDict(frozen=True)
+
+    scene_id: str = ""
+    score: Score
+
+
+class VideoCriticVerdict(BaseModel):
+    """`approved` holds exactly when the score reaches the threshold and the action is APPROVE."""
+
+    model_config = ConfigDict(frozen=True)
+
+    overall_score: Score
+    approved: bool
+    action: Action
+    tier: str = "heuristic"
+    threshold: Score = 0.8
+    #: For a person: what is wrong, and what was not checked.
+    notes: tuple[str, ...] = ()
+    #: For the video model: what the next take must do differently.
+    retake_notes: tuple[str, ...] = ()
+    #: Why each earlier tier gave no verdict.
+    passed_over: dict[str, str] = {}
+    shot: ShotEvaluation | None = None
+    scene: SceneEvaluation | None = None
+
+    @model_validator(mode="after")
+    def _approval_follows_score(self) -> Self:
+        if self.approved != (self.overall_score >= self.threshold and self.action is Action.APPROVE):
+            raise ValueError(
+                "approved must hold exactly when the score reaches the threshold and the action is APPROVE"
+            )
+        return self

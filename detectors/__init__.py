@@ -1,0 +1,1 @@
+"""A file in, measurements and findings out."""

@@ -1,0 +1,1 @@
+"""From shot list to finished cut."""

@@ -1,0 +1,1 @@
+"""Take types, start frames, render keys and the plan. Nothing here touches a file."""

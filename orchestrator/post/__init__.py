@@ -1,0 +1,1 @@
+"""Repairs, assembly and exports."""

@@ -1,0 +1,143 @@
+"""What orch asks of a renderer: submit, poll, fetch.
+
+A job is a string that orch stores. It must be enough for another process, days later, to poll and fetch.
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar, Literal, Protocol
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Options(BaseModel):
+    """Base of a renderer's table in orch.toml, `[renderers.NAME]`."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
+
+
+@dataclass(frozen=True)
+class Stage:
+    """The show that a renderer works for."""
+
+    root: Path
+    width: int
+    height: int
+    fps: float
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What a renderer can make and what it charges, known without a key or a network."""
+
+    model: str = ""
+    price_per_second: float = 0.0
+    price_per_call: float = 0.0
+    #: The lengths in seconds that it makes; empty for any.
+    lengths: tuple[float, ...] = ()
+    #: The shapes that it makes, such as (16, 9); empty for any.
+    shapes: tuple[tuple[int, int], ...] = ()
+    #: `previs` is never passed off as generated video; `by_hand` means that a person delivers the clips.
+    makes: Literal["video", "still", "previs", "by_hand"] = "video"
+    #: An outside service, which `--offline` refuses.
+    hosted: bool = False
+    #: The renderer that makes start frames from keyframe prompts, unless the show names another.
+    stills: str | None = None
+    poll_seconds: float = 1.0
+    #: How long one run waits for a job. The job stays open after that, and the next run asks again.
+    patience_seconds: float = 3600.0
+
+    @property
+    def paid(self) -> bool:
+        return self.price_per_second > 0 or self.price_per_call > 0
+
+    def length_for(self, seconds: float) -> float:
+        """The nearest legal length; the longer of two that are as near."""
+        return min(self.lengths, key=lambda legal: (abs(legal - seconds), -legal), default=seconds)
+
+    def price_for(self, seconds: float) -> float:
+        return round(self.price_per_call + self.price_per_second * seconds, 6)
+
+
+@dataclass(frozen=True)
+class Request:
+    """One take, or one still."""
+
+    shot_id: str
+    take: int
+    take_type: str
+    #: As the author wrote it. `direction.direct` adds the dialogue, the notes and the standing instructions.
+    prompt: str
+    duration: float
+    seed: int
+    #: A JPEG or PNG. Anything but a tail has been fitted to the show's size.
+    start_frame: Path | None
+    #: Where the renderer may keep this job's files. It exists, and stays until the take is on record.
+    folder: Path
+    #: Everyone in the shot as (name, picture), the anchor first. The pictures are JPEG or PNG.
+    portraits: tuple[tuple[str, Path], ...] = ()
+    dialogue: str = ""
+    audio: Literal["any", "required", "silent"] = "any"
+    #: Finding kinds that are intended, so that the prompt does not forbid them.
+    allow: tuple[str, ...] = ()
+    #: Words that the shot should show on screen.
+    expected_text: str = ""
+    #: From the critic and the filmmaker, about earlier takes.
+    notes: tuple[str, ...] = ()
+
+
+class RenderError(Exception):
+    """Its message is shown and stored, so it must never hold a key."""
+
+
+class Failed(RenderError):
+    """This take will not come. `billed=False` only when that is certain; `again=False` if a retake would fail alike."""
+
+    def __init__(self, reason: str, *, billed: bool = True, again: bool = True) -> None:
+        super().__init__(reason)
+        self.billed = billed
+        self.again = again
+
+
+class Refused(RenderError):
+    """The service will not make this shot. It is parked, and counted as billed."""
+
+
+class Lost(RenderError):
+    """Nobody can tell what became of the job. A free one is sent again; a paid one becomes `uncertain`."""
+
+
+class RateLimited(RenderError):
+    """Nothing was accepted; ask again after `seconds`."""
+
+    def __init__(self, reason: str, seconds: float) -> None:
+        super().__init__(reason)
+        self.seconds = seconds
+
+
+class Unavailable(RenderError):
+    """Nothing was accepted, and nothing will be for now: a spent quota, a bad key, no connection."""
+
+
+class Renderer(Protocol):
+    """Registered under the entry-point group `orch.renderers`. Its methods are called from several threads.
+
+    Building one reads no key, opens no connection and imports nothing slow: `plan` builds one for its terms.
+    """
+
+    options: ClassVar[type[Options]]
+    terms: Terms
+
+    def __init__(self, options: Any, stage: Stage) -> None: ...
+
+    def problems(self) -> list[str]:
+        """What would stop every submit, such as a missing key, each with its cure. Sends nothing."""
+
+    def submit(self, request: Request) -> str:
+        """Start the work, sending it at most once, and return the job. Any error but a RenderError counts as Lost."""
+
+    def poll(self, job: str) -> bool:
+        """Whether the result is ready. Any error but a RenderError is taken as passing, and it is asked again."""
+
+    def fetch(self, job: str, destination: Path) -> None:
+        """Write the result to `destination`. Errors are as for `poll`, and it must be safe to repeat."""

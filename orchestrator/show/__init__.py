@@ -1,0 +1,1 @@
+"""What people write: settings, cast, shot lists and the master registry."""

@@ -1,0 +1,1 @@
+"""What orch writes, and where."""

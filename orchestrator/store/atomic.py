@@ -1,0 +1,54 @@
+"""Writes that happen whole or not at all."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_exponential
+
+
+# On Windows a player, a virus scanner or a sync client can hold either file for a moment.
+@retry(
+    retry=retry_if_exception_type(PermissionError),
+    stop=stop_after_delay(5),
+    wait=wait_exponential(0.02, max=0.5),
+    reraise=True,
+)
+def rename(source: Path, target: Path) -> None:
+    source.replace(target)
+
+
+@contextmanager
+def staged(target: Path) -> Iterator[Path]:
+    """Yields a hidden name beside `target`, with its suffix; what is written there becomes `target` on success."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(f".{secrets.token_hex(4)}.part{target.suffix}")
+    try:
+        yield draft
+        with draft.open("rb+") as file:
+            os.fsync(file.fileno())
+        rename(draft, target)
+        _sync_folder(target.parent)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_bytes(target: Path, data: bytes) -> None:
+    with staged(target) as draft:
+        draft.write_bytes(data)
+
+
+def write_text(target: Path, text: str) -> None:
+    write_bytes(target, text.encode())
+
+
+def _sync_folder(folder: Path) -> None:
+    """Makes a rename survive a power cut. Windows cannot open a folder, and journals the rename itself."""
+    if os.name == "posix":
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)

@@ -1,0 +1,17 @@
+"""Keeps every test away from the user's keys and caches."""
+
+import os
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def _no_keys(monkeypatch, tmp_path_factory):
+    for name in list(os.environ):
+        if name.startswith(("GOOGLE_", "GEMINI_", "OPENAI_", "ORCH_")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("ORCH_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
