@@ -1,5 +1,6 @@
 """How a paid tier asks before it spends."""
 
+import threading
 from typing import Protocol
 
 
@@ -11,3 +12,30 @@ class Purse(Protocol):
 
     def settle(self, ticket: str, dollars: float) -> None:
         """Replace a reservation with the real cost. One that is never settled counts in full."""
+
+
+class Allowance:
+    """A purse that lasts as long as the process."""
+
+    def __init__(self, dollars: float) -> None:
+        self._dollars = dollars
+        self._charges: dict[str, float] = {}
+        self._lock = threading.RLock()
+
+    @property
+    def spent(self) -> float:
+        """Calls in flight count in full."""
+        with self._lock:
+            return round(sum(self._charges.values()), 6)
+
+    def reserve(self, tier: str, dollars: float) -> str | None:
+        with self._lock:
+            if round(self.spent + dollars, 6) > self._dollars:
+                return None
+            ticket = f"{tier}-{len(self._charges)}"
+            self._charges[ticket] = dollars
+            return ticket
+
+    def settle(self, ticket: str, dollars: float) -> None:
+        with self._lock:
+            self._charges[ticket] = dollars

@@ -1,0 +1,124 @@
+"""What a model is asked about a take, and what counts as an answer."""
+
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from critic.brief import Brief
+from critic.verdict import Score
+
+CRITERIA = ("identity", "prompt_adherence", "anatomy_and_physics", "continuity")
+MAX_PORTRAITS = 6
+_MAX_RULES_BYTES = 20_000
+
+
+class BadReply(Exception):
+    """The model answered, but not with a verdict on this take."""
+
+
+class Opinion(BaseModel):
+    """A model's reply."""
+
+    model_config = ConfigDict(frozen=True, strict=True, allow_inf_nan=False)
+
+    faults: tuple[str, ...] = ()
+    identity: Score | None = None
+    prompt_adherence: Score | None = None
+    anatomy_and_physics: Score | None = None
+    continuity: Score | None = None
+    approved: bool
+    retake_notes: tuple[str, ...] = ()
+
+    @property
+    def scores(self) -> dict[str, float]:
+        return {name: score for name in CRITERIA if (score := getattr(self, name)) is not None}
+
+
+def load_rubric(rules: Path | None) -> str:
+    """The built-in rubric, followed by the show's own rules."""
+    rubric = files("critic").joinpath("rubric.md").read_text(encoding="utf-8")
+    if rules is None:
+        return rubric
+    try:
+        if rules.stat().st_size > _MAX_RULES_BYTES:
+            raise ValueError(f"{rules}: the rubric is sent with every take; keep it under {_MAX_RULES_BYTES:,} bytes.")
+        own = rules.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise ValueError(f"{rules}: {error.strerror}. Correct `rubric` under [critic], or remove it.") from None
+    except UnicodeDecodeError:
+        raise ValueError(f"{rules}: the rubric is not UTF-8 text. Save it as UTF-8.") from None
+    return f"{rubric}\nThis show's own rules follow. Count a breach under the nearest criterion asked.\n\n{own}"
+
+
+@dataclass(frozen=True)
+class Question:
+    """One take, with all that a model is told about it."""
+
+    clip: Path
+    seconds: float
+    brief: Brief
+    rubric: str
+    threshold: float
+
+    @property
+    def tail(self) -> Path | None:
+        return self.brief.start_frame if self.brief.continuous else None
+
+    @property
+    def criteria(self) -> tuple[str, ...]:
+        """Only those that the model is given something to judge by."""
+        grounds = (self.brief.portraits, self.brief.prompt, True, self.tail)
+        return tuple(name for name, ground in zip(CRITERIA, grounds, strict=True) if ground)
+
+    @property
+    def pictures(self) -> list[tuple[str, Path]]:
+        """Each with the label that goes before it."""
+        portraits = [(f"Portrait of {name}:", path) for name, path in self.brief.portraits.items()][:MAX_PORTRAITS]
+        return portraits + ([("The last frame of the previous shot:", self.tail)] if self.tail else [])
+
+    @property
+    def text(self) -> str:
+        lines = [f"The take lasts {self.seconds:.1f} seconds."]
+        if self.brief.prompt:
+            lines.append(f"Its prompt was: {self.brief.prompt}")
+        if self.brief.dialogue:
+            lines.append(f"Its dialogue is: {self.brief.dialogue}")
+        lines.append(
+            f"Answer in JSON with faults, {', '.join(self.criteria)}, approved and retake_notes. "
+            f"Set approved to true exactly when every score is at least {self.threshold:g}."
+        )
+        return "\n".join(lines)
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        """Flat, since every service supports a different part of JSON Schema. Faults come first, to ground the scores."""
+        sentences = {"type": "array", "items": {"type": "string"}, "maxItems": 5}
+        properties = {
+            "faults": sentences,
+            **{name: {"type": "number", "minimum": 0, "maximum": 1} for name in self.criteria},
+            "approved": {"type": "boolean"},
+            "retake_notes": sentences,
+        }
+        return {"type": "object", "properties": properties, "required": list(properties)}
+
+    def read(self, reply: str) -> Opinion:
+        """Raises BadReply unless the reply is whole, in range and of one mind."""
+        if not reply.strip():
+            raise BadReply("the reply was empty")
+        try:
+            opinion = Opinion.model_validate_json(reply)
+        except ValidationError as error:
+            first = error.errors()[0]
+            place = "".join(f"{part}: " for part in first["loc"][:1])
+            raise BadReply(f"the reply was not a verdict ({place}{first['msg']})") from None
+        if missing := [name for name in self.criteria if name not in opinion.scores]:
+            raise BadReply(f"the reply gave no score for {', '.join(missing)}")
+        opinion = opinion.model_copy(update={name: None for name in CRITERIA if name not in self.criteria})
+        lowest = min(opinion.scores.values())
+        if opinion.approved != (lowest >= self.threshold):
+            said = "approved" if opinion.approved else "rejected"
+            raise BadReply(f"the reply contradicted itself: {said}, with a lowest score of {lowest:g}")
+        return opinion
