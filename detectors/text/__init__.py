@@ -1,0 +1,18 @@
+"""Burned-in text: finding it needs only OpenCV, and reading it needs Tesseract."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from detectors.text.reading import check_words, read_findings
+    from detectors.text.router import binarize, calibrate, otsu, route, sauvola, unevenness
+
+__all__ = ["binarize", "calibrate", "check_words", "otsu", "read_findings", "route", "sauvola", "unevenness"]
+
+
+def __getattr__(name: str) -> object:
+    # The settings beside this file must load without OpenCV.
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    module = "reading" if name in ("check_words", "read_findings") else "router"
+    return getattr(import_module(f"{__name__}.{module}"), name)
