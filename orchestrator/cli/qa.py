@@ -1,0 +1,82 @@
+"""`orch qa`"""
+
+import math
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from orchestrator.cli.options import Cluster, Json, Offline, ProjectDir
+from orchestrator.cli.terminal import err, out, print_json, progress_bar
+from orchestrator.errors import InputError
+
+
+def qa(
+    paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Clips, folders of clips, or wildcards.")],
+    scene: Annotated[bool, typer.Option("--scene", help="Also gate the joins between the clips, in order.")] = False,
+    report: Annotated[
+        Path | None, typer.Option(metavar="FILE.html", help="Write a page with filmstrips, curves and evidence.")
+    ] = None,
+    allow: Annotated[
+        list[str] | None, typer.Option(metavar="KIND", help="A kind of finding that is intended. May be repeated.")
+    ] = None,
+    read_text: Annotated[bool, typer.Option("--read-text", help="Read burned-in text with Tesseract.")] = False,
+    language: Annotated[
+        str | None, typer.Option(metavar="CODE", help="Tesseract's language for --read-text, such as vie.")
+    ] = None,
+    budget: Annotated[
+        float | None, typer.Option(metavar="DOLLARS", help="The most to spend on paid critics. Without it, nothing.")
+    ] = None,
+    no_cache: Annotated[bool, typer.Option("--no-cache", help="Judge every clip afresh.")] = False,
+    offline: Offline = False,
+    cluster: Cluster = None,
+    as_json: Json = False,
+    project: ProjectDir = None,
+) -> None:
+    """Check any clips or folders for faults. Needs no show."""
+    from critic.purse import Allowance
+    from orchestrator.production.workshop import open_workshop
+    from orchestrator.qa.batch import Batch
+    from orchestrator.qa.cache import Cache
+    from orchestrator.qa.clips import gather
+    from orchestrator.qa.results import Results, clip_line, scene_fields
+    from orchestrator.qa.standards import load_standards
+    from orchestrator.qa.table import describe
+
+    if budget is not None and not 0 <= budget < math.inf:
+        raise InputError(f"--budget {budget}: give an amount in US dollars, such as 2.50.")
+    # `--report *.mp4`, with the report's name forgotten, must not overwrite the first clip.
+    if report and report.suffix.lower() not in {".html", ".htm"}:
+        raise InputError(f"--report {report}: the report is a web page. Give a name that ends in .html.")
+    purse = None if budget is None else Allowance(budget)
+    standards = load_standards(
+        project, allow=allow or (), read_text=read_text, language=language, purse=purse, offline=offline
+    )
+    names = gather(paths)
+    clips = [Path(name) for name in names]
+
+    inspected = []
+    with open_workshop(cluster) as workshop, progress_bar() as bar:
+        batch = Batch(standards, workshop, Cache(afresh=no_cache), illustrated=report is not None)
+        task = bar.add_task("Checking clips", total=len(clips) + scene)
+        with closing(batch.inspect(clips)) as inspections:
+            for name, clip in zip(names, inspections, strict=True):
+                inspected.append((name, clip))
+                bar.advance(task)
+        results = Results(inspected, batch.judge_scene(clips) if scene else None)
+
+    if as_json:
+        for place, (name, clip) in enumerate(results.clips):
+            print_json(clip_line(name, clip) | (scene_fields(results.scene, place) if results.scene else {}))
+    else:
+        for part in describe(results):
+            out.print(part)
+    if purse and purse.spent:
+        err.print(f"Spent ${purse.spent:.4f} on critics.")
+    if report:
+        from orchestrator.qa.report import write_report
+
+        write_report(results, report)
+        err.print(f"Report: {report}", soft_wrap=True)
+    raise typer.Exit(0 if results.approved else 1)

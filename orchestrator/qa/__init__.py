@@ -1,0 +1,1 @@
+"""Gates loose clips, with no show: the work behind `orch qa`."""

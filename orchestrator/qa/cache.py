@@ -1,0 +1,79 @@
+"""Remembers results by what they were made from. Losing it, or any part of it, costs only time."""
+
+import hashlib
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import TypeVar
+
+import platformdirs
+from pydantic import BaseModel
+
+import critic
+import detectors
+from critic.settings import CRITIC_VERSION
+from orchestrator.store.atomic import write_text
+
+FORMAT = 1
+
+Entry = TypeVar("Entry", bound=BaseModel)
+
+
+class Cache:
+    """`afresh` recalls nothing, and still replaces what it holds with the new results."""
+
+    def __init__(self, *, afresh: bool = False) -> None:
+        home = os.environ.get("ORCH_CACHE_DIR") or platformdirs.user_cache_dir("orch", appauthor=False)
+        self._folder = Path(home, f"qa-v{FORMAT}")
+        self._afresh = afresh
+
+    def recall(self, key: str | None, model: type[Entry]) -> Entry | None:
+        if key is None or self._afresh:
+            return None
+        try:
+            return model.model_validate_json(self._path(key).read_bytes())
+        except (OSError, ValueError):
+            return None
+
+    def keep(self, key: str | None, entry: BaseModel) -> None:
+        if key is not None:
+            with suppress(OSError, ValueError):
+                write_text(self._path(key), entry.model_dump_json())
+
+    def _path(self, key: str) -> Path:
+        return self._folder / key[:2] / f"{key}.json"
+
+
+def content_digest(path: Path) -> str | None:
+    """None for what cannot be read, which the gate then puts into words."""
+    try:
+        if not path.is_file():
+            return None
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except (OSError, ValueError):
+        return None
+
+
+def cache_key(*parts: str | BaseModel | None) -> str | None:
+    """None, which is never stored, if any part is unknown."""
+    texts = [_critic_edition()]
+    for part in parts:
+        if part is None:
+            return None
+        texts.append(part if isinstance(part, str) else part.model_dump_json())
+    return _digest(text.encode() for text in texts)
+
+
+@cache
+def _critic_edition() -> str:
+    """CRITIC_VERSION moves only for changes worth a retake's money. Here any change to the judges counts."""
+    folders = [Path(package.__path__[0]) for package in (detectors, critic)]
+    sources = sorted(path for folder in folders for kind in ("*.py", "*.md") for path in folder.rglob(kind))
+    return f"{CRITIC_VERSION} {_digest(path.read_bytes() for path in sources)}"
+
+
+def _digest(blocks: Iterable[bytes]) -> str:
+    return hashlib.sha256(b"\0".join(blocks)).hexdigest()

@@ -1,0 +1,72 @@
+"""What loose clips are held to: the show's settings if there is a show, with the command line over them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from critic.brief import Brief
+from critic.kinds import ALLOWABLE
+from critic.panel import Panel
+from critic.purse import Purse
+from critic.rubric import load_rubric
+from critic.settings import CriticSettings
+from orchestrator.errors import InputError
+from orchestrator.show.settings import Settings, find_root, load_settings
+
+
+@dataclass(frozen=True)
+class Standards:
+    brief: Brief
+    settings: CriticSettings
+    panel: Panel
+    #: The words that the models are given, which their cached verdicts depend on.
+    rubric: str
+    offline: bool
+
+
+def nearest_show(project: Path | None) -> tuple[Path | None, Settings]:
+    """The show's folder and settings, or the defaults where there is no show."""
+    root = project or find_root(Path.cwd())
+    return root, load_settings(root) if root else Settings()
+
+
+def load_standards(
+    project: Path | None,
+    *,
+    allow: Sequence[str] = (),
+    read_text: bool = False,
+    language: str | None = None,
+    purse: Purse | None = None,
+    offline: bool = False,
+) -> Standards:
+    root, show = nearest_show(project)
+    table = show.critic.model_dump()
+    table["read_text"] |= read_text
+    if language is not None:
+        table["scan"]["text"]["language"] = language
+    try:
+        settings = CriticSettings.model_validate(table)
+    except ValidationError as error:
+        raise InputError(f"--language {language}: give a Tesseract language, such as eng, vie or vie+eng.") from error
+    try:
+        panel = Panel(settings, purse=purse, offline=offline, root=root)
+        rubric = load_rubric(root / settings.rubric if root and settings.rubric else None)
+    except ValueError as error:
+        raise InputError(str(error)) from error
+    brief = Brief(allow=tuple(sorted({*show.show.allow, *_kinds(allow)})))
+    return Standards(brief, settings, panel, rubric, offline)
+
+
+def _kinds(options: Sequence[str]) -> list[str]:
+    kinds = [kind for option in options for kind in option.replace(",", " ").split()]
+    if unknown := [kind for kind in kinds if kind not in ALLOWABLE]:
+        raise InputError(*map(_unknown_kind, unknown))
+    return kinds
+
+
+def _unknown_kind(kind: str) -> str:
+    guess = "".join(f" Did you mean {near}?" for near in get_close_matches(kind, ALLOWABLE, n=1))
+    return f"--allow {kind}: no such kind of finding.{guess} The kinds are {', '.join(sorted(ALLOWABLE))}."

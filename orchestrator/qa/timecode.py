@@ -1,0 +1,16 @@
+"""Frames as editors write them."""
+
+from detectors.finding import Finding
+
+
+def timecode(frame: int, fps: float) -> str:
+    """Non-drop, counted in frames at the nearest whole rate. The hours appear when there are any."""
+    seconds, frames = divmod(frame, max(1, round(fps)))
+    minutes, seconds = divmod(seconds, 60)
+    hours, minutes = divmod(minutes, 60)
+    return f"{f'{hours}:' if hours else ''}{minutes:02}:{seconds:02}:{frames:02}"
+
+
+def span(finding: Finding, fps: float) -> str:
+    start, end = timecode(finding.start_frame, fps), timecode(finding.end_frame, fps)
+    return start if start == end else f"{start}-{end}"
