@@ -1,0 +1,99 @@
+"""One decoded picture, as a player would show it."""
+
+from functools import cached_property
+
+import av
+import cv2
+import numpy as np
+from av.video.reformatter import ColorRange, Colorspace, Interpolation
+from numpy.typing import NDArray
+
+Pixels = NDArray[np.uint8]
+#: Swap the axes, then step down the rows and along the columns by these.
+Turn = tuple[bool, int, int]
+UPRIGHT: Turn = (False, 1, 1)
+
+_PLANAR = {f"yuv{full}{layout}p" for full in ("", "j") for layout in ("420", "422", "440", "444")}
+#: The weights of red and blue in luma, by FFmpeg's colour space number. Untagged video is BT.601, as in ffmpeg.
+_WEIGHTS = {1: (0.2126, 0.0722), 7: (0.212, 0.087), 9: (0.2627, 0.0593), 10: (0.2627, 0.0593)}
+_BT601 = (0.299, 0.114)
+_EXACT = Interpolation.BILINEAR | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
+
+
+def turn_of(picture: av.VideoFrame) -> Turn:
+    """Reads the display matrix itself, because `rotation` alone loses a mirror."""
+    matrix = picture.side_data.get("DISPLAYMATRIX")
+    if matrix is None:
+        return UPRIGHT
+    a, b, _, c, d = np.frombuffer(matrix, np.int32, 5).tolist()
+    if abs(b) > abs(a):
+        return True, -1 if b < 0 else 1, -1 if c < 0 else 1
+    return False, -1 if d < 0 else 1, -1 if a < 0 else 1
+
+
+class Frame:
+    """Nothing is converted or copied until it is asked for."""
+
+    def __init__(self, picture: av.VideoFrame, index: int, time: float, turn: Turn, size: tuple[int, int]) -> None:
+        self.index = index
+        self.time = time
+        """Seconds since the first frame."""
+        self.size = size
+        """Width and height as displayed."""
+        self.turn = turn
+        self._picture = picture
+
+    @cached_property
+    def _planar(self) -> av.VideoFrame:
+        picture = self._picture
+        if picture.format.name in _PLANAR:
+            return picture
+        if picture.format.name.startswith(("yuv", "nv", "p0")):
+            return picture.reformat(format="yuv420p", interpolation=Interpolation.POINT, threads=1)
+        return picture.reformat(
+            format="yuv444p", dst_colorspace=Colorspace.ITU601, dst_color_range=ColorRange.JPEG, threads=1
+        )
+
+    @property
+    def key(self) -> bool:
+        """Whether the encoder started afresh here, which shifts every pixel a little."""
+        return self._picture.key_frame
+
+    @property
+    def full_range(self) -> bool:
+        """Whether black is 0 in the planes. Usually it is 16."""
+        return self._planar.color_range == ColorRange.JPEG or self._planar.format.name.startswith("yuvj")
+
+    @property
+    def weights(self) -> tuple[float, float]:
+        """The shares of red and blue in luma."""
+        return _WEIGHTS.get(self._planar.colorspace, _BT601)
+
+    @cached_property
+    def planes(self) -> list[Pixels]:
+        """Y, U and V in 8 bits, as stored: not yet turned upright."""
+        return [
+            np.ndarray((plane.height, plane.width), np.uint8, plane, strides=(plane.line_size, 1))
+            for plane in self._planar.planes
+        ]
+
+    @property
+    def luma(self) -> Pixels:
+        """An upright view of the Y plane, whose pixels need not be square."""
+        return self.upright(self.planes[0])
+
+    def upright(self, pixels: Pixels) -> Pixels:
+        if self.turn == UPRIGHT:
+            return pixels
+        swap, down, along = self.turn
+        return (pixels.swapaxes(0, 1) if swap else pixels)[::down, ::along]
+
+    def bgr(self, width: int | None = None) -> Pixels:
+        """The picture with square pixels, at its displayed size or scaled to `width`."""
+        converted = self._picture.reformat(format="bgr24", interpolation=_EXACT, threads=1)
+        pixels = np.ascontiguousarray(self.upright(converted.to_ndarray()), np.uint8)
+        size = self.size if width is None else (width, max(1, round(width * self.size[1] / self.size[0])))
+        if size == pixels.shape[1::-1]:
+            return pixels
+        method = cv2.INTER_AREA if size[0] <= pixels.shape[1] else cv2.INTER_CUBIC
+        return np.asarray(cv2.resize(pixels, size, interpolation=method), np.uint8)
