@@ -19,6 +19,14 @@ class FilmSettings(BaseModel):
     """The ceiling in dBTP."""
     music: str | None = None
     """A sound file laid under the whole film."""
+    music_level: float = Field(-6.0, ge=-40, le=10)
+    """How loud the music is between the shots' own sounds, in LU against them."""
+    music_duck: float = Field(9.0, ge=0, le=40)
+    """How many dB the music drops while a shot is heard."""
+    crf: int = Field(18, ge=1, le=40)
+    """x264's quality: lower is better and larger."""
+    preset: Literal["ultrafast", "superfast", "veryfast", "faster", "fast", "medium", "slow", "slower"] = "faster"
+    """x264's effort: slower gives a smaller file."""
 
 
 class Transition(BaseModel):

@@ -1,0 +1,148 @@
+"""Makes the film from an edit, encoding only the picture that has changed since the last time."""
+
+import os
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
+from dataclasses import dataclass
+from pathlib import Path
+
+import av
+
+from orchestrator.errors import InputError
+from orchestrator.post.conform import Format
+from orchestrator.post.edit import Edit
+from orchestrator.post.ffmpeg import FfmpegError
+from orchestrator.post.master import SILENT, Levels
+from orchestrator.post.mux import DamagedSegment, mux
+from orchestrator.post.segments import Segment, SegmentEncoder, cut_into_segments, in_batches
+from orchestrator.post.sound import Soundtrack
+from orchestrator.post.timeline import Timeline, lay_out
+from orchestrator.post.workprint import Workprint, key_of
+from orchestrator.store.atomic import staged
+
+__all__ = ["Assembled", "assemble"]
+
+Progress = Callable[[int, int], None]
+
+#: More encoders at once would only cost memory: x264 spreads each over several cores.
+_MOST_ENCODERS = 4
+
+
+@dataclass(frozen=True)
+class Assembled:
+    frames: int
+    #: Of the encoded sound, in LUFS and dBTP.
+    loudness: float
+    true_peak: float
+    #: For a person: where the film falls short of its settings.
+    notes: tuple[str, ...]
+
+
+def assemble(edit: Edit, output: Path, cache: Path, progress: Progress | None = None) -> Assembled:
+    """Replaces `output` whole or not at all. `cache` is this film's own folder; `progress` counts steps."""
+    _check(edit)
+    timeline = lay_out(edit)
+    try:
+        workprint = Workprint(cache)
+        levels = _assemble(edit, timeline, workprint, output, progress or (lambda done, total: None))
+    except (OSError, FfmpegError, av.FFmpegError, DamagedSegment) as error:
+        raise InputError(
+            f"{output} could not be written: {error}. "
+            "Close any player that has it open, check that the disk has room, and render again."
+        ) from error
+    workprint.prune()
+    return Assembled(timeline.frames, levels.loudness, levels.peak, _notes(edit, levels))
+
+
+def _check(edit: Edit) -> None:
+    if not edit.events:
+        raise InputError(f"{edit.episode} has no shots to make a film of. Add some to its shot list.")
+    if edit.width % 2 or edit.height % 2:
+        raise InputError(f"Players need an even width and height, not {edit.width}x{edit.height}. Change [show] size.")
+    missing = [
+        f"{event.shot}: {event.finished.clip} is missing. Put it back, or retake the shot."
+        for event in edit.events
+        if event.finished and not (edit.root / event.finished.clip).is_file()
+    ]
+    if missing:
+        raise InputError(*missing)
+
+
+def _assemble(edit: Edit, timeline: Timeline, workprint: Workprint, output: Path, progress: Progress) -> Levels:
+    segments = cut_into_segments(edit, timeline)
+    film = Format(edit.width, edit.height, timeline.rate)
+    wanted = list({segment.key: segment for segment in segments if segment.key not in workprint}.values())
+    batches = list(in_batches(wanted, film))
+    cores = _cores()
+    encoders = max(1, min(cores, _MOST_ENCODERS, len(batches)))
+    encoder = SegmentEncoder(edit, film, workprint, threads=-(-cores // encoders))
+    # Nothing asks the workprint for this file, so it is pruned with the rest.
+    track = workprint.folder / f"{key_of('track')}.m4a"
+    given_up = threading.Event()
+
+    def carry_on() -> None:
+        if given_up.is_set():
+            raise CancelledError
+
+    done, steps = 0, len(wanted) + 2
+    progress(done, steps)
+    with ThreadPoolExecutor(encoders) as pictures, ThreadPoolExecutor(1) as dubbing:
+        try:
+            sound = dubbing.submit(Soundtrack(edit, timeline, workprint, carry_on).record, track)
+            jobs = {pictures.submit(encoder.encode, batch): len(batch) for batch in batches}
+            for job in as_completed([sound, *jobs]):
+                job.result()
+                done += jobs.get(job, 1)
+                progress(done, steps)
+        finally:
+            given_up.set()
+            pictures.shutdown(cancel_futures=True)
+    _join(segments, encoder, track, timeline, output)
+    progress(steps, steps)
+    return sound.result()
+
+
+def _join(segments: Sequence[Segment], encoder: SegmentEncoder, track: Path, timeline: Timeline, output: Path) -> None:
+    workprint, remade = encoder.workprint, set()
+    while True:
+        try:
+            with staged(output) as draft:
+                pieces = [(workprint[segment.key], segment.frames) for segment in segments]
+                return mux(pieces, track, timeline, _tags(encoder.edit), draft)
+        except DamagedSegment as damage:
+            segment = segments[damage.index]
+            if segment.key in remade:
+                raise
+            remade.add(segment.key)
+            encoder.encode([segment])
+
+
+def _tags(edit: Edit) -> dict[str, str]:
+    """A film that is not the real thing says so wherever it is sent."""
+    labels, comments = [], []
+    if any(event.previs for event in edit.events):
+        labels.append("previsualisation")
+        comments.append("A previsualisation: some or all shots are an animatic, not generated footage.")
+    if slates := sum(event.finished is None for event in edit.events):
+        labels.append("draft")
+        comments.append(f"A draft: slates stand in for {slates} of {len(edit.events)} shots.")
+    if not labels:
+        return {"title": edit.episode}
+    return {"title": f"{edit.episode} ({', '.join(labels)})", "comment": " ".join(comments)}
+
+
+def _notes(edit: Edit, levels: Levels) -> tuple[str, ...]:
+    settings, notes = edit.settings, []
+    if levels.loudness >= SILENT and abs(levels.loudness - settings.loudness) > 1:
+        notes.append(
+            f"The film is at {levels.loudness:.1f} LUFS, not {settings.loudness:g}: "
+            f"its sound is too peaky to reach that under {settings.true_peak:g} dBTP."
+        )
+    if levels.peak > settings.true_peak:
+        notes.append(f"The film peaks at {levels.peak:.1f} dBTP, over the ceiling of {settings.true_peak:g}.")
+    return tuple(notes)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,0 +1,100 @@
+"""Brings any clip to the film's size, rate and colour."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import count
+from pathlib import Path
+
+import av
+
+from detectors.video import open_clip
+from orchestrator.post.ffmpeg import Stream, source
+
+#: Within this share of the film's shape a clip is cropped to fill it: bars that thin look like a fault.
+_NEARLY_THE_SHAPE = 0.03
+#: By the share of red in luma: the matrix's name for the scale filter, and for the colorspace filter.
+_MATRICES = {
+    0.2126: ("bt709", "bt709"),
+    0.299: ("bt601", "smpte170m"),
+    0.212: ("smpte240m", "smpte240m"),
+    0.2627: ("bt2020", "bt2020nc"),
+}
+#: FFmpeg's numbers for the PQ and HLG transfer curves.
+_HDR_CURVES = (16, 18)
+_PROBE_SIZES = count(5_000_000)
+
+
+@dataclass(frozen=True)
+class Format:
+    width: int
+    height: int
+    rate: Fraction
+
+
+def conformed(path: Path, film: Format) -> Stream:
+    """The picture from its first frame, as limited-range BT.709 at a constant rate. ffmpeg turns it upright."""
+    with open_clip(path) as clip:
+        first = next(clip.frames())
+    scaled = _fitted(first.size, film)
+    for_scale, for_colorspace = _MATRICES[first.weights[0]]
+    picture = _reading(path)["V:0"].setpts("PTS-STARTPTS").filter("fps", str(film.rate))
+    if for_scale == "bt2020" and _is_hdr(path):
+        picture = _tone_mapped(picture.filter("scale", *scaled))
+    else:
+        # Left to change the matrix, scale goes through 8-bit RGB, which is slow and a level dark.
+        picture = picture.filter(
+            "scale",
+            *scaled,
+            flags="lanczos+accurate_rnd",
+            in_color_matrix=for_scale,
+            out_color_matrix=for_scale,
+            in_range="pc" if first.full_range else "tv",
+            out_range="tv",
+        ).filter("format", "yuv420p")
+        if for_scale != "bt709":
+            picture = picture.filter(
+                "colorspace", all="bt709", iall="bt709", ispace=for_colorspace, irange="tv", fast=1
+            )
+    return _framed(picture, scaled, film)
+
+
+def conformed_still(path: Path, film: Format) -> Stream:
+    """One frame, from a PNG of the film's size."""
+    picture = _reading(path, f="png_pipe", framerate=str(film.rate)).video
+    picture = picture.filter("scale", out_color_matrix="bt709", out_range="tv").filter("format", "yuv420p")
+    return _framed(picture, (film.width, film.height), film)
+
+
+def _reading(path: Path, **options: object) -> Stream:
+    # ffmpeg-python takes equal inputs for one, and then refuses a graph that shows a clip twice, as around a dissolve.
+    # A probe size one byte larger each time keeps them apart.
+    return source(path, probesize=next(_PROBE_SIZES), **options)
+
+
+def _fitted(size: tuple[int, int], film: Format) -> tuple[int, int]:
+    small, large = sorted((film.width / size[0], film.height / size[1]))
+    scale = large if large / small <= 1 + _NEARLY_THE_SHAPE else small
+    return max(2, 2 * round(size[0] * scale / 2)), max(2, 2 * round(size[1] * scale / 2))
+
+
+def _framed(picture: Stream, size: tuple[int, int], film: Format) -> Stream:
+    picture = picture.filter("setparams", colorspace="bt709", color_primaries="bt709", color_trc="bt709", range="tv")
+    if size[0] > film.width or size[1] > film.height:
+        picture = picture.filter("crop", film.width, film.height)
+    elif size != (film.width, film.height):
+        picture = picture.filter("pad", film.width, film.height, -1, -1)
+    return picture.filter("setsar", 1)
+
+
+def _is_hdr(path: Path) -> bool:
+    with av.open(str(path.absolute()), metadata_errors="ignore") as container:
+        return any(stream.codec_context.color_trc in _HDR_CURVES for stream in container.streams.video)
+
+
+def _tone_mapped(picture: Stream) -> Stream:
+    # 203 nits is reference white in ITU-R BT.2408.
+    linear = picture.filter("zscale", transfer="linear", npl=203).filter("format", "gbrpf32le")
+    mapped = linear.filter("zscale", primaries="bt709").filter("tonemap", "mobius", desat=0)
+    # Mastering metadata would tell a player that the film is still HDR.
+    mapped = mapped.filter("sidedata", mode="delete")
+    return mapped.filter("zscale", transfer="bt709", matrix="bt709", range="tv").filter("format", "yuv420p")

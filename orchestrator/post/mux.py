@@ -1,0 +1,97 @@
+"""Joins encoded segments and sound into one MP4, packet by packet.
+
+Timestamps are counted in frames from the start of the film. ffmpeg's concat demuxer adds up lengths in microseconds
+and keeps each file's own decoder delay, which differs for a segment of a frame or two.
+"""
+
+import heapq
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import av
+from av.container import InputContainer
+from av.stream import Stream
+
+from orchestrator.post.timeline import Timeline
+
+#: x264's B-frame pyramid shows a frame at most this many frames before the place where it is stored.
+_DECODER_DELAY = 2
+
+
+class DamagedSegment(Exception):
+    def __init__(self, index: int) -> None:
+        super().__init__(f"segment {index} of the film does not hold the frames that it was made with")
+        self.index = index
+
+
+def count_frames(path: Path) -> int:
+    with _opened(path) as container:
+        return sum(stream.frames for stream in container.streams.video)
+
+
+def mux(
+    segments: Sequence[tuple[Path, int]], sound: Path, timeline: Timeline, tags: dict[str, str], output: Path
+) -> None:
+    """`segments` are files with their lengths in frames. Only one is open at a time."""
+    options = {"movflags": "+faststart+write_colr"}
+    with av.open(str(output.absolute()), "w", format="mp4", options=options) as film, _opened(sound) as track:
+        try:
+            with av.open(str(segments[0][0].absolute())) as opener:
+                video = film.add_stream_from_template(opener.streams.video[0])
+        except (av.InvalidDataError, IndexError) as error:
+            raise DamagedSegment(0) from error
+        audio = film.add_stream_from_template(track.streams.audio[0])
+        video.time_base = Fraction(1, timeline.rate.numerator)
+        film.metadata.update(tags)
+        film.set_chapters(
+            [
+                {
+                    "id": n,
+                    "start": c.start,
+                    "end": c.end,
+                    "time_base": 1 / timeline.rate,
+                    "metadata": {"title": c.scene},
+                }
+                for n, c in enumerate(timeline.chapters)
+            ]
+        )
+        with closing(_pictures(segments, timeline.rate, video)) as pictures:
+            for _, packet in heapq.merge(pictures, _sounds(track, audio), key=lambda timed: timed[0]):
+                film.mux_one(packet)
+
+
+def _opened(path: Path) -> InputContainer:
+    """For its packets alone: probing would decode several frames of every file."""
+    return av.open(str(path.absolute()), format="mp4", options={"skip_frame": "all", "probesize": "32"})
+
+
+def _pictures(segments: Sequence[tuple[Path, int]], rate: Fraction, video: Stream) -> Iterator[tuple[float, Any]]:
+    stored, tick, fps = 0, 1 / rate, float(rate)
+    for index, (path, frames) in enumerate(segments):
+        start = stored
+        try:
+            with _opened(path) as segment:
+                for packet in segment.demux():
+                    if packet.pts is None or packet.time_base is None:
+                        continue
+                    shown = start + round(packet.pts * float(packet.time_base) * fps)
+                    packet.stream, packet.time_base = video, tick
+                    packet.pts, packet.dts, packet.duration = shown, stored - _DECODER_DELAY, 1
+                    yield stored / fps, packet
+                    stored += 1
+        except (av.InvalidDataError, av.EOFError) as error:
+            raise DamagedSegment(index) from error
+        if stored - start != frames:
+            raise DamagedSegment(index)
+
+
+def _sounds(track: InputContainer, audio: Stream) -> Iterator[tuple[float, Any]]:
+    """The first packet lies before zero. It primes the decoder, and the film's edit list hides it."""
+    tick = float(track.streams.audio[0].time_base or 0)
+    for packet in track.demux():
+        if packet.pts is not None:
+            packet.stream = audio
+            yield packet.pts * tick, packet

@@ -1,0 +1,150 @@
+"""Where each event sits in the film. Assembly and every export read these frames, so they cannot disagree."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import groupby
+
+from orchestrator.post.edit import Edit, Event, Transition
+
+__all__ = ["Chapter", "Placement", "Timeline", "lay_out"]
+
+
+@dataclass(frozen=True)
+class Placement:
+    """Every figure counts frames at the film's rate."""
+
+    event: Event
+    start: int
+    frames: int
+    #: Left out from the head of the clip: the frame that the shot before has shown.
+    skip: int
+    #: From and to black, within `frames`.
+    fade_in: int
+    fade_out: int
+    #: Shared with the neighbour on that side, within `frames`.
+    dissolve_in: int
+    dissolve_out: int
+
+    @property
+    def end(self) -> int:
+        """The first frame after it."""
+        return self.start + self.frames
+
+
+@dataclass(frozen=True)
+class Chapter:
+    scene: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Timeline:
+    rate: Fraction
+    placements: tuple[Placement, ...]
+
+    @property
+    def frames(self) -> int:
+        return self.placements[-1].end if self.placements else 0
+
+    @property
+    def seconds(self) -> float:
+        return float(self.frames / self.rate)
+
+    @property
+    def chapters(self) -> list[Chapter]:
+        openers = [next(run) for _, run in groupby(self.placements, lambda placement: placement.event.scene)]
+        ends = [*(opener.start for opener in openers[1:]), self.frames]
+        return [Chapter(opener.event.scene, opener.start, end) for opener, end in zip(openers, ends, strict=False)]
+
+
+def lay_out(edit: Edit) -> Timeline:
+    """Shots keep their real lengths. A dissolve overlaps its two shots, and so shortens the film."""
+    rate, events = exact_rate(edit.fps), edit.events
+    lengths = [_length(event, rate) for event in events]
+    skips = [min(_repeated(events, index, rate), length - 1) for index, length in enumerate(lengths)]
+    lengths = [length - skip for length, skip in zip(lengths, skips, strict=True)]
+    joins = [_join(events, index, rate) for index in range(len(events) + 1)]
+    heads, tails = [], []
+    for index, length in enumerate(lengths):
+        head, tail = _fitted(joins[index].incoming, joins[index + 1].outgoing, length)
+        heads.append(head)
+        tails.append(tail)
+    overlaps = [min(tails[index - 1], heads[index]) if join.dissolve else 0 for index, join in enumerate(joins)]
+
+    placements, start = [], 0
+    for index, event in enumerate(events):
+        placements.append(
+            Placement(
+                event,
+                start,
+                lengths[index],
+                skips[index],
+                fade_in=0 if joins[index].dissolve else heads[index],
+                fade_out=0 if joins[index + 1].dissolve else tails[index],
+                dissolve_in=overlaps[index],
+                dissolve_out=overlaps[index + 1],
+            )
+        )
+        start += lengths[index] - overlaps[index + 1]
+    return Timeline(rate, tuple(placements))
+
+
+def exact_rate(fps: float) -> Fraction:
+    """23.976, 29.97 and their kin stand for a whole number times 1000/1001."""
+    broadcast = Fraction(round(fps) * 1000, 1001)
+    if abs(fps - broadcast) < min(0.005, abs(fps - round(fps))):
+        return broadcast
+    return Fraction(fps).limit_denominator(1000)
+
+
+def nearest(frames: float | Fraction) -> int:
+    """Halves round up, as they do when ffmpeg changes a clip's rate."""
+    return math.floor(frames + 0.500001)
+
+
+@dataclass(frozen=True)
+class _Join:
+    """The frames of transition asked of the shots on either side."""
+
+    outgoing: int
+    incoming: int
+    dissolve: bool = False
+
+
+def _join(events: Sequence[Event], index: int, rate: Fraction) -> _Join:
+    """The join before `events[index]`. A dissolve with nothing on the other side, or only black, is a fade."""
+    leaving = events[index - 1].transition_out if index else None
+    entering = events[index].transition_in if index < len(events) else None
+    outgoing, incoming = _frames(leaving, rate), _frames(entering, rate)
+    if 0 < index < len(events) and {asked.kind for asked in (leaving, entering) if asked} == {"dissolve"}:
+        return _Join(max(outgoing, incoming), max(outgoing, incoming), dissolve=True)
+    return _Join(outgoing, incoming)
+
+
+def _frames(transition: Transition | None, rate: Fraction) -> int:
+    return nearest(transition.seconds * rate) if transition else 0
+
+
+def _fitted(head: int, tail: int, length: int) -> tuple[int, int]:
+    """Shortens both transitions alike, until one frame of the shot is seen clear of them."""
+    if head + tail < length:
+        return head, tail
+    return head * (length - 1) // (head + tail), tail * (length - 1) // (head + tail)
+
+
+def _length(event: Event, rate: Fraction) -> int:
+    clip = event.finished
+    if clip is None:
+        return max(1, nearest(event.duration * rate))
+    return max(1, nearest((clip.seconds or clip.frames / (clip.fps or rate)) * rate))
+
+
+def _repeated(events: Sequence[Event], index: int, rate: Fraction) -> int:
+    """How long the clip's first frame would stay on screen, when the shot before has just shown it."""
+    clip = events[index].finished
+    if clip is None or not (index and events[index].continuous and events[index - 1].finished):
+        return 0
+    return nearest(rate / (clip.fps or rate))

@@ -1,0 +1,72 @@
+"""The folder where one film's encoded pieces and decoded sound wait for the next assembly."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from orchestrator.post.edit import Event
+from orchestrator.store.atomic import rename, staged
+
+#: Raise this whenever the same recipe would give another piece.
+FORMAT = 1
+
+_PIECE = re.compile(r"(?P<key>[0-9a-f]{32})-(?P<size>\d+)\.\w+")
+_OURS = re.compile(r"[0-9a-f]{32}(-\d+)?\.\w+|\.[0-9a-f]+\.part\.\w+")
+
+
+def key_of(*recipe: object) -> str:
+    """`recipe` is everything that decides a piece, in values whose `repr` is stable."""
+    return hashlib.sha256(ascii((FORMAT, recipe)).encode()).hexdigest()[:32]
+
+
+def identity(root: Path, event: Event) -> object:
+    """What stands for an event's picture and sound in a key."""
+    if event.finished is None:
+        return "slate", event.shot, event.slate
+    return event.signature or stamp(root / event.finished.clip)
+
+
+def stamp(path: Path) -> object:
+    status = path.stat()
+    return path.name, status.st_size, status.st_mtime_ns
+
+
+class Workprint:
+    """A piece gets its name only when it is whole. The name gives its size, so one cut short later is not trusted."""
+
+    def __init__(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        self.folder = folder
+        self._used: set[str] = set()
+        self._pieces = {
+            named["key"]: path
+            for path in folder.iterdir()
+            if (named := _PIECE.fullmatch(path.name)) and path.stat().st_size == int(named["size"])
+        }
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._pieces
+
+    def __getitem__(self, key: str) -> Path:
+        self._used.add(key)
+        return self._pieces[key]
+
+    @contextmanager
+    def making(self, key: str, suffix: str) -> Iterator[Path]:
+        whole = self.folder / f"{key}{suffix}"
+        with staged(whole) as draft:
+            yield draft
+        piece = whole.with_stem(f"{key}-{whole.stat().st_size}")
+        rename(whole, piece)
+        self._pieces[key] = piece
+
+    def prune(self) -> None:
+        """Removes the pieces that this assembly did not use, and whatever an interrupted one left."""
+        wanted = {self._pieces[key] for key in self._used}
+        for path in self.folder.iterdir():
+            if path not in wanted and _OURS.fullmatch(path.name):
+                # One that another program holds open goes next time.
+                with suppress(OSError):
+                    path.unlink()
