@@ -2,9 +2,11 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
+from critic.tiers.settings import AntigravitySettings, GenaiSettings, LocalSettings
 from critic.verdict import Score
+from detectors.settings import ScanSettings
 
 #: Raised when the gates change enough that rejected takes deserve another look.
 CRITIC_VERSION = 1
@@ -12,9 +14,49 @@ CRITIC_VERSION = 1
 TierName = Literal["antigravity", "genai", "local", "heuristic"]
 
 
-class CriticSettings(BaseModel):
+class _Table(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
 
+
+class GateSettings(_Table):
+    """`[critic.gate]`: one take against its brief."""
+
+    least_length: float = Field(0.7, gt=0, le=1)
+    """The share of the length asked for that a take must have, before and after a trim."""
+    length_tolerance: float = Field(0.1, ge=0)
+    """A take that is longer or shorter by more than this share gets a warning."""
+    shape_tolerance: float = Field(0.03, ge=0)
+    """An aspect ratio that is off by more than this share gets a warning."""
+    shape_limit: float = Field(0.1, ge=0)
+    """An aspect ratio that is off by more than this share is rejected."""
+    thin_bars: float = Field(0.12, ge=0, lt=1)
+    """Bars that take no more than this share of the width or height are cropped off."""
+    blurred_tail: float = Field(0.5, ge=0, lt=1)
+    """The last frames are blurred when their sharpness falls suddenly below this share of what it was."""
+
+
+class JoinSettings(_Table):
+    """`[critic.joins]`: where one clip carries on from another. Levels are 0 to 255."""
+
+    least_similarity: float = Field(0.5, ge=-1, le=1)
+    """Two pictures whose detail correlates less than this, once lined up, show different things."""
+    jump_difference: float = Field(20, ge=0)
+    """A picture that slips and differs by more than this many levels, colour apart, has jumped."""
+    slip: float = Field(0.03, ge=0)
+    """A picture that moves by more than this share of its width has slipped."""
+    jump_offset: float = Field(0.1, ge=0)
+    """A picture that moves by more than this share of its width has jumped, however little it differs."""
+    speed_jump: float = Field(0.08, ge=0)
+    """A change of pace is reported above this many widths a second, if the pace also doubles or halves."""
+    soft: float = Field(0.7, ge=0, le=1)
+    """A chain is going soft below this share of its first shot's fine detail."""
+    colour_levels: float = Field(2.0, gt=0)
+    """A colour difference of this many levels, root mean square, is graded away."""
+    colour_share: float = Field(0.025, gt=0)
+    """So is a change in contrast or saturation of this share."""
+
+
+class CriticSettings(_Table):
     tiers: tuple[TierName, ...] = ("antigravity", "genai", "heuristic")
     """Tried in order. Measurement always runs first."""
     threshold: Score = 0.8
@@ -27,3 +69,15 @@ class CriticSettings(BaseModel):
     """Read burned-in text with Tesseract."""
     match_cuts: bool = False
     """Match colour across the cuts of a scene as well as along its chains."""
+    scan: ScanSettings = ScanSettings()
+    """The detectors' thresholds."""
+    gate: GateSettings = GateSettings()
+    """The shot gate's thresholds."""
+    joins: JoinSettings = JoinSettings()
+    """The thresholds for joins and colour."""
+    antigravity: AntigravitySettings = AntigravitySettings()
+    """The Antigravity tier."""
+    genai: GenaiSettings = GenaiSettings()
+    """The GenAI tier."""
+    local: LocalSettings = LocalSettings()
+    """The local tier."""

@@ -32,6 +32,22 @@ class ShotEvaluation(BaseModel):
     continuity: Score | None = None
 
 
+class JoinEvaluation(BaseModel):
+    """Where one clip meets the next. The frames of its findings are those of the later clip."""
+
+    model_config = ConfigDict(frozen=True)
+
+    #: The two clips' file names.
+    before: str
+    after: str
+    continuous: bool
+    score: Score
+    action: Action
+    findings: tuple[Finding, ...] = ()
+    #: Empty when either clip is unreadable.
+    measures: dict[str, float] = {}
+
+
 class SceneEvaluation(BaseModel):
     """The joins between the clips of a scene."""
 
@@ -39,6 +55,7 @@ class SceneEvaluation(BaseModel):
 
     scene_id: str = ""
     score: Score
+    joins: tuple[JoinEvaluation, ...] = ()
 
 
 class VideoCriticVerdict(BaseModel):

@@ -1,4 +1,7 @@
-"""A take as it leaves the gate, and the order to bring it there. Paths are relative to the show, with forward slashes."""
+"""A take as it leaves the gate, and the order to bring it there.
+
+Paths are relative to the show, with forward slashes.
+"""
 
 from pathlib import Path
 
@@ -7,6 +10,7 @@ from pydantic import BaseModel, ConfigDict
 from critic.brief import Brief
 from critic.settings import CriticSettings
 from critic.verdict import VideoCriticVerdict
+from detectors.grade import Grade
 
 
 class Recipe(BaseModel):
@@ -17,11 +21,15 @@ class Recipe(BaseModel):
     #: Frames dropped from the head and from the tail.
     trim_head: int = 0
     trim_tail: int = 0
+    #: The x, y, width and height that are enlarged to fill the frame.
+    crop: tuple[int, int, int, int] | None = None
+    #: Keys by frame of the untouched take. The grade is blended between keys, and holds before and after them.
+    grade: tuple[tuple[int, Grade], ...] = ()
 
     @property
     def only_trims(self) -> bool:
         """Whether an editor can get the same picture from the untouched take."""
-        return True
+        return self.crop is None and not self.grade
 
 
 class Tail(BaseModel):
@@ -30,6 +38,23 @@ class Tail(BaseModel):
     #: In the untouched take.
     index: int
     path: str
+
+
+class Handover(BaseModel):
+    """What the next shot needs to know of its chain, so that it never decodes an earlier one."""
+
+    model_config = ConfigDict(frozen=True)
+
+    #: Would give the tail the look of the chain's first shot: drift that has been too slight to grade so far.
+    owed: Grade = Grade()
+    #: The tail's fine detail as a share of the first shot's.
+    sharpness: float = 1.0
+    #: How fast the picture moves at the end, in widths a second.
+    pace: float = 0.0
+    #: Red, green and blue over the whole clip, for matching across cuts.
+    mean_colour: tuple[float, float, float] | None = None
+    #: It has sound that is not silence.
+    heard: bool = False
 
 
 class Finished(BaseModel):
@@ -50,8 +75,9 @@ class Finished(BaseModel):
     width: int = 0
     height: int = 0
     has_sound: bool = False
-    #: The last frame of `clip`. None for a rejected take.
+    #: The last frame of `clip`, unless a caption or a fade had to stay on that one. None for a rejected take.
     tail: Tail | None = None
+    handover: Handover = Handover()
 
 
 class Finishing(BaseModel):
@@ -71,6 +97,8 @@ class Finishing(BaseModel):
     scene_opener: Finished | None = None
     #: A person approved it as it is: judge it, repair nothing, and take the tail whatever the verdict.
     whole: bool = False
+    #: Its repaired clip or tail has gone missing: write that again just as it was, and judge nothing.
+    remake: Finished | None = None
     #: Where a repaired clip goes, and the stem of its name.
     repair_folder: str
     repair_stem: str

@@ -1,0 +1,129 @@
+"""Works out what can be kept of a faulty take: which frames, and which part of the picture."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from critic.brief import Brief
+from critic.intent import rated
+from critic.scoring import errors_in
+from critic.settings import GateSettings
+from critic.speech import speech_span
+from detectors.finding import Finding
+from detectors.scan import Scan
+
+Box = tuple[int, int, int, int]
+
+COLOUR_KINDS = ("colour_shift", "colour_drift")
+#: Faults that go when their frames do, and how many frames more to drop, as their ends are known no better.
+_MARGINS = {
+    "black": 0,
+    "flicker": 0,
+    "jump": 0,
+    "start_mismatch": 0,
+    "blurred_tail": 0,
+    "burned_text": 2,
+    "fade_in": 2,
+    "fade_out": 2,
+    "dissolve": 2,
+}
+#: Pixels more to crop, since the edge of a bar is soft.
+_BAR_EDGE = 2
+
+
+@dataclass(frozen=True)
+class Salvage:
+    """The first and last frames to keep, and the part of the picture."""
+
+    first: int
+    last: int
+    crop: Box | None = None
+
+
+def salvage(scan: Scan, findings: Sequence[Finding], brief: Brief, settings: GateSettings) -> Salvage | None:
+    """What leaves every error out, colour apart. None if nothing sound does."""
+    errors = [error for error in errors_in(findings) if error.kind not in COLOUR_KINDS]
+    crop = None
+    if bars := [error for error in errors if error.kind == "letterbox" and _is_thin(error, scan, settings)]:
+        errors.remove(bars[0])
+        crop = _inside(bars[0], scan)
+    if not all(map(_can_be_cut_off, errors)):
+        return None
+    spoken = _spoken_frames(scan, brief)
+    blurred = [finding for finding in findings if finding.kind == "blurred_tail" and finding.severity != "info"]
+    for faults in ([*errors, *blurred], errors):
+        first, last = clear_run(faults, scan.frames)
+        if spoken is not None:
+            # A hold may stay for as long as the words last. Nothing else may.
+            first, last = min(first, spoken[0]), max(last, spoken[1])
+            others = [_barrier(fault) for fault in faults if fault.kind != "frozen"]
+            if any(before < last and after > first for before, after in others) or not _holds_at_ends(faults, scan):
+                continue
+        if not faults or _leaves_enough(scan, *clear_run(faults, scan.frames), brief, settings):
+            return Salvage(first, last, crop)
+    return None
+
+
+def clear_run(findings: Iterable[Finding], frames: int) -> tuple[int, int]:
+    """The longest run of frames that none of these spoils; its end is before its start if there is none."""
+    barriers = [_barrier(finding) for finding in findings if _can_be_cut_off(finding)]
+    starts = sorted({0, *(after for _, after in barriers if after < frames)})
+    runs = [(start, min([frames - 1, *(before for before, after in barriers if after > start)])) for start in starts]
+    return max(runs, key=lambda run: run[1] - run[0])
+
+
+def is_end_hold(finding: Finding, frames: int) -> bool:
+    return finding.kind == "frozen" and (finding.start_frame == 0) != (finding.end_frame == frames - 1)
+
+
+def spare_spoken_holds(findings: Sequence[Finding], frames: int) -> list[Finding]:
+    """For a clip that has been trimmed as far as its speech lets it: what is left of a hold is no error."""
+    why = "It stays, as a trim would cut into speech."
+    return [rated(f, "warning", why) if f.severity == "error" and is_end_hold(f, frames) else f for f in findings]
+
+
+def _can_be_cut_off(finding: Finding) -> bool:
+    return finding.kind in _MARGINS or finding.kind in ("cut", "frozen")
+
+
+def _barrier(finding: Finding) -> tuple[int, int]:
+    """The last good frame before a fault, and the first after it."""
+    if finding.kind == "cut":
+        return finding.start_frame - 1, finding.start_frame
+    if finding.kind == "frozen":  # one copy of the held frame stays
+        return finding.start_frame, finding.end_frame
+    margin = _MARGINS[finding.kind] + 1
+    return finding.start_frame - margin, finding.end_frame + margin
+
+
+def _holds_at_ends(faults: Iterable[Finding], scan: Scan) -> bool:
+    return all(is_end_hold(fault, scan.frames) for fault in faults if fault.kind == "frozen")
+
+
+def _leaves_enough(scan: Scan, first: int, last: int, brief: Brief, settings: GateSettings) -> bool:
+    if last <= first:
+        return False
+    seconds = float(scan.times[last] - scan.times[first]) + 1 / scan.fps
+    return seconds >= settings.least_length * (brief.duration or scan.seconds) - 1e-3
+
+
+def _spoken_frames(scan: Scan, brief: Brief) -> tuple[int, int] | None:
+    span = None if brief.audio == "silent" else speech_span(scan.audio, scripted=bool(brief.dialogue))
+    if span is None:
+        return None
+    # Consonants are quiet, and begin and end a little outside the span.
+    first, last = (np.searchsorted(scan.times, (span[0] - 0.05, span[1] + 0.08), "right") - 1).clip(0).tolist()
+    return first, last
+
+
+def _is_thin(bars: Finding, scan: Scan, settings: GateSettings) -> bool:
+    return bars.box is not None and min(bars.box[2] / scan.width, bars.box[3] / scan.height) >= 1 - settings.thin_bars
+
+
+def _inside(bars: Finding, scan: Scan) -> Box:
+    """The largest box of the clip's own shape inside the bars."""
+    x, y, width, height = bars.box or (0, 0, scan.width, scan.height)
+    scale = min((width - 2 * _BAR_EDGE) / scan.width, (height - 2 * _BAR_EDGE) / scan.height)
+    across, down = round(scan.width * scale), round(scan.height * scale)
+    return x + (width - across) // 2, y + (height - down) // 2, across, down

@@ -1,0 +1,168 @@
+"""The scene gate: the joins between clips that follow one another."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+import detectors
+from critic.audio_guard import is_heard
+from critic.joins import at_head, end_paces, in_words, judge_carry, judge_join, measures_of, softening, strength
+from critic.request import picture_at
+from critic.salvage import COLOUR_KINDS, is_end_hold
+from critic.scoring import errors_in, retake_notes, score_of
+from critic.settings import CriticSettings, JoinSettings
+from critic.verdict import Action, JoinEvaluation, SceneEvaluation, VideoCriticVerdict
+from detectors import colour
+from detectors.finding import Finding
+from detectors.frame import Pixels
+from detectors.grade import Grade
+from detectors.join import Join, measure_join
+from detectors.video import UnreadableMedia
+
+#: Across a cut, colours are worth a word when their means are this far apart in CIELAB and their histograms disagree.
+_CUT_DISTANCE, _CUT_CORRELATION = 12.0, 0.5
+#: A chain's total is a sum of measurements, and so is given more room than one join.
+_CHAIN_ROOM = 2.0
+_GRAVITY = (Action.APPROVE, Action.APPLY_COLOR_MATCH, Action.TRIM_STATIC, Action.RETAKE_SHOT)
+
+
+@dataclass(frozen=True, eq=False)
+class _Ends:
+    """All that is kept of a clip."""
+
+    head: Pixels
+    tail: Pixels
+    #: How many frames are held at the head and at the tail.
+    holds: tuple[int, int]
+    paces: tuple[float, float]
+    softening: float
+    heard: bool
+
+
+@dataclass(frozen=True)
+class _Chain:
+    """What has built up since the last cut."""
+
+    owed: Grade
+    sharpness: float
+
+
+def evaluate_scene_gate(
+    video_paths: Sequence[str | PathLike[str]],
+    *,
+    continuous: Sequence[bool | None] | None = None,
+    scene_id: str = "",
+    settings: CriticSettings | None = None,
+) -> VideoCriticVerdict:
+    """`continuous[i]` says whether clip i + 1 carries on from clip i. Where it is None, the pictures tell."""
+    paths, settings = [Path(path) for path in video_paths], settings or CriticSettings()
+    count = max(0, len(paths) - 1)
+    if continuous is not None and len(continuous) != count:
+        raise ValueError(f"continuous needs one entry for each of the {count} joins, and has {len(continuous)}")
+    joins: list[JoinEvaluation] = []
+    failures = [] if paths else ["The scene has no clips."]
+    before, chain = None, None
+    for index, path in enumerate(paths):
+        try:
+            after = _read_ends(path, settings)
+        except UnreadableMedia as error:
+            after = None
+            failures.append(str(error))
+        if index:
+            linked = continuous[index - 1] if continuous else None
+            join, chain = _evaluate((paths[index - 1], path), before, after, linked, chain, settings.joins)
+            joins.append(join)
+        before = after
+    return _verdict(scene_id, joins, failures, settings.threshold)
+
+
+def _read_ends(path: Path, settings: CriticSettings) -> _Ends:
+    scan = detectors.scan(path, settings.scan, keep_thumbnails=True)
+    holds = {f.start_frame > 0: f.end_frame - f.start_frame for f in scan.findings if is_end_hold(f, scan.frames)}
+    head, tail = picture_at(path, scan, 0), picture_at(path, scan, scan.frames - 1)
+    held = holds.get(False, 0), holds.get(True, 0)
+    return _Ends(head, tail, held, end_paces(scan), softening(head, tail), is_heard(scan))
+
+
+def _evaluate(
+    paths: tuple[Path, Path],
+    before: _Ends | None,
+    after: _Ends | None,
+    linked: bool | None,
+    chain: _Chain | None,
+    settings: JoinSettings,
+) -> tuple[JoinEvaluation, _Chain | None]:
+    if before is None or after is None:
+        findings, measures, chain = [at_head("unreadable", "error", "One of the clips cannot be read")], {}, None
+    else:
+        join = measure_join(before.tail, after.head)
+        measures = measures_of(join)
+        linked = join.similarity >= settings.least_similarity if linked is None else linked
+        findings, chain = _continuous(join, before, after, chain, settings) if linked else (_cut(join), None)
+        if before.heard != after.heard:
+            message = f"The sound {'stops' if before.heard else 'starts'} here: only one of the clips has any"
+            findings.append(at_head("silence", "warning", message))
+    evaluation = JoinEvaluation(
+        before=paths[0].name,
+        after=paths[1].name,
+        continuous=bool(linked),
+        score=score_of(findings, 1),
+        action=max(map(_cure, errors_in(findings)), key=_GRAVITY.index, default=Action.APPROVE),
+        findings=tuple(findings),
+        measures=measures,
+    )
+    return evaluation, chain
+
+
+def _continuous(
+    join: Join, before: _Ends, after: _Ends, chain: _Chain | None, settings: JoinSettings
+) -> tuple[list[Finding], _Chain | None]:
+    findings = judge_join(join, settings)
+    if any(error.kind == "jump" for error in errors_in(findings)):
+        return findings, None
+    chain = chain or _Chain(Grade(), 1.0)
+    chain = _Chain(
+        colour.combine(join.colours, join.grade, chain.owed), chain.sharpness * join.sharpness * after.softening
+    )
+    drift = colour.shift_of(join.colours, chain.owed)
+    if not errors_in(findings) and strength(drift, settings) >= _CHAIN_ROOM:
+        findings.append(
+            at_head("colour_drift", "error", f"The chain has drifted from its first shot: {in_words(drift)}")
+        )
+    if held := before.holds[1] + after.holds[0]:
+        message = f"The picture stalls for {before.holds[1]} frames before the join and {after.holds[0]} after it"
+        findings.append(at_head("frozen", "error", message, {"frames": held, "missing": 0.0}))
+        return findings, chain
+    return findings + judge_carry(before.paces[1], after.paces[0], chain.sharpness, settings), chain
+
+
+def _cut(join: Join) -> list[Finding]:
+    if join.colour_distance < _CUT_DISTANCE or min(join.luma_correlation, join.colour_correlation) > _CUT_CORRELATION:
+        return []
+    message = f"The colours differ across the cut, by {join.colour_distance:.0f} in CIELAB"
+    return [at_head("colour_shift", "info", message)]
+
+
+def _cure(error: Finding) -> Action:
+    if error.kind in COLOUR_KINDS:
+        return Action.APPLY_COLOR_MATCH
+    return Action.TRIM_STATIC if error.kind == "frozen" else Action.RETAKE_SHOT
+
+
+def _verdict(scene_id: str, joins: list[JoinEvaluation], failures: list[str], threshold: float) -> VideoCriticVerdict:
+    """A scene is as good as its worst join."""
+    score = 0.0 if failures else min((join.score for join in joins), default=1.0)
+    action = max((join.action for join in joins), key=_GRAVITY.index, default=Action.APPROVE)
+    if failures or (action is Action.APPROVE and score < threshold):
+        action = Action.RETAKE_SHOT
+    doubts = [(join, f) for join in joins for f in join.findings if f.severity != "info" and f.kind != "unreadable"]
+    return VideoCriticVerdict(
+        overall_score=score,
+        approved=action is Action.APPROVE,
+        action=action,
+        threshold=threshold,
+        notes=(*failures, *(f"{join.before} to {join.after}: {finding.message}" for join, finding in doubts)),
+        retake_notes=retake_notes(finding for _, finding in doubts),
+        scene=SceneEvaluation(scene_id=scene_id, score=score, joins=tuple(joins)),
+    )

@@ -1,0 +1,86 @@
+"""Carries out a recipe: one encode from the untouched take to a new file."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import cv2
+import ffmpeg
+import numpy as np
+
+from detectors import colour
+from detectors.frame import Pixels
+from detectors.grade import Grade
+from detectors.scan import Scan
+from detectors.video import iter_frames, open_clip
+from orchestrator.post.ffmpeg import Stream, run, source, target
+from orchestrator.post.finished import Recipe
+from orchestrator.store.atomic import staged
+
+#: The film encodes these pixels once more, so this pass must cost them next to nothing.
+_PICTURE = {"vcodec": "libx264", "preset": "superfast", "crf": 14, "movflags": "+faststart"}
+_SOUND = {"acodec": "aac", "audio_bitrate": "256k"}
+#: The share of red in luma, in BT.601.
+_RED_601 = 0.299
+
+
+def repair(take: Path, scan: Scan, recipe: Recipe, output: Path) -> None:
+    first, last = recipe.trim_head, scan.frames - 1 - recipe.trim_tail
+    shown = _timetable(scan, first, last)
+    size = max(2, scan.width // 2 * 2), max(2, scan.height // 2 * 2)
+    streams = [_picture(take, scan, size)]
+    if scan.audio is not None and scan.audio.seconds > 0:
+        streams.append(_sound(take, float(scan.times[first]) - scan.audio.start, len(shown) / scan.fps))
+    with staged(output) as draft:
+        encode = ffmpeg.output(*streams, target(draft), **_PICTURE, **(_SOUND if len(streams) > 1 else {}))
+        run(encode, frames=_frames(take, shown, recipe, size))
+
+
+def mended(picture: Pixels, index: int, recipe: Recipe) -> Pixels:
+    """Frame `index` of the take, cropped and graded."""
+    if recipe.crop is not None:
+        x, y, width, height = recipe.crop
+        inside = picture[y : y + height, x : x + width]
+        picture = np.asarray(cv2.resize(inside, picture.shape[1::-1], interpolation=cv2.INTER_CUBIC), np.uint8)
+    return colour.apply(picture, _grade_at(recipe.grade, index))
+
+
+def _grade_at(keys: Sequence[tuple[int, Grade]], index: int) -> Grade:
+    if not keys:
+        return Grade()
+    place = float(np.interp(index, [frame for frame, _ in keys], range(len(keys))))
+    before = int(place)
+    return colour.blend(keys[before][1], keys[min(before + 1, len(keys) - 1)][1], place - before)
+
+
+def _timetable(scan: Scan, first: int, last: int) -> list[int]:
+    """The frame to show at each tick of a constant rate, so that a variable-rate take stays with its sound."""
+    times = (scan.times[first : last + 1] - scan.times[first]) * scan.fps
+    nearest = np.searchsorted(times, np.arange(round(float(times[-1]))) + 0.5) - 1
+    return [*(first + nearest).tolist(), last]
+
+
+def _frames(take: Path, shown: list[int], recipe: Recipe, size: tuple[int, int]) -> Iterator[bytes]:
+    repeats = np.bincount(shown).tolist()
+    for index, picture in zip(range(shown[0], shown[-1] + 1), iter_frames(take, start=shown[0]), strict=False):
+        yield from [mended(picture, index, recipe)[: size[1], : size[0]].tobytes()] * repeats[index]
+
+
+def _picture(take: Path, scan: Scan, size: tuple[int, int]) -> Stream:
+    """Keeps the take's colour matrix, so that any player shows the repair as it shows the takes beside it."""
+    with open_clip(take) as clip:
+        red, _ = next(clip.frames()).weights
+    matrix, tag = ("bt601", "unknown") if red == _RED_601 else ("bt709", "bt709")
+    piped = ffmpeg.input("pipe:", format="rawvideo", pix_fmt="bgr24", s=f"{size[0]}x{size[1]}", framerate=scan.fps)
+    return (
+        piped.filter("scale", out_color_matrix=matrix, out_range="tv", flags="bicubic+accurate_rnd+full_chroma_inp")
+        .filter("format", "yuv420p")
+        .filter("setparams", colorspace=tag, color_primaries=tag, color_trc=tag)
+    )
+
+
+def _sound(take: Path, skip: float, seconds: float) -> Stream:
+    """`skip` is how much of the track lies before the first frame kept; under zero, the track starts later."""
+    sound = source(take)["a:0"].filter("asetpts", f"PTS-STARTPTS-({skip:.6f})/TB")
+    return (
+        sound.filter("aresample", **{"async": 1, "first_pts": 0}).filter("apad").filter("atrim", end=f"{seconds:.6f}")
+    )

@@ -1,0 +1,67 @@
+"""Chooses and writes the picture that the next shot starts from."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from critic.joins import is_jump
+from critic.request import picture_at
+from critic.settings import JoinSettings
+from detectors.finding import Finding
+from detectors.frame import Pixels
+from detectors.join import measure_join
+from detectors.scan import Scan
+from orchestrator.store.atomic import write_bytes
+
+_JPEG = (cv2.IMWRITE_JPEG_QUALITY, 100, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444)
+#: Frames to keep clear of a caption or a fade, whose ends are known no better.
+_MARGIN = 2
+
+
+def choose_tail(clip: Path, scan: Scan, findings: Sequence[Finding], settings: JoinSettings) -> tuple[int, Pixels]:
+    """The last frame, unless a fade or a caption is on it, which happens when the shot allows one or is used whole.
+
+    Neither may seed the next shot. A fade gives way to the last lit frame. So does a caption to the last frame
+    without it, if the next shot can open there without a jump; otherwise the caption is painted out.
+    """
+    lit = _last_without(("black", "fade_out"), findings, scan.frames - 1)
+    index = scan.frames - 1 if lit is None else lit
+    picture = picture_at(clip, scan, index)
+    clean = _last_without(("black", "fade_out", "fade_in", "burned_text"), findings, index)
+    if not _captions_on(index, findings):
+        return index, picture
+    if clean is not None:
+        earlier = picture_at(clip, scan, clean)
+        if not is_jump(measure_join(picture, earlier), settings):
+            return clean, earlier
+    return index, without_captions(picture, index, findings)
+
+
+def without_captions(picture: Pixels, index: int, findings: Sequence[Finding]) -> Pixels:
+    mask = np.zeros(picture.shape[:2], np.uint8)
+    for x, y, width, height in [caption.box for caption in _captions_on(index, findings) if caption.box]:
+        edge = 2 + height // 6  # outlines and shadows
+        mask[max(0, y - edge) : y + height + edge, max(0, x - edge) : x + width + edge] = 255
+    return np.asarray(cv2.inpaint(picture, mask, 3, cv2.INPAINT_TELEA), np.uint8) if mask.any() else picture
+
+
+def write_tail(path: Path, picture: Pixels) -> None:
+    """A tail that is there stays as it is: a later shot may have been made from it."""
+    if not path.exists():
+        write_bytes(path, cv2.imencode(".jpg", picture, _JPEG)[1].tobytes())
+
+
+def _captions_on(index: int, findings: Sequence[Finding]) -> list[Finding]:
+    return [f for f in findings if f.kind == "burned_text" and _spoils(f, index)]
+
+
+def _last_without(kinds: Sequence[str], findings: Sequence[Finding], last: int) -> int | None:
+    faults = [finding for finding in findings if finding.kind in kinds]
+    return next((at for at in range(last, -1, -1) if not any(_spoils(fault, at) for fault in faults)), None)
+
+
+def _spoils(finding: Finding, index: int) -> bool:
+    margin = 0 if finding.kind == "black" else _MARGIN
+    return finding.start_frame - margin <= index <= finding.end_frame + margin
