@@ -1,0 +1,97 @@
+"""Edits over small clips, and ways to look at and listen to the film that they give."""
+
+import re
+import shutil
+import subprocess
+
+import av
+import imageio_ffmpeg
+import numpy as np
+import pytest
+
+from critic.verdict import Action, VideoCriticVerdict
+from orchestrator.post.assemble import assemble
+from orchestrator.post.edit import Edit, Event, FilmSettings
+from orchestrator.post.finished import Finished
+from tests.media import FPS, RATE, write_clip
+
+WIDTH, HEIGHT = 64, 36
+APPROVED = VideoCriticVerdict(overall_score=1, approved=True, action=Action.APPROVE)
+BUNDLED = imageio_ffmpeg.get_ffmpeg_exe()
+
+
+@pytest.fixture(params=["system", "bundled"])
+def each_ffmpeg(request, monkeypatch, _no_keys):
+    program = BUNDLED if request.param == "bundled" else shutil.which("ffmpeg")
+    if program is None:
+        pytest.skip("this system has no ffmpeg of its own on PATH")
+    monkeypatch.setenv("ORCH_FFMPEG", program)
+
+
+def event(clip, frames=24, fps=FPS, *, shot=None, scene="ep01_scene01", finished=None, **fields):
+    """`clip` is a name under the edit's root, or None for a slate."""
+    made = {"verdict": APPROVED, "clip": clip, "frames": frames, "fps": fps, "seconds": frames / fps}
+    return Event(
+        shot=shot or str(clip),
+        scene=scene,
+        duration=frames / fps,
+        finished=None if clip is None else Finished(**made | {"has_sound": True} | (finished or {})),
+        **{"take": clip} | fields,
+    )
+
+
+def edit(root, *events, fps=FPS, size=(WIDTH, HEIGHT), **settings):
+    width, height = size
+    film = FilmSettings(**settings)
+    return Edit(root=root, episode="ep01", width=width, height=height, fps=fps, settings=film, events=events)
+
+
+def flat(levels, size=(WIDTH, HEIGHT)):
+    """A frame for each grey level or BGR colour."""
+    return [np.full((size[1], size[0], 3), level, np.uint8) for level in levels]
+
+
+def shot(root, name, levels=(128,) * 24, fps=FPS, sound=None, **fields):
+    write_clip(root / name, flat(levels), fps, sound)
+    return event(name, len(levels), fps, **fields)
+
+
+def convert(*arguments):
+    subprocess.run([BUNDLED, "-v", "error", "-y", *map(str, arguments)], check=True)
+
+
+def film_of(cut):
+    output = cut.root / "out" / "film.mp4"
+    assemble(cut, output, cut.root / "workprint")
+    return output
+
+
+def pictures(path):
+    with av.open(str(path)) as film:
+        exact = av.video.reformatter.Interpolation
+        flags = exact.BILINEAR | exact.ACCURATE_RND | exact.FULL_CHR_H_INT
+        return np.array([f.to_ndarray(format="bgr24", interpolation=flags) for f in film.decode(video=0)])
+
+
+def greys(path):
+    return pictures(path).mean(axis=(1, 2, 3))
+
+
+def samples(path):
+    """The left and right channels."""
+    with av.open(str(path)) as film:
+        assert film.streams.audio[0].rate == RATE
+        return np.concatenate([frame.to_ndarray() for frame in film.decode(audio=0)], axis=1)
+
+
+def onsets(sound):
+    """The samples at which a beep starts after 20 ms or more of quiet."""
+    loud = np.flatnonzero(np.abs(sound) > 0.3 * np.abs(sound).max())
+    return loud[np.diff(loud, prepend=-RATE) > RATE // 50]
+
+
+def levels(path):
+    """Loudness and true peak by ffmpeg's loudnorm, which shares no code with the meter that assembly uses."""
+    command = [BUNDLED, "-i", str(path), "-vn", "-af", "loudnorm=print_format=summary", "-f", "null", "-"]
+    said = subprocess.run(command, capture_output=True, check=True).stderr.decode()
+    return tuple(float(re.search(rf"Input {name}:\s+(\S+)", said)[1]) for name in ("Integrated", "True Peak"))
