@@ -105,8 +105,7 @@ class SegmentEncoder:
     def _picture(self, segment: Segment, slates: Path) -> Stream:
         picture, *entering = (self._layer(event, first, segment.frames, slates) for event, first in segment.layers)
         if entering:
-            # Half a frame short of the whole, so that the last frame is nearly all the new shot.
-            seconds = float((segment.frames - 0.5) / self.film.rate)
+            seconds = float(segment.frames / self.film.rate)
             picture = ffmpeg.filter([picture, *entering], "xfade", duration=f"{seconds:.6f}", offset=0)
         if segment.fade_in:
             picture = picture.filter("fade", "in", start_frame=0, nb_frames=segment.fade_in)

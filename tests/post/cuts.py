@@ -1,13 +1,11 @@
 """Edits over small clips, and ways to look at and listen to the film that they give."""
 
 import re
-import shutil
 import subprocess
 
 import av
 import imageio_ffmpeg
 import numpy as np
-import pytest
 
 from critic.verdict import Action, VideoCriticVerdict
 from orchestrator.post.assemble import assemble
@@ -18,14 +16,6 @@ from tests.media import FPS, RATE, write_clip
 WIDTH, HEIGHT = 64, 36
 APPROVED = VideoCriticVerdict(overall_score=1, approved=True, action=Action.APPROVE)
 BUNDLED = imageio_ffmpeg.get_ffmpeg_exe()
-
-
-@pytest.fixture(params=["system", "bundled"])
-def each_ffmpeg(request, monkeypatch, _no_keys):
-    program = BUNDLED if request.param == "bundled" else shutil.which("ffmpeg")
-    if program is None:
-        pytest.skip("this system has no ffmpeg of its own on PATH")
-    monkeypatch.setenv("ORCH_FFMPEG", program)
 
 
 def event(clip, frames=24, fps=FPS, *, shot=None, scene="ep01_scene01", finished=None, **fields):
