@@ -60,7 +60,7 @@ class Animatic:
             seed=request.seed,
             continuous=request.take_type == "CONTINUOUS_TAKE",
             start_frame=request.start_frame,
-            opening_frame=getattr(request, "opening_frame", None),
+            opening_frame=request.opening_frame,
         )
         job = request.folder.absolute() / "animatic.json"
         write_text(job, order.model_dump_json())
@@ -111,8 +111,10 @@ class Animatic:
     def _read(self, path: Path) -> "Image":
         from PIL import Image, ImageOps
 
+        from orchestrator.renderers.rostrum import with_field_guide
+
         try:
             with Image.open(path) as picture:
-                return ImageOps.fit(picture.convert("RGB"), (self._stage.width, self._stage.height))
+                return with_field_guide(ImageOps.fit(picture.convert("RGB"), (self._stage.width, self._stage.height)))
         except (OSError, Image.DecompressionBombError) as error:
             raise Failed(f"{path} cannot be read as a picture. Replace it.", billed=False, again=False) from error

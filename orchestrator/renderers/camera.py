@@ -28,11 +28,12 @@ _EYE_LINE, _LOWEST_TOP = 0.3, 0.15
 
 _SLIDES = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
 _ADVERB = r"(?:\s+\w+ly)?[\s-]+"
+_PAN = r"pan(?:s|ned|ning)?"
 _WORDS = {
-    "in": rf"(?:push|doll|zoom|track)\w*{_ADVERB}(?:in|into|towards?|closer)",
-    "out": rf"(?:pull|doll|zoom|track)\w*{_ADVERB}(?:back|out|away)",
-    **{side: rf"(?:pan|pans|panning|track\w*|truck\w*){_ADVERB}(?:to the )?{side}" for side in ("left", "right")},
-    **{way: rf"(?:tilt|crane|craning|pan)(?:s|n?ing)?{_ADVERB}{way}(?:wards?)?" for way in ("up", "down")},
+    "in": rf"(?:push|doll[iy]|zoom|track)\w*{_ADVERB}(?:in|into|towards?|closer)",
+    "out": rf"(?:pull|doll[iy]|zoom|track)\w*{_ADVERB}(?:back|out|away)",
+    **{side: rf"(?:{_PAN}|track\w*|truck\w*){_ADVERB}(?:to the )?{side}" for side in ("left", "right")},
+    **{way: rf"(?:{_PAN}|tilt\w*|cran(?:e[sd]?|ing)){_ADVERB}{way}(?:wards?)?" for way in ("up", "down")},
 }
 _MOVE = re.compile("|".join(rf"\b(?P<{move}>{words})\b" for move, words in _WORDS.items()), re.IGNORECASE)
 
@@ -70,7 +71,7 @@ def _next_mark(view: View, move: str | None, travel: float, dice: random.Random,
     """Makes `move` while there is room for it, and else whichever other move has room."""
     others = ["in", "out", "left", "right"]
     dice.shuffle(others)
-    tries = [(move, _moved(view, move, travel, widest))] if move else []
+    tries = [(move, _moved(view, move, travel, limit)) for limit in (1.0, widest)] if move else []
     tries += [(other, _moved(view, other, travel, 1.0)) for other in others]
     return max(tries, key=lambda attempt: min(_distance(view, attempt[1]), travel / 2))
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from orchestrator.renderers.camera import CLOSEST, WIDEST, View
 
@@ -16,6 +16,23 @@ _BT709 = np.array(
 #: Frames that are a view of the plate correlate with it above this, even after coarse encoding.
 _SAME_PICTURE = 0.97
 _SEARCH_WIDTH, _REFINE_WIDTH = 128, 384
+#: A picture is bare when no pixel of its thumbnail stands this many levels apart from its neighbours.
+_FAINTEST_DETAIL = 6
+
+
+def with_field_guide(plate: Image.Image) -> Image.Image:
+    """A move over a bare picture, such as a placeholder, cannot be seen, so that gets an animator's nested frames."""
+    thumbnail = _grey(plate, _SEARCH_WIDTH)
+    if cv2.absdiff(thumbnail, cv2.blur(thumbnail, (3, 3))).max() >= _FAINTEST_DETAIL:
+        return plate
+    guided = plate.copy()
+    pen = ImageDraw.Draw(guided, "RGBA")
+    ink = (255, 255, 255, 90) if thumbnail.mean() < 128 else (0, 0, 0, 90)
+    width, height = plate.size
+    for inset in (0.06, 0.17, 0.26, 0.33, 0.39, 0.44):
+        box = (width * inset, height * inset, width * (1 - inset), height * (1 - inset))
+        pen.rectangle(box, outline=ink, width=max(1, width // 200))
+    return guided
 
 
 def film(plate: Image.Image, views: Iterable[View]) -> Iterator[bytes]:

@@ -1,0 +1,69 @@
+"""The two shows that ship: the sample at the repository's root, and the starter that `orch init` copies."""
+
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from orchestrator import Project
+
+ROOT = Path(__file__).parent.parent
+
+# shot: anchor, why it is a cut or a continuous take, where it starts from, that picture
+SAMPLE = {
+    "scene01_shot01": ("none", "opens the scene", "keyframe", "spring_morning"),
+    "scene01_shot02": ("vuong_ong", "cuts to Vương Ông", "portrait", "vuong_ong"),
+    "scene01_shot03": ("thuy_kieu", "cuts to Thúy Kiều", "portrait", "thuy_kieu"),
+    "scene02_shot01": ("thuy_kieu", "opens the scene", "keyframe", "little_bridge"),
+    "scene02_shot02": ("thuy_kieu", "brings in Vương Quan", "keyframe", "wayside_grave"),
+    "scene02_shot03": ("vuong_quan", "cuts to Vương Quan", "portrait", "vuong_quan"),
+    "scene02_shot04": ("kim_trong", "cuts to Kim Trọng", "portrait", "kim_trong"),
+    "scene02_shot05": ("kim_trong", "is marked as a cut", "keyframe", "meeting_at_sunset"),
+    "scene02_shot06": ("kim_trong", "continues ep01_scene02_shot05", "tail", None),
+    "scene03_shot01": ("thuy_kieu", "opens the scene", "keyframe", "moon_window"),
+    "scene03_shot02": ("thuy_kieu", "continues ep01_scene03_shot01", "tail", None),
+    "scene03_shot03": ("none", "is scenery", "keyframe", "moonlit_river"),
+}
+
+
+def setups_of(show, copy):
+    """From a copy, so that the test leaves nothing in the checkout."""
+    for name in ("episodes/ep01/prompts", "04_Assets/characters", "04_Assets/scenery"):
+        shutil.copytree(show / name, copy / name)
+    shutil.copy(show / "orch.toml", copy)
+    return Project(copy).setups("ep01")
+
+
+@pytest.fixture(scope="module")
+def sample(tmp_path_factory):
+    return setups_of(ROOT, tmp_path_factory.mktemp("sample"))
+
+
+def test_the_sample_covers_every_take_rule(sample):
+    assert {
+        s.shot.id.removeprefix("ep01_"): (s.anchor.key, s.why, s.source, s.picture and Path(s.picture.path).stem)
+        for s in sample
+    } == SAMPLE
+
+
+def test_the_only_warning_in_the_sample_is_the_planted_wrong_portrait(sample):
+    assert [(remark.shot, remark.kind) for s in sample for remark in s.remarks] == [
+        ("ep01_scene02_shot04", "safeguard")
+    ]
+
+
+def test_the_sample_page_has_a_row_for_each_shot_with_its_take_type(sample):
+    page = (ROOT / "docs/sample.md").read_text(encoding="utf-8")
+    rows = re.findall(r"^\| `(scene\w+)` \|[^|]+\| (cut|continuous) \|", page, re.MULTILINE)
+    assert rows == [(s.shot.id.removeprefix("ep01_"), "continuous" if s.continuous else "cut") for s in sample]
+
+
+def test_the_starter_has_a_chain_two_characters_and_no_warning(tmp_path):
+    setups = setups_of(ROOT / "orchestrator/starter", tmp_path)
+    assert [(s.anchor.key, s.source, s.remarks) for s in setups] == [
+        ("none", "keyframe", ()),
+        ("thuy_kieu", "portrait", ()),
+        ("thuy_kieu", "tail", ()),
+        ("kim_trong", "portrait", ()),
+    ]
