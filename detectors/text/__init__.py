@@ -4,8 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from detectors.text.reading import check_words, read_findings
+    from detectors.text.reading import read_findings
     from detectors.text.router import binarize, calibrate, otsu, route, sauvola, unevenness
+    from detectors.text.wording import check_words
 
 __all__ = ["binarize", "calibrate", "check_words", "otsu", "read_findings", "route", "sauvola", "unevenness"]
 
@@ -14,5 +15,5 @@ def __getattr__(name: str) -> object:
     # The settings beside this file must load without OpenCV.
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    module = "reading" if name in ("check_words", "read_findings") else "router"
+    module = {"check_words": "wording", "read_findings": "reading"}.get(name, "router")
     return getattr(import_module(f"{__name__}.{module}"), name)
