@@ -1,9 +1,10 @@
 """What a model is asked about a take, and what counts as an answer."""
 
+import io
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -12,7 +13,12 @@ from critic.verdict import Score
 
 CRITERIA = ("identity", "prompt_adherence", "anatomy_and_physics", "continuity")
 MAX_PORTRAITS = 6
+_PICTURE_SIDE = 1280
 _MAX_RULES_BYTES = 20_000
+
+
+class Unfit(Exception):
+    """A tier cannot be shown this take. Nothing was sent."""
 
 
 class BadReply(Exception):
@@ -62,22 +68,25 @@ class Question:
     brief: Brief
     rubric: str
     threshold: float
+    #: The portraits and the previous tail, each a JPEG with the label that goes before it.
+    pictures: tuple[tuple[str, bytes], ...]
 
-    @property
-    def tail(self) -> Path | None:
-        return self.brief.start_frame if self.brief.continuous else None
+    @classmethod
+    def about(cls, clip: Path, brief: Brief, rubric: str, threshold: float) -> Self:
+        from detectors.video import probe
+
+        pictures = [(f"Portrait of {name}:", path) for name, path in brief.portraits.items()][:MAX_PORTRAITS]
+        if brief.continuous and brief.start_frame:
+            pictures.append(("The last frame of the previous shot:", brief.start_frame))
+        shown = tuple((label, _shrunk(path)) for label, path in pictures)
+        return cls(clip, probe(clip).seconds, brief, rubric, threshold, shown)
 
     @property
     def criteria(self) -> tuple[str, ...]:
         """Only those that the model is given something to judge by."""
-        grounds = (self.brief.portraits, self.brief.prompt, True, self.tail)
+        brief = self.brief
+        grounds = (brief.portraits, brief.prompt, True, brief.continuous and brief.start_frame)
         return tuple(name for name, ground in zip(CRITERIA, grounds, strict=True) if ground)
-
-    @property
-    def pictures(self) -> list[tuple[str, Path]]:
-        """Each with the label that goes before it."""
-        portraits = [(f"Portrait of {name}:", path) for name, path in self.brief.portraits.items()][:MAX_PORTRAITS]
-        return portraits + ([("The last frame of the previous shot:", self.tail)] if self.tail else [])
 
     @property
     def text(self) -> str:
@@ -94,7 +103,7 @@ class Question:
 
     @property
     def schema(self) -> dict[str, Any]:
-        """Flat, since every service supports a different part of JSON Schema. Faults come first, to ground the scores."""
+        """Flat, as each service takes a different part of JSON Schema. Faults come first, to ground the scores."""
         sentences = {"type": "array", "items": {"type": "string"}, "maxItems": 5}
         properties = {
             "faults": sentences,
@@ -122,3 +131,15 @@ class Question:
             said = "approved" if opinion.approved else "rejected"
             raise BadReply(f"the reply contradicted itself: {said}, with a lowest score of {lowest:g}")
         return opinion
+
+
+def _shrunk(picture: Path) -> bytes:
+    """As an upright JPEG: a portrait may be in any format, and far larger than a model can use."""
+    from PIL import Image, ImageOps
+
+    with Image.open(picture) as original:
+        small = ImageOps.exif_transpose(original).convert("RGB")
+    small.thumbnail((_PICTURE_SIDE, _PICTURE_SIDE))
+    file = io.BytesIO()
+    small.save(file, "JPEG", quality=92)
+    return file.getvalue()

@@ -16,23 +16,11 @@ class Reply:
     flaw: str = ""
 
 
-class Down(Exception):
-    """The service gave no reply. `wait` is how long it asked to be left alone, if it did."""
-
-    def __init__(self, reason: str, *, billed: bool, wait: float | None = None) -> None:
-        super().__init__(reason)
-        self.billed = billed
-        self.wait = wait
-
-
 class Tier(Protocol):
     """Building one imports nothing slow."""
 
     @property
     def settings(self) -> TierSettings: ...
-
-    @property
-    def hosted(self) -> bool: ...
 
     def problem(self) -> str | None:
         """Why it cannot be used, with the cure. Sends nothing."""
@@ -41,4 +29,4 @@ class Tier(Protocol):
         """The most that one call can cost, in dollars."""
 
     def ask(self, question: Question) -> Reply:
-        """One call, sent once. Raises Down."""
+        """One call, sent once. Raises `critic.service.Fault`."""

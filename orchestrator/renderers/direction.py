@@ -3,7 +3,8 @@
 None of this is in the render key, so the wording can improve without making a take stale.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from orchestrator.renderers.protocol import Request
 
@@ -36,7 +37,7 @@ def direct_still(request: Request) -> str:
     lettering = () if _wants_lettering(request) else _LETTERING
     return _paragraphs(
         request.prompt,
-        name_portraits(request),
+        name_portraits(request.portraits),
         "Make a single film still that fills the frame: the first frame of this shot.",
         _words(request),
         _forbid(("panels", "borders", "watermarks", *lettering)),
@@ -50,11 +51,11 @@ def exclusions(request: Request) -> tuple[str, ...]:
     return faults if _wants_lettering(request) else (*faults, *_LETTERING)
 
 
-def name_portraits(request: Request) -> str:
+def name_portraits(portraits: Sequence[tuple[str, Path]]) -> str:
     """Says who is in each picture, for a call that sends the portraits in their order."""
-    if not request.portraits:
+    if not portraits:
         return ""
-    names = " ".join(f"Reference picture {n} shows {name}." for n, (name, _) in enumerate(request.portraits, 1))
+    names = " ".join(f"Reference picture {n} shows {name}." for n, (name, _) in enumerate(portraits, 1))
     return f"{names} Keep each face, hairstyle and costume as in its reference."
 
 

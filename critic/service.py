@@ -1,0 +1,160 @@
+"""One call to an outside service: it has a deadline, and its errors hold no key and say what may have been billed."""
+
+import json
+import os
+import re
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+from enum import Enum, auto
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+#: With no user name, password or query, since addresses are stored with jobs.
+ADDRESS_PATTERN = r"^https?://[^\s/@?#]+(/[^\s?#]*)?$"
+
+_KEY_VARIABLES = ("GOOGLE_API_KEY", "GEMINI_API_KEY", "ORCH_LOCAL_API_KEY")
+_KEY_SHAPES = re.compile(r"AIza[\w-]{20,}|ya29\.[\w.-]+|(?<=Bearer )[\w.~+/=-]+")
+#: By name, because google-genai uses httpx or httpx2, whichever it finds.
+_NEVER_SENT = {"ConnectError", "ConnectTimeout", "ProxyError", "UnsupportedProtocol", "InvalidURL", "GoogleAuthError"}
+_BLOCKED = re.compile(
+    r"safety|prohibited|blocklist|\bspii\b|recitation|content.blocked|responsible ai|usage guidelines|content polic",
+    re.IGNORECASE,
+)
+_SPENT = re.compile(r"quota_exceeded|per.?day|daily|limit: 0\b|credits are depleted|spending cap", re.IGNORECASE)
+_SHUT_OUT = re.compile(r"api.key|FAILED_PRECONDITION|model_not_found", re.IGNORECASE)
+_DELAY = re.compile(r"""(?:retryDelay['"]?: ?['"]?|retry in )(\d+(?:\.\d+)?)s""")
+_DEFAULT_WAIT = 20.0
+_LONGEST_MESSAGE = 400
+
+
+class Cause(Enum):
+    UNSENT = auto()
+    """No connection was made."""
+    BUSY = auto()
+    """A rate limit."""
+    SHUT_OUT = auto()
+    """A spent quota or a bad key."""
+    NOT_FOUND = auto()
+    INVALID = auto()
+    BLOCKED = auto()
+    """A content filter. Nobody says whether that is billed."""
+    UNKNOWN = auto()
+    """The service may have done the work."""
+
+
+class Fault(Exception):
+    """A call that went wrong. `wait` is in seconds, and is set for a rate limit."""
+
+    def __init__(self, cause: Cause, reason: str, wait: float = 0.0) -> None:
+        super().__init__(redact(reason))
+        self.cause = cause
+        self.wait = wait
+
+
+def call(work: Callable[[], T], seconds: float) -> T:
+    """Runs `work` once and raises nothing but Fault.
+
+    An HTTP timeout starts afresh with each byte, so the deadline is kept here. Late work is left to its own thread.
+    """
+    outcome: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work())
+        except Exception as error:
+            outcome.set_exception(_diagnose(error))
+
+    threading.Thread(target=run, daemon=True).start()
+    # The margin lets the client's own timeout speak first: it knows whether a connection was made.
+    if not wait([outcome], seconds * 1.25).done:
+        raise Fault(Cause.UNKNOWN, f"no whole reply within {seconds:g} seconds")
+    return outcome.result()
+
+
+def send(method: str, url: str, seconds: float, *, expected: tuple[int, ...] = (), **details: Any) -> bytes:
+    """One plain HTTP request, as `call` makes it. `expected` are error statuses whose body the caller will read."""
+    import httpx2
+
+    def work() -> bytes:
+        # A system proxy cannot reach this machine's own ports.
+        reply = httpx2.request(method, url, timeout=seconds, trust_env=not is_loopback(url), **details)
+        return (reply if reply.status_code in expected else reply.raise_for_status()).content
+
+    return call(work, seconds)
+
+
+def redact(text: str) -> str:
+    """One short line with no key in it, even when a service has echoed one."""
+    for name in _KEY_VARIABLES:
+        if key := os.environ.get(name, "").strip():
+            # A placeholder such as "x" must not eat the letters of other words.
+            text = re.sub(re.escape(key) if len(key) >= 8 else rf"\b{re.escape(key)}\b", "[key]", text)
+    line = " ".join(_KEY_SHAPES.sub("[key]", text).split())
+    line = "".join(letter for letter in line if letter.isprintable())
+    return line if len(line) <= _LONGEST_MESSAGE else f"{line[:_LONGEST_MESSAGE]}..."
+
+
+def is_block(text: str) -> bool:
+    """Whether an error's code or words name a content filter."""
+    return bool(_BLOCKED.search(text))
+
+
+def is_loopback(url: str) -> bool:
+    return bool(re.match(r"https?://(127\.0\.0\.1|localhost|\[::1])(:\d+)?(/|$)", url))
+
+
+def picture_type(data: bytes) -> str:
+    """Of a JPEG or PNG, whatever its file is called."""
+    return "image/png" if data.startswith(b"\x89PNG") else "image/jpeg"
+
+
+def http_fault(status: int, body: str, retry_after: str = "") -> Fault:
+    reason = f"HTTP {status}: {_message(body)}"
+    if status == 429:
+        if _SPENT.search(body):
+            return Fault(Cause.SHUT_OUT, f"the quota is spent ({reason})")
+        return Fault(Cause.BUSY, reason, _delay(body, retry_after))
+    # These three can come after the work has begun.
+    if not 400 <= status < 500 or status in (408, 409, 499):
+        return Fault(Cause.UNKNOWN, reason)
+    if status == 404:
+        return Fault(Cause.NOT_FOUND, reason)
+    if is_block(body):
+        return Fault(Cause.BLOCKED, reason)
+    return Fault(Cause.SHUT_OUT if status in (401, 402, 403) or _SHUT_OUT.search(body) else Cause.INVALID, reason)
+
+
+def _diagnose(error: Exception) -> Fault:
+    if isinstance(error, Fault):
+        return error
+    # google-genai has two unrelated families of error and httpx a third, but each carries the response.
+    response: Any = getattr(error, "response", None)
+    if response is not None:
+        return http_fault(response.status_code, response.text, response.headers.get("retry-after", ""))
+    kinds = {kind.__name__ for link in (error, error.__cause__) for kind in type(link).__mro__}
+    if kinds & _NEVER_SENT:
+        return Fault(Cause.UNSENT, f"could not {'sign in' if 'GoogleAuthError' in kinds else 'connect'}: {error}")
+    return Fault(Cause.UNKNOWN, f"{type(error).__name__}: {error}")
+
+
+def _message(body: str) -> str:
+    try:
+        error = json.loads(body)["error"]
+        return str(error["message"] if isinstance(error, dict) else error)
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return body or "no reason given"
+
+
+def _delay(body: str, retry_after: str) -> float:
+    told = [float(seconds) for seconds in _DELAY.findall(body)]
+    if re.fullmatch(r"\d+(\.\d+)?", retry_after):
+        told.append(float(retry_after))
+    elif retry_after:
+        with suppress(ValueError):
+            told.append(max(0.0, parsedate_to_datetime(retry_after).timestamp() - time.time()))
+    return max(told, default=_DEFAULT_WAIT)

@@ -1,0 +1,107 @@
+"""Gemini through google-genai."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from critic.google_client import GEMINI_ADDRESS, address, gemini_client, gemini_problem
+from critic.rubric import Question
+from critic.service import Cause, Fault, call
+from critic.tiers.gemini import most_cost, real_cost, video_type
+from critic.tiers.protocol import Reply
+from critic.tiers.settings import GenaiSettings
+
+if TYPE_CHECKING:
+    from google.genai import Client, types
+
+#: Google advises an upload for requests over 20 MB, and base64 adds a third.
+_MAX_INLINE_BYTES = 14_000_000
+
+
+@dataclass(frozen=True)
+class Genai:
+    settings: GenaiSettings
+
+    def problem(self) -> str | None:
+        return gemini_problem()
+
+    def most(self, seconds: float, pictures: int, text: str) -> float:
+        return most_cost(self.settings, self.settings.fps, seconds, pictures, text)
+
+    def ask(self, question: Question) -> Reply:
+        from google.genai import types
+
+        settings = self.settings
+        client = gemini_client(address(GEMINI_ADDRESS), settings.timeout_seconds)
+        parts = []
+        for label, data in question.pictures:
+            parts += [types.Part(text=label), types.Part.from_bytes(data=data, mime_type="image/jpeg")]
+        config = types.GenerateContentConfig(
+            system_instruction=question.rubric,
+            response_mime_type="application/json",
+            response_json_schema=question.schema,
+            max_output_tokens=settings.max_output_tokens,
+            # Either of these could send a second, billed request.
+            automatic_continuation=False,
+            automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
+        )
+        with self._video(client, question.clip) as video:
+            video.video_metadata = types.VideoMetadata(fps=settings.fps)
+            # Otherwise the model chooses what to watch, and the cost has no bound.
+            video.media_processing = types.MediaProcessing.STATIC
+            parts += [types.Part(text="The take:"), video, types.Part(text=question.text)]
+            content = types.Content(role="user", parts=parts)
+            reply = call(
+                lambda: client.models.generate_content(model=settings.model, contents=content, config=config),
+                settings.timeout_seconds,
+            )
+        text = "".join(part.text or "" for part in reply.parts or () if not part.thought)
+        return Reply(text, real_cost(settings, reply.usage_metadata), _flaw(reply))
+
+    @contextmanager
+    def _video(self, client: Client, clip: Path) -> Iterator[types.Part]:
+        from google.genai import types
+
+        kind, seconds = video_type(clip), self.settings.timeout_seconds
+        if clip.stat().st_size <= _MAX_INLINE_BYTES:
+            yield types.Part.from_bytes(data=clip.read_bytes(), mime_type=kind)
+            return
+        # Sent as a stream: the SDK would put a file's name in a header, where only ASCII may go.
+        with clip.open("rb") as stream, _unbilled():
+            file = call(lambda: client.files.upload(file=stream, config={"mime_type": kind}), seconds)
+        name, deadline = file.name or "", time.monotonic() + seconds
+        try:
+            with _unbilled():
+                while (state := call(lambda: client.files.get(name=name).state, seconds)) != "ACTIVE":
+                    if state == "FAILED" or time.monotonic() > deadline:
+                        raise Fault(Cause.INVALID, "the service could not prepare the clip")
+                    time.sleep(1)
+            yield types.Part(file_data=types.FileData(file_uri=file.uri, mime_type=kind))
+        finally:
+            with suppress(Fault):  # the service removes it after two days anyway
+                call(lambda: client.files.delete(name=name), seconds)
+
+
+@contextmanager
+def _unbilled() -> Iterator[None]:
+    """Uploads are free, so however one fails, the paid call was never sent."""
+    try:
+        yield
+    except Fault as fault:
+        if fault.cause is Cause.UNKNOWN:
+            fault.cause = Cause.UNSENT
+        raise
+
+
+def _flaw(reply: types.GenerateContentResponse) -> str:
+    if reply.prompt_feedback and reply.prompt_feedback.block_reason:
+        return f"the request was blocked ({reply.prompt_feedback.block_reason.value})"
+    if not reply.candidates:
+        return "the reply was empty"
+    finish = reply.candidates[0].finish_reason
+    return "" if finish == "STOP" else f"the reply was cut off or blocked ({finish.value if finish else 'no reason'})"

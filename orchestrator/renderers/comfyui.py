@@ -1,0 +1,227 @@
+"""The user's own workflow, on a ComfyUI server."""
+
+import hashlib
+import json
+import os
+import re
+import uuid
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated, Any, ClassVar
+
+from pydantic import BeforeValidator, Field, PositiveFloat
+
+from critic.service import ADDRESS_PATTERN, Cause, Fault, is_loopback, picture_type, redact, send
+from orchestrator.errors import InputError
+from orchestrator.renderers.direction import direct, exclusions
+from orchestrator.renderers.protocol import Failed, Lost, Options, Request, Stage, Terms, Unavailable
+from orchestrator.renderers.remote import Collector, Job, RemoteOptions, read_picture, submitting
+from orchestrator.renderers.workflow import Workflow
+
+Places = Annotated[tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+
+_MAPPED = ("prompt", "negative_prompt", "start_frame", "seed", "frames", "seconds", "width", "height")
+_VIDEO_SUFFIXES = (".mp4", ".webm", ".mov", ".mkv")
+
+
+class ComfyUIOptions(RemoteOptions):
+    url: str = Field("http://127.0.0.1:8188", pattern=ADDRESS_PATTERN)
+    """The server. ORCH_COMFYUI_URL overrides it."""
+    workflow: str = ""
+    """The workflow's file, exported in API format."""
+    prompt: Places = ()
+    """Where the prompt goes, as "NODE.INPUT" or a list of them. A node is named by its id or its title."""
+    negative_prompt: Places = ()
+    """A text to which orch adds what must not appear."""
+    start_frame: Places = ()
+    """The picture of a Load Image node. For a shot with no start frame, that node is taken out."""
+    seed: Places = ()
+    """Where the seed goes."""
+    frames: Places = ()
+    """Where the length goes, in frames."""
+    seconds: Places = ()
+    """Where the length goes, in seconds."""
+    width: Places = ()
+    """Where the show's width goes."""
+    height: Places = ()
+    """Where the show's height goes."""
+    output: str | None = None
+    """The node that saves the take, if several save a video."""
+    fps: PositiveFloat | None = None
+    """The frame rate that the workflow makes. By default the show's."""
+    frame_step: int = Field(1, ge=1)
+    """For models that make a multiple of this many frames, plus one: 4 for Wan, 8 for LTX."""
+    lengths: tuple[PositiveFloat, ...] = ()
+    """The lengths that the workflow makes, in seconds. Empty for any."""
+    model: str = ""
+    """A name for the records. By default the workflow's."""
+    price_per_second: float = Field(0, ge=0)
+    """US dollars for a second of video, if the server is rented."""
+    poll_seconds: float = Field(2, gt=0, le=3600)
+    """The pause between asking after a job."""
+    patience_seconds: float = Field(4 * 3600, gt=0)
+    """How long one run waits for a job, its time in the queue included."""
+
+
+class ComfyUIJob(Job):
+    address: str
+    output: str | None = None
+    #: What the server found wrong, in a workflow that it accepted because some other output could run.
+    doubts: str | None = None
+
+
+class ComfyUI:
+    options: ClassVar[type[Options]] = ComfyUIOptions
+
+    def __init__(self, options: ComfyUIOptions, stage: Stage) -> None:
+        self._options = options
+        self._stage = stage
+        self._url = (os.environ.get("ORCH_COMFYUI_URL") or options.url).rstrip("/")
+        self._file = stage.root / options.workflow.replace("\\", "/")
+        self._collecting = Collector("ComfyUI")
+        self.terms = Terms(
+            model=options.model or (self._file.stem if options.workflow else ""),
+            price_per_second=options.price_per_second,
+            lengths=options.lengths,
+            hosted=not is_loopback(self._url),
+            poll_seconds=options.poll_seconds,
+            patience_seconds=options.patience_seconds,
+        )
+
+    def problems(self) -> list[str]:
+        options = self._options
+        if not re.match(ADDRESS_PATTERN, self._url):
+            return ["ORCH_COMFYUI_URL must be an http or https address with no password or query."]
+        if not options.workflow:
+            return ["[renderers.comfyui] names no `workflow`. In ComfyUI, choose Export (API), and name that file."]
+        try:
+            workflow = Workflow(self._file)
+        except InputError as error:
+            return [str(error)]
+        problems = []
+        if not options.prompt:
+            problems.append('[renderers.comfyui] must say where the prompt goes, such as prompt = "6.text".')
+        checks = [(workflow.locate, place, setting) for setting in _MAPPED for place in getattr(options, setting)]
+        for check, place, setting in [
+            *checks,
+            *([(workflow.node, options.output, "output")] if options.output else []),
+        ]:
+            try:
+                check(place, setting)
+            except InputError as error:
+                problems.append(str(error))
+        return problems
+
+    def submit(self, request: Request) -> str:
+        if problems := self.problems():
+            raise Unavailable(" ".join(problems))
+        workflow = Workflow(self._file)
+        output = workflow.node(self._options.output, "output") if self._options.output else None
+        self._fill(workflow, request)
+        order = {"prompt": workflow.graph, "client_id": "orch", "prompt_id": str(uuid.uuid4())}
+        with submitting(f"ComfyUI at {self._url}"):
+            reply = _json(self._send("POST", f"{self._url}/prompt", json=order, expected=(400,)))
+        if "error" in reply:
+            hint = "" if request.start_frame or not self._options.start_frame else "This shot has no start frame. "
+            raise Failed(redact(f"{hint}ComfyUI refused the workflow: {_refusal(reply)}"), billed=False, again=False)
+        if not reply.get("prompt_id"):
+            raise Lost("ComfyUI answered the order with no job id.")
+        doubts = redact(_refusal(reply)) if reply.get("node_errors") else None
+        return str(ComfyUIJob(id=reply["prompt_id"], address=self._url, output=output, doubts=doubts))
+
+    def poll(self, job: str) -> bool:
+        with self._collecting(job, "poll"):
+            return self._video(ComfyUIJob.read(job)) is not None
+
+    def fetch(self, job: str, destination: Path) -> None:
+        sent = ComfyUIJob.read(job)
+        with self._collecting(job, "fetch"):
+            video = self._video(sent)
+            if video is None:
+                raise Fault(Cause.UNKNOWN, "the video is not ready")
+            query = {key: video.get(key, "") for key in ("filename", "subfolder", "type")}
+            data = self._send("GET", f"{sent.address}/view", params=query)
+        destination.write_bytes(data)
+
+    def _fill(self, workflow: Workflow, request: Request) -> None:
+        options, step = self._options, self._options.frame_step
+        frames = request.duration * (options.fps or self._stage.fps)
+        values = {
+            "prompt": direct(request),
+            "seed": request.seed,
+            "frames": round(frames / step) * step + (step > 1),
+            "seconds": int(request.duration) if request.duration % 1 == 0 else request.duration,
+            "width": self._stage.width,
+            "height": self._stage.height,
+        }
+        if request.start_frame and options.start_frame:
+            values["start_frame"] = self._upload(request.start_frame)
+        elif request.take_type == "CONTINUOUS_TAKE":
+            reason = (
+                'A continuous take starts from a picture. Set start_frame = "NODE.image" under [renderers.comfyui].'
+            )
+            raise Failed(reason, billed=False, again=False)
+        for setting, value in values.items():
+            for place in getattr(options, setting):
+                workflow.set(place, setting, value)
+        for place in options.negative_prompt:
+            words = [str(workflow.get(place, "negative_prompt")), *exclusions(request)]
+            workflow.set(place, "negative_prompt", ", ".join(filter(None, words)))
+        if request.start_frame is None:
+            # Else the shot would start from whichever picture was loaded when the workflow was saved.
+            for node in [workflow.locate(place, "start_frame")[0] for place in options.start_frame]:
+                workflow.unplug(node)
+
+    def _upload(self, picture: Path) -> str:
+        data = read_picture(picture)
+        # Named by content, so that jobs in the queue never overwrite each other's pictures.
+        name = f"orch_{hashlib.sha256(data).hexdigest()[:20]}.{picture_type(data).removeprefix('image/')}"
+        try:
+            reply = _json(self._send("POST", f"{self._url}/upload/image", files={"image": (name, data)}))
+        except Fault as fault:
+            raise Unavailable(f"ComfyUI at {self._url} did not take the start frame: {fault}") from None
+        return "/".join(filter(None, (reply.get("subfolder"), reply.get("name", name))))
+
+    def _video(self, job: ComfyUIJob) -> dict[str, str] | None:
+        """Where the server keeps the video; None while the job is queued or running."""
+        # The queue is read first: a job moves from there to the history, and could slip between the other order.
+        queue = _json(self._send("GET", f"{job.address}/queue"))
+        if any(item[1] == job.id for item in (*queue["queue_running"], *queue["queue_pending"])):
+            return None
+        entry = _json(self._send("GET", f"{job.address}/history/{job.id}")).get(job.id)
+        if entry is None:
+            raise Lost("ComfyUI no longer has this job: it was restarted, or its queue was cleared.")
+        for event, detail in (entry.get("status") or {}).get("messages", ()):
+            if event == "execution_interrupted":
+                raise Failed("The job was interrupted in ComfyUI.")
+            if event == "execution_error":
+                node = f"node {detail.get('node_id')} ({detail.get('node_type')})"
+                raise Failed(redact(f"ComfyUI failed at {node}: {detail.get('exception_message')}"))
+        outputs = [saved for node, saved in entry.get("outputs", {}).items() if job.output in (None, node)]
+        # Each kind of node lists its files under a key of its own; the built-in one uses "images".
+        listed = [item for saved in outputs for items in saved.values() if isinstance(items, list) for item in items]
+        files = [item for item in listed if isinstance(item, dict)]
+        videos = [file for file in files if str(file.get("filename")).lower().endswith(_VIDEO_SUFFIXES)]
+        if not videos:
+            raise Failed(f"The workflow saved no video: {job.doubts or 'end it with a Save Video node'}.", again=False)
+        return max(reversed(videos), key=lambda video: video.get("type") == "output")
+
+    def _send(self, method: str, url: str, **details: Any) -> bytes:
+        return send(method, url, self._options.timeout_seconds, **details)
+
+
+def _json(body: bytes) -> dict[str, Any]:
+    with suppress(ValueError):
+        if isinstance(reply := json.loads(body), dict):
+            return reply
+    raise Fault(Cause.UNKNOWN, "the reply was not ComfyUI's")
+
+
+def _refusal(reply: dict[str, Any]) -> str:
+    nodes = [
+        f"node {name} ({node.get('class_type')}): {error.get('message')}: {error.get('details')}"
+        for name, node in (reply.get("node_errors") or {}).items()
+        for error in node.get("errors", ())
+    ]
+    error = reply.get("error")
+    return "; ".join(nodes) or str(error.get("message") if isinstance(error, dict) else error)

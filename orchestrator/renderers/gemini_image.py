@@ -1,0 +1,115 @@
+"""Start frames from Gemini's image model.
+
+The picture comes in the reply to the order, so `submit` puts it safely on disk and the job is that file's name.
+"""
+
+from __future__ import annotations
+
+import math
+import shutil
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar, Literal
+
+from pydantic import Field, PositiveInt
+
+from critic.google_client import GEMINI_ADDRESS, address, gemini_client, gemini_problem
+from critic.service import call, is_block, picture_type, redact
+from orchestrator.renderers.direction import direct_still
+from orchestrator.renderers.protocol import Failed, Lost, Options, Refused, Request, Stage, Terms
+from orchestrator.renderers.remote import Job, RemoteOptions, read_picture, submitting
+from orchestrator.store.atomic import write_bytes
+
+if TYPE_CHECKING:
+    from google.genai import types
+
+#: The picture's list price, and about 1.6 cents for the portraits, the prompt and the model's thinking.
+_PRICES = {"1K": 0.05, "2K": 0.07, "4K": 0.13}
+_SHAPES = ((1, 1), (3, 2), (2, 3), (4, 3), (3, 4), (5, 4), (4, 5), (16, 9), (9, 16), (21, 9))
+
+
+class GeminiImageOptions(RemoteOptions):
+    model: str = Field("gemini-nano-banana-2.1", min_length=1)
+    """The image model."""
+    resolution: Literal["1K", "2K", "4K"] = "1K"
+    """1K covers a 720p show."""
+    price_per_call: float | None = Field(None, ge=0)
+    """US dollars for one picture, with its references. By default 0.05, 0.07 or 0.13, by resolution."""
+    shapes: tuple[tuple[PositiveInt, PositiveInt], ...] = Field(_SHAPES, min_length=1)
+    """The shapes that the model makes. The nearest to the show's is asked for."""
+    max_references: int = Field(6, ge=0)
+    """The most portraits that one call takes."""
+
+
+class GeminiImage:
+    options: ClassVar[type[Options]] = GeminiImageOptions
+
+    def __init__(self, options: GeminiImageOptions, stage: Stage) -> None:
+        self._options = options
+        self._stage = stage
+        price = options.price_per_call
+        self.terms = Terms(
+            model=options.model,
+            price_per_call=_PRICES[options.resolution] if price is None else price,
+            makes="still",
+            hosted=True,
+            poll_seconds=options.poll_seconds,
+            patience_seconds=options.patience_seconds,
+        )
+
+    def problems(self) -> list[str]:
+        return [problem] if (problem := gemini_problem()) else []
+
+    def submit(self, request: Request) -> str:
+        from google.genai import types
+
+        options, stage = self._options, self._stage
+        request = replace(request, portraits=request.portraits[: options.max_references])
+        portraits = [read_picture(path) for _, path in request.portraits]
+        parts = [types.Part.from_bytes(data=data, mime_type=picture_type(data)) for data in portraits]
+        content = types.Content(role="user", parts=[*parts, types.Part(text=direct_still(request))])
+        width, height = min(options.shapes, key=lambda s: abs(math.log(s[0] * stage.height / (s[1] * stage.width))))
+        config = types.GenerateContentConfig(
+            response_modalities=["IMAGE"],
+            image_config=types.ImageConfig(aspect_ratio=f"{width}:{height}", image_size=options.resolution),
+            seed=request.seed % 2**31,
+            # Either of these could send a second, billed request.
+            automatic_continuation=False,
+            automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
+        )
+        with submitting("Gemini"):
+            client = gemini_client(address(GEMINI_ADDRESS), options.timeout_seconds)
+            reply = call(
+                lambda: client.models.generate_content(model=options.model, contents=content, config=config),
+                options.timeout_seconds,
+            )
+        picture = _picture(reply)
+        file = request.folder / ("still.png" if picture_type(picture) == "image/png" else "still.jpg")
+        write_bytes(file, picture)
+        return str(Job(id=(file.relative_to(stage.root) if file.is_relative_to(stage.root) else file).as_posix()))
+
+    def poll(self, job: str) -> bool:
+        return bool(self._file(job))
+
+    def fetch(self, job: str, destination: Path) -> None:
+        shutil.copyfile(self._file(job), destination)
+
+    def _file(self, job: str) -> Path:
+        file = self._stage.root / Job.read(job).id
+        if not file.exists():
+            raise Lost(f"{file} held the picture that Gemini made, and has been removed.")
+        return file
+
+
+def _picture(reply: types.GenerateContentResponse) -> bytes:
+    # The model may show drafts as it thinks; the last picture is the finished one.
+    parts = [part for part in reply.parts or () if not part.thought]
+    if pictures := [part.inline_data.data for part in parts if part.inline_data and part.inline_data.data]:
+        return pictures[-1]
+    if reply.prompt_feedback and reply.prompt_feedback.block_reason:
+        raise Refused(redact(f"Gemini refused the start frame: {reply.prompt_feedback.block_reason.value}"))
+    finish = reply.candidates[0].finish_reason if reply.candidates else None
+    said = " ".join(filter(None, [finish and finish.value, *(part.text for part in parts)])) or "it gave no reason"
+    if finish and is_block(finish.value):
+        raise Refused(redact(f"Gemini refused the start frame: {said}"))
+    raise Failed(redact(f"Gemini made no picture: {said}"))

@@ -1,0 +1,125 @@
+"""What renderers behind an HTTP service share: their jobs, and what each fault means for a take."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from critic.service import Cause, Fault
+from orchestrator.renderers.protocol import (
+    Failed,
+    Lost,
+    Options,
+    RateLimited,
+    Refused,
+    Request,
+    Stage,
+    Terms,
+    Unavailable,
+)
+
+_SHAPE_TOLERANCE = 0.03
+#: A new job can be unknown to a replica for a moment, so one "not found" proves nothing.
+_MISSES_BEFORE_LOST = 5
+
+
+class RemoteOptions(Options):
+    poll_seconds: float = Field(10, gt=0, le=3600)
+    """The pause between asking after a job."""
+    timeout_seconds: float = Field(180, gt=0, le=3600)
+    """The deadline for each call, a download included."""
+    patience_seconds: float = Field(3600, gt=0)
+    """How long one run waits for a job. It stays open after that, and the next run asks again."""
+
+
+class Job(BaseModel):
+    """All that is needed to collect a take after the settings have changed. It never holds a key."""
+
+    model_config = ConfigDict(frozen=True)
+
+    version: Literal[1] = 1
+    id: str
+    #: None for the service's usual one.
+    address: str | None = None
+
+    def __str__(self) -> str:
+        return self.model_dump_json(exclude_none=True)
+
+    @classmethod
+    def read(cls, job: str) -> Self:
+        try:
+            return cls.model_validate_json(job)
+        except ValidationError:
+            raise Unavailable("The job's record is damaged, or was written by a newer orch.") from None
+
+
+@contextmanager
+def submitting(service: str) -> Iterator[None]:
+    """Around a paid call. Only what was certainly not accepted may be sent again."""
+    try:
+        yield
+    except Fault as fault:
+        reason = f"{service}: {fault}"
+        match fault.cause:
+            case Cause.BUSY:
+                raise RateLimited(reason, fault.wait) from None
+            case Cause.UNSENT | Cause.SHUT_OUT:
+                raise Unavailable(reason) from None
+            case Cause.NOT_FOUND:
+                raise Unavailable(f"{reason} Check the renderer's model and address.") from None
+            case Cause.INVALID:
+                raise Failed(reason, billed=False, again=False) from None
+            case Cause.BLOCKED:
+                raise Refused(reason) from None
+            case Cause.UNKNOWN:
+                raise Lost(reason) from None
+
+
+class Collector:
+    """Around polls and downloads. The take is paid for, so whatever may pass is left as a Fault, to be asked again."""
+
+    def __init__(self, service: str) -> None:
+        self._service = service
+        self._misses: Counter[tuple[str, str]] = Counter()
+
+    @contextmanager
+    def __call__(self, job: str, step: str) -> Iterator[None]:
+        try:
+            yield
+        except Fault as fault:
+            reason = f"{self._service}: {fault}"
+            match fault.cause:
+                case Cause.BUSY:
+                    raise RateLimited(reason, fault.wait) from None
+                case Cause.SHUT_OUT:
+                    raise Unavailable(reason) from None
+                case Cause.BLOCKED:
+                    raise Refused(reason) from None
+                case Cause.NOT_FOUND:
+                    self._misses[job, step] += 1
+                    if self._misses[job, step] >= _MISSES_BEFORE_LOST:
+                        raise Lost(f"{self._service} no longer has this job ({fault})") from None
+            raise
+        self._misses.pop((job, step), None)
+
+
+def legal_shape(request: Request, terms: Terms, stage: Stage) -> str:
+    """The show's shape, as "16:9". The SDK checks nothing, and a service may bill for what it then cannot use."""
+    if terms.lengths and request.duration not in terms.lengths:
+        legal = ", ".join(f"{length:g}" for length in terms.lengths)
+        raise Failed(f"{terms.model} makes {legal} seconds, not {request.duration:g}.", billed=False, again=False)
+    for width, height in terms.shapes:
+        if abs(stage.width * height / (stage.height * width) - 1) <= _SHAPE_TOLERANCE:
+            return f"{width}:{height}"
+    raise Failed(f"{terms.model} cannot make the shape of {stage.width}x{stage.height}.", billed=False, again=False)
+
+
+def read_picture(path: Path) -> bytes:
+    """Before a submit, when an error must not pass for a lost job."""
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise Failed(f"{path}: {error.strerror}.", billed=False, again=False) from None

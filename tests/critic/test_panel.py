@@ -1,0 +1,290 @@
+"""The model critics, through their real SDKs."""
+
+import base64
+import os
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from critic.brief import Brief
+from critic.panel import UNCHECKED, Panel
+from critic.purse import Allowance
+from critic.settings import CriticSettings
+from critic.verdict import Action, ShotEvaluation, VideoCriticVerdict
+from tests import standins
+from tests.media import pan, picture, write_clip, write_picture
+from tests.standins import KEY, Reply, error, verdict
+
+MEASURED = VideoCriticVerdict(
+    overall_score=0.95, approved=True, action=Action.APPROVE, notes=(UNCHECKED,), shot=ShotEvaluation(score=0.95)
+)
+#: The stand-in's usage at the default prices.
+ONE_VERDICT = (2000 * 1.5 + 200 * 7.5) / 1e6
+TIERS = ["antigravity", "genai", "local"]
+
+
+@pytest.fixture(scope="module")
+def take(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("Kiều's take")
+    brief = Brief(
+        prompt="Kiều plays the lute",
+        portraits={"Thúy Kiều": write_picture(folder / "kiều.webp", picture(2))},
+        start_frame=write_picture(folder / "tail.jpg", picture(1)),
+        continuous=True,
+    )
+    return write_clip(folder / "tập 1.mp4", pan(1)), brief
+
+
+class Bench:
+    def __init__(self, google, local, take):
+        self.google, self.local, self.take = google, local, take
+        self.purse = Allowance(1)
+
+    def panel(self, *tiers, offline=False, root=None, **tables):
+        tables["local"] = self.local.settings | tables.get("local", {})
+        settings = CriticSettings(tiers=(*tiers, "heuristic"), **tables)
+        return Panel(settings, purse=self.purse, offline=offline, root=root)
+
+    def review(self, panel):
+        result = panel.review(*self.take, MEASURED)
+        assert VideoCriticVerdict.model_validate_json(result.model_dump_json()) == result
+        return result
+
+    def _place(self, tier):
+        return self.local if tier == "local" else self.google, "agent" if tier == "antigravity" else "critic"
+
+    def script(self, tier, action, **when):
+        service, step = self._place(tier)
+        service.script(step, action, **when)
+
+    def sent(self, tier):
+        service, step = self._place(tier)
+        return service.sent(step)
+
+
+@pytest.fixture
+def bench(take, monkeypatch, tmp_path):
+    with standins.Google() as google, standins.LocalModel() as local:
+        for variable, value in (google.env | {"HOME": str(tmp_path), "USERPROFILE": str(tmp_path)}).items():
+            monkeypatch.setenv(variable, value)
+        yield Bench(google, local, take)
+
+
+@pytest.mark.parametrize("tier", TIERS)
+def test_a_model_sees_the_take_the_prompt_the_portrait_the_tail_and_the_shows_rules(bench, tier, tmp_path):
+    (tmp_path / "rules.md").write_text("Áo dài only.", encoding="utf-8-sig")
+    result = bench.review(bench.panel(tier, rubric="rules.md", root=tmp_path))
+    assert (result.tier, result.approved, result.overall_score, result.notes) == (tier, True, 0.9, ())
+    shot = result.shot
+    assert (shot.identity, shot.prompt_adherence, shot.anatomy_and_physics, shot.continuity) == (0.9,) * 4
+    (call,) = bench.sent(tier)
+    for words in ("Kiều plays the lute", "Portrait of Thúy Kiều", "previous shot:", "script supervisor", "Áo dài only"):
+        assert words in call.text
+    assert (call.text.count("image/jpeg"), call.text.count("video/mp4")) == ((8, 0) if tier == "local" else (2, 1))
+    assert bench.purse.spent == (0 if tier == "local" else ONE_VERDICT)
+    assert [file.name for file in tmp_path.iterdir()] == ["rules.md"]  # which is also the home folder
+
+
+def test_the_agent_has_no_tool_but_the_verdict(bench):
+    bench.review(bench.panel("antigravity"))
+    order = bench.sent("antigravity")[0].json
+    assert [tool["name"] for group in order["tools"] for tool in group["functionDeclarations"]] == ["finish"]
+    assert order["generationConfig"]["maxOutputTokens"] == 4096
+
+
+def test_local_sees_the_first_and_the_last_frame(bench):
+    bench.review(bench.panel("local", local={"frames": 3}))
+    labels = [part["text"] for part in bench.sent("local")[0].json["messages"][1]["content"] if "text" in part]
+    assert labels[2:5] == [f"The take at {moment} seconds:" for moment in (0.0, 1.0, 2.0)]
+
+
+def test_the_lowest_score_rejects_and_the_notes_go_to_the_retake(bench):
+    bench.script("genai", verdict(identity=0.3, approved=False, faults=["A beard."], retake_notes=["No beard."]))
+    result = bench.review(bench.panel("genai", "local"))
+    assert (result.tier, result.action, result.overall_score) == ("genai", Action.RETAKE_SHOT, 0.3)
+    assert result.notes == ("genai scored it low: identity 0.3.", "A beard.")
+    assert result.retake_notes == ("No beard.",)
+    assert not bench.sent("local")
+
+
+def test_what_a_model_had_no_grounds_to_judge_is_not_checked(bench):
+    bench.script("genai", verdict(identity=1.0))
+    result = bench.panel("genai").review(bench.take[0], Brief(), MEASURED)
+    assert (result.approved, result.shot.identity, result.shot.continuity) == (True, None, None)
+    assert "Not checked, as there is no portrait: identity." in result.notes
+
+
+def test_a_model_cannot_overrule_measurement(bench):
+    rejected = VideoCriticVerdict(overall_score=0.4, approved=False, action=Action.RETAKE_SHOT)
+    assert bench.panel("genai").review(*bench.take, rejected) == rejected
+    assert not bench.google.calls
+
+
+BAD_REPLIES = {
+    "empty": verdict(text=""),
+    "cut off": verdict(text='{"faults": [], "identity": 0.9'),
+    "whole but stopped": verdict(finish="MAX_TOKENS"),
+    "blocked": Reply({"promptFeedback": {"blockReason": "PROHIBITED_CONTENT"}}),
+    "filtered": Reply({"candidates": [{"finishReason": "SAFETY"}]}),
+    "no candidates": Reply({}),
+    "not JSON": Reply(b"<html>"),
+    "prose": verdict(text="Looks good to me!"),
+    "approves a low score": verdict(identity=0.2),
+    "rejects high scores": verdict(approved=False),
+    "out of range": verdict(identity=9),
+    "not a number": verdict(identity=True),
+    "NaN": verdict(identity=float("nan")),
+    "a score missing": verdict(continuity=None),
+}
+FOR_THE_AGENT = ["empty", "filtered", "prose", "approves a low score", "out of range"]
+
+
+@pytest.mark.parametrize(
+    ("tier", "reply"),
+    [(tier, reply) for tier in TIERS for reply in (FOR_THE_AGENT if tier == "antigravity" else BAD_REPLIES)],
+)
+def test_a_bad_reply_is_never_a_pass_and_the_next_tier_judges(bench, tier, reply):
+    following = "genai" if tier == "local" else "local"
+    bench.script(tier, BAD_REPLIES[reply], times=None)
+    bench.script(following, verdict(continuity=0.1, approved=False))
+    result = bench.review(bench.panel(tier, following))
+    assert (result.tier, result.approved, list(result.passed_over)) == (following, False, [tier])
+    assert len(bench.sent(tier)) == 1
+
+
+@pytest.mark.parametrize("tier", TIERS)
+def test_a_tier_that_is_down_is_tried_once_and_never_repeats_the_key(bench, tier, caplog, capfd):
+    bench.script(tier, error(503, message=f"Overloaded for {KEY}"), times=None)
+    panel = bench.panel(tier)
+    with ThreadPoolExecutor(4) as threads:
+        results = list(threads.map(bench.review, [panel] * 6))
+    assert len(bench.sent(tier)) == 1
+    assert all(result.tier == "heuristic" and "It is down: HTTP 503" in result.passed_over[tier] for result in results)
+    assert all(UNCHECKED in result.notes for result in results)
+    assert KEY not in f"{results} {caplog.text} {capfd.readouterr()}"
+    assert tier == "local" or bench.purse.spent > ONE_VERDICT
+
+
+@pytest.mark.parametrize("tier", ["antigravity", "genai"])
+@pytest.mark.parametrize("trouble", ["quota", "key", "connection"])
+def test_a_call_that_was_turned_away_costs_nothing(bench, tier, trouble, monkeypatch):
+    if trouble == "quota":
+        bench.script(tier, error(429, message="Quota exceeded for GenerateRequestsPerDay"))
+    elif trouble == "key":
+        monkeypatch.setenv("GEMINI_API_KEY", "my-own-secret")
+    else:
+        bench.google.__exit__()
+    panel = bench.panel(tier)
+    result = bench.review(panel)
+    assert result.passed_over[tier] == panel.readiness()[tier]
+    assert "my-own-secret" not in result.model_dump_json()
+    assert bench.purse.spent == 0
+
+
+def test_a_tier_comes_back_after_its_rest(bench):
+    bench.script("genai", error(503))
+    panel = bench.panel("genai", genai={"rest_seconds": 0})
+    assert [bench.review(panel).tier for _ in range(2)] == ["heuristic", "genai"]
+
+
+def test_a_tier_that_keeps_talking_nonsense_is_no_longer_paid(bench):
+    bench.script("genai", verdict(text="Hm."), times=None)
+    panel = bench.panel("genai")
+    for _ in range(6):
+        bench.review(panel)
+    assert bench.purse.spent == pytest.approx(3 * ONE_VERDICT)
+
+
+def test_a_short_rate_limit_is_waited_out_and_a_long_one_falls_through(bench):
+    bench.script("genai", standins.rate_limit(0.3))
+    bench.script("genai", standins.rate_limit(600), nth=3)
+    panel = bench.panel("genai")
+    assert [bench.review(panel).tier for _ in range(3)] == ["genai", "heuristic", "heuristic"]
+    first, second, _ = bench.sent("genai")
+    assert second.time - first.time >= 0.3
+    assert bench.purse.spent == ONE_VERDICT
+
+
+@pytest.mark.parametrize("tier", TIERS)
+def test_every_tier_has_a_deadline(bench, tier):
+    release = threading.Event()
+    bench.script(tier, lambda call, work: release.wait(60) and None)
+    result = bench.review(bench.panel(tier, **{tier: {"timeout_seconds": 1}}))
+    release.set()
+    assert "It is down" in result.passed_over[tier]
+
+
+@pytest.mark.parametrize(("purse", "words"), [(None, "no budget is set"), (Allowance(0.01), "no room")])
+def test_without_money_paid_tiers_are_passed_over_and_a_free_one_judges(bench, purse, words):
+    bench.purse = purse
+    result = bench.review(bench.panel(*TIERS))
+    assert result.tier == "local"
+    assert [words in reason for reason in result.passed_over.values()] == [True, True]
+    assert not bench.google.calls
+
+
+def test_the_estimate_covers_what_is_reserved(bench):
+    bench.script("genai", Reply({}))
+    panel = bench.panel("genai")
+    bench.review(panel)
+    assert ONE_VERDICT < bench.purse.spent <= panel.most_per_take(2)
+
+
+def test_offline_with_no_key_or_with_no_model_named_nothing_is_asked_or_estimated(bench, monkeypatch):
+    offline = bench.panel(*TIERS, offline=True)
+    assert list(bench.review(offline).passed_over) == TIERS
+    assert offline.most_per_take(10) == 0
+    monkeypatch.delenv("GEMINI_API_KEY")
+    bare = bench.panel(*TIERS, local={"model": ""})
+    reasons = bench.review(bare).passed_over
+    assert ("GEMINI_API_KEY" in reasons["genai"], "[critic.local]" in reasons["local"]) == (True, True)
+    assert bare.most_per_take(10) == 0
+    assert not bench.google.calls + bench.local.calls
+
+
+def test_a_large_clip_is_uploaded_and_removed(bench, tmp_path):
+    large = tmp_path / "tập 2.mp4"
+    large.write_bytes(bench.take[0].read_bytes())
+    os.truncate(large, 15_000_000)
+    assert bench.panel("genai").review(large, Brief(), MEASURED).tier == "genai"
+    assert [call.step for call in bench.google.calls] == ["upload"] * 3 + ["file", "critic", "delete"]
+    assert "files/f1" in bench.sent("genai")[0].text
+
+
+def test_genai_sends_the_clip_itself_at_a_fixed_rate(bench):
+    bench.review(bench.panel("genai", genai={"fps": 8}))
+    video = bench.sent("genai")[0].json["contents"][0]["parts"][-2]
+    assert base64.urlsafe_b64decode(video["inlineData"]["data"]) == bench.take[0].read_bytes()
+    assert (video["videoMetadata"]["fps"], video["mediaProcessing"]) == (8, "STATIC")
+
+
+def test_a_clip_that_cannot_be_shown_costs_nothing_and_rests_nobody(bench, tmp_path):
+    clip, brief = bench.take
+    panel = bench.panel("genai")
+    (tmp_path / "a.mxf").write_bytes(clip.read_bytes())
+    for file, told in [(tmp_path / "a.mxf", brief), (clip, Brief(portraits={"A": tmp_path / "gone.png"}))]:
+        assert panel.review(file, told, MEASURED).passed_over["genai"].startswith("Not ")
+    assert "max_seconds" in bench.review(bench.panel("genai", genai={"max_seconds": 1})).passed_over["genai"]
+    assert (bench.purse.spent, panel.readiness()) == (0, {"genai": None})
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [(None, "Correct `rubric`"), (b"\xff", "UTF-8"), (b"x" * 30_000, "under")],
+    ids=["missing", "not UTF-8", "too long"],
+)
+def test_a_rubric_that_cannot_be_used_names_the_cure(tmp_path, content, words):
+    if content:
+        (tmp_path / "rules.md").write_bytes(content)
+    with pytest.raises(ValueError, match=f"rules.md.*{words}"):
+        Panel(CriticSettings(rubric="rules.md"), root=tmp_path)
+
+
+def test_an_allowance_counts_calls_in_flight_and_frees_what_was_not_used():
+    purse = Allowance(0.3)
+    tickets = [purse.reserve("genai", 0.1) for _ in range(4)]
+    assert [ticket is not None for ticket in tickets] == [True, True, True, False]
+    purse.settle(tickets[0], 0.02)
+    assert purse.spent == 0.22
+    assert purse.reserve("genai", 0.08)

@@ -1,0 +1,84 @@
+"""Each renderer, set up for a small show beside its stand-in."""
+
+import sys
+import time
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
+from importlib.metadata import entry_points
+
+from orchestrator.renderers.protocol import Request, Stage
+from tests import standins
+from tests.media import FPS, HEIGHT, WIDTH, picture, write_picture
+
+COMMAND = """
+import json, pathlib, sys
+sys.path.insert(0, sys.argv[2])
+from tests.standins.footage import film
+order = json.loads(pathlib.Path(sys.argv[1]).read_bytes())
+pathlib.Path(order["output"]).write_bytes(film(pathlib.Path(order["start_frame"]).read_bytes(), order["duration"], 1))
+"""
+
+
+@dataclass
+class Rig:
+    name: str
+    stage: Stage
+    service: object
+    options: dict
+
+    def build(self, **changes):
+        kind = entry_points(group="orch.renderers")[self.name].load()
+        return kind(kind.options(**self.options | changes), self.stage)
+
+    def request(self, **changes):
+        folder = self.stage.root / "jobs" / "1"
+        folder.mkdir(parents=True, exist_ok=True)
+        fields = {
+            "shot_id": "ep01_scene01_shot01",
+            "take": 1,
+            "take_type": "CINEMATIC_CUT",
+            "prompt": 'Kiều says "{yes}" at 100%',
+            "duration": 4,
+            "seed": 2**32 - 5,
+            "start_frame": self.picture("start.jpg", 1),
+            "folder": folder,
+        }
+        return Request(**fields | changes)
+
+    def picture(self, name, seed):
+        return write_picture(self.stage.root / name, picture(seed))
+
+    def portraits(self, count):
+        return tuple((f"Person {n}", self.picture(f"person{n}.png", n)) for n in range(count))
+
+    def collect(self, renderer, job):
+        deadline = time.monotonic() + 120
+        while not renderer.poll(job):
+            assert time.monotonic() < deadline
+            time.sleep(0.02)
+        destination = self.stage.root / ("out.png" if renderer.terms.makes == "still" else "out.mp4")
+        renderer.fetch(job, destination)
+        return destination
+
+    @property
+    def paid_step(self):
+        return "still" if self.name == "gemini_image" else "submit"
+
+
+@contextmanager
+def rigged(name, tmp_path, monkeypatch):
+    root = tmp_path / "Truyện Kiều's tập 1"
+    root.mkdir()
+    monkeypatch.setenv("CLOUDSDK_CONFIG", str(tmp_path / "gcloud"))
+    kinds = dict.fromkeys(("gemini", "veo", "gemini_image"), standins.Google) | {"comfyui": standins.ComfyUI}
+    with kinds.get(name, nullcontext)() as service:
+        options = {}
+        if name == "comfyui":
+            options = service.settings(root)
+        elif name == "command":
+            (root / "make.py").write_text(COMMAND, encoding="utf-8")
+            options = {"run": [sys.executable, "make.py", "{request}", standins.__path__[0] + "/../.."]}
+        elif service:
+            for variable, value in service.env.items():
+                monkeypatch.setenv(variable, value)
+        yield Rig(name, Stage(root, WIDTH, HEIGHT, FPS), service, options)

@@ -1,0 +1,152 @@
+"""What is particular to Omni, Veo and the image model."""
+
+import json
+from dataclasses import replace
+
+import pytest
+from google.auth.exceptions import RefreshError
+from google.oauth2.credentials import Credentials
+
+from orchestrator.renderers.protocol import Failed, Lost, Unavailable
+from tests.media import read_clip
+from tests.renderers.services import rigged
+from tests.standins import KEY, Reply
+
+
+def over(*names):
+    return pytest.mark.parametrize("rig", names, indirect=True)
+
+
+@pytest.fixture
+def rig(request, tmp_path, monkeypatch):
+    with rigged(request.param, tmp_path, monkeypatch) as rig:
+        yield rig
+
+
+@pytest.fixture
+def login(tmp_path, monkeypatch):
+    """Credentials whose token is still good, so that nothing has to be refreshed."""
+    fields = dict.fromkeys(("client_id", "client_secret", "refresh_token", "quota_project_id"), "x")
+    file = tmp_path / "login.json"
+    file.write_text(json.dumps({"type": "authorized_user", "token": KEY, "expiry": "2999-01-01T00:00:00Z", **fields}))
+    monkeypatch.setenv("GOOGLE_APPLICATION_CREDENTIALS", str(file))
+    monkeypatch.delenv("GEMINI_API_KEY")
+    return file
+
+
+@over("gemini", "veo")
+def test_an_illegal_length_or_shape_is_never_sent(rig):
+    with pytest.raises(Failed, match="not 20"):
+        rig.build().submit(rig.request(duration=20))
+    rig.stage = replace(rig.stage, width=144)
+    with pytest.raises(Failed, match="144x144"):
+        rig.build().submit(rig.request())
+    assert not rig.service.calls
+
+
+@over("gemini", "veo")
+def test_limits_are_settings_and_the_service_has_the_last_word(rig):
+    with pytest.raises(Failed, match=r"(?i)duration") as raised:
+        rig.build(lengths=[20]).submit(rig.request(duration=20))
+    assert not raised.value.billed
+
+
+@over("gemini", "veo", "gemini_image")
+def test_the_price_follows_the_resolution_unless_it_is_set(rig):
+    still = rig.name == "gemini_image"
+    top, price = ("4K", "price_per_call") if still else ("4k", "price_per_second")
+    assert rig.build(resolution=top).terms.price_for(1) > rig.build().terms.price_for(1) > 0
+    assert rig.build(resolution=top, **{price: 0.5}).terms.price_for(1) == 0.5
+    assert rig.build().terms.stills == (None if still else "gemini_image")
+
+
+@pytest.mark.parametrize(
+    ("rig", "start", "seconds", "options", "sent"),
+    [
+        ("gemini", False, 4, {}, 6),
+        ("gemini", True, 4, {}, 0),
+        ("gemini", True, 4, {"portraits_with_start_frame": True}, 6),
+        ("veo", False, 8, {}, 3),
+        ("veo", False, 4, {}, 0),
+        ("veo", True, 8, {}, 0),
+        ("gemini_image", False, 0, {}, 6),
+    ],
+    indirect=["rig"],
+)
+def test_portraits_go_where_the_model_takes_them_and_only_those_are_named(rig, start, seconds, options, sent):
+    request = rig.request(duration=seconds, portraits=rig.portraits(7), **{} if start else {"start_frame": None})
+    rig.build(**options).submit(request)
+    (bill,) = rig.service.bills
+    assert bill.references == bill.prompt.count("shows Person") == sent
+    assert bill.start == (request.start_frame.read_bytes() if start else None)
+
+
+@over("gemini")
+def test_omni_may_deliver_inline_and_upright(rig):
+    rig.service.inline = True
+    rig.stage = replace(rig.stage, width=720, height=1280)
+    renderer = rig.build()
+    assert read_clip(rig.collect(renderer, renderer.submit(rig.request(duration=3)))).shape == (72, 256, 144, 3)
+    assert not rig.service.sent("download")
+
+
+@over("gemini")
+def test_omni_waits_for_its_file(rig):
+    rig.service.script("file", Reply({"name": "files/take-0", "state": "PROCESSING"}))
+    renderer = rig.build()
+    job = renderer.submit(rig.request())
+    assert [renderer.poll(job), renderer.poll(job)] == [False, True]
+
+
+@over("gemini")
+def test_variables_meant_for_vertex_do_not_divert_omni(rig, monkeypatch):
+    monkeypatch.setenv("GOOGLE_GENAI_USE_VERTEXAI", "true")
+    monkeypatch.setenv("GOOGLE_CLOUD_PROJECT", "film")
+    rig.build().submit(rig.request())
+    assert rig.service.calls[0].path == "/v1beta/interactions"
+
+
+@over("gemini")
+def test_an_address_with_a_password_is_a_problem_since_jobs_store_it(rig, monkeypatch):
+    monkeypatch.setenv("GOOGLE_GEMINI_BASE_URL", rig.service.url.replace("//", "//me:hunter2@"))
+    (problem,) = rig.build().problems()
+    assert "hunter2" not in problem
+
+
+@over("veo")
+def test_veo_signs_in_and_collects_from_the_project_that_paid(rig, login):
+    job = rig.build(project="film").submit(rig.request(audio="silent"))
+    assert rig.collect(rig.build(project="another", location="europe-west4"), job).stat().st_size
+    assert all("/projects/film/locations/us-central1/" in call.path for call in rig.service.calls)
+    assert all(call.headers["Authorization"] == f"Bearer {KEY}" for call in rig.service.calls)
+    asked = rig.service.calls[0].json["parameters"]
+    assert asked["generateAudio"] is False
+    assert "captions" in asked["negativePrompt"]
+
+
+@over("veo")
+def test_veo_with_a_lapsed_damaged_or_missing_login_sends_nothing(rig, login, monkeypatch):
+    def refuse(*_):
+        raise RefreshError("Reauthentication is needed.")
+
+    monkeypatch.setattr(Credentials, "refresh", refuse)
+    login.write_text(login.read_text().replace("2999", "2001"))
+    with pytest.raises(Unavailable, match="could not sign in"):
+        rig.build(project="film").submit(rig.request())
+    login.write_text("{")
+    with pytest.raises(Unavailable, match="could not set up"):
+        rig.build(project="another").submit(rig.request())
+    login.unlink()
+    assert "gcloud auth" in rig.build(project="film").problems()[0]
+    assert not rig.service.calls
+
+
+@over("gemini_image")
+def test_a_still_survives_a_move_of_the_show_and_its_loss_is_reported(rig):
+    job = rig.build().submit(rig.request())
+    rig.stage = replace(rig.stage, root=rig.stage.root.rename(rig.stage.root.with_name("moved")))
+    assert rig.collect(rig.build(), job).read_bytes().startswith(b"\x89PNG")
+    assert rig.service.calls[0].json["generationConfig"]["imageConfig"]["aspectRatio"] == "16:9"
+    (rig.stage.root / "jobs/1/still.png").unlink()
+    with pytest.raises(Lost):
+        rig.build().poll(job)

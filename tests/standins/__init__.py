@@ -1,0 +1,31 @@
+"""Loopback stand-ins for the services. They refuse what the services refuse, count bills, and can be scripted.
+
+with Google() as google:
+    os.environ.update(google.env)
+    google.script("submit", HANG_UP, nth=2)
+    ...
+    assert len(google.bills) == 2
+"""
+
+from tests.standins.comfyui import ComfyUI
+from tests.standins.google import BLOCKED, FAILED, KEY, NO_VIDEO, QUOTA_SPENT, Google, rate_limit
+from tests.standins.local import LocalModel
+from tests.standins.server import HANG_UP, Reply, after_work, error
+from tests.standins.verdicts import verdict
+
+__all__ = [
+    "BLOCKED",
+    "FAILED",
+    "HANG_UP",
+    "KEY",
+    "NO_VIDEO",
+    "QUOTA_SPENT",
+    "ComfyUI",
+    "Google",
+    "LocalModel",
+    "Reply",
+    "after_work",
+    "error",
+    "rate_limit",
+    "verdict",
+]
