@@ -3,9 +3,10 @@
 import os
 import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import av
 
@@ -13,6 +14,7 @@ from orchestrator.errors import InputError
 from orchestrator.post.conform import Format
 from orchestrator.post.edit import Edit
 from orchestrator.post.ffmpeg import FfmpegError
+from orchestrator.post.footage import Footage
 from orchestrator.post.master import SILENT, Levels
 from orchestrator.post.mux import DamagedSegment, mux
 from orchestrator.post.segments import Segment, SegmentEncoder, cut_into_segments, in_batches
@@ -71,12 +73,12 @@ def _check(edit: Edit) -> None:
 
 def _assemble(edit: Edit, timeline: Timeline, workprint: Workprint, output: Path, progress: Progress) -> Levels:
     segments = cut_into_segments(edit, timeline)
-    film = Format(edit.width, edit.height, timeline.rate)
+    film, footage = Format(edit.width, edit.height, timeline.rate), Footage(edit.root)
     wanted = list({segment.key: segment for segment in segments if segment.key not in workprint}.values())
     batches = list(in_batches(wanted, film))
     cores = _cores()
     encoders = max(1, min(cores, _MOST_ENCODERS, len(batches)))
-    encoder = SegmentEncoder(edit, film, workprint, threads=-(-cores // encoders))
+    encoder = SegmentEncoder(edit, film, footage, workprint, threads=-(-cores // encoders))
     # Nothing asks the workprint for this file, so it is pruned with the rest.
     track = workprint.folder / f"{key_of('track')}.m4a"
     given_up = threading.Event()
@@ -89,11 +91,12 @@ def _assemble(edit: Edit, timeline: Timeline, workprint: Workprint, output: Path
     progress(done, steps)
     with ThreadPoolExecutor(encoders) as pictures, ThreadPoolExecutor(1) as dubbing:
         try:
-            sound = dubbing.submit(Soundtrack(edit, timeline, workprint, carry_on).record, track)
-            jobs = {pictures.submit(encoder.encode, batch): len(batch) for batch in batches}
-            for job in as_completed([sound, *jobs]):
+            sound = dubbing.submit(Soundtrack(edit, timeline, footage, workprint, carry_on).record, track)
+            jobs: dict[Future[Any], int] = {pictures.submit(encoder.encode, batch): len(batch) for batch in batches}
+            jobs[sound] = 1
+            for job in as_completed(jobs):
                 job.result()
-                done += jobs.get(job, 1)
+                done += jobs[job]
                 progress(done, steps)
         finally:
             given_up.set()

@@ -5,22 +5,11 @@ from fractions import Fraction
 from itertools import count
 from pathlib import Path
 
-import av
-
-from detectors.video import open_clip
 from orchestrator.post.ffmpeg import Stream, source
+from orchestrator.post.footage import Source
 
 #: Within this share of the film's shape a clip is cropped to fill it: bars that thin look like a fault.
 _NEARLY_THE_SHAPE = 0.03
-#: By the share of red in luma: the matrix's name for the scale filter, and for the colorspace filter.
-_MATRICES = {
-    0.2126: ("bt709", "bt709"),
-    0.299: ("bt601", "smpte170m"),
-    0.212: ("smpte240m", "smpte240m"),
-    0.2627: ("bt2020", "bt2020nc"),
-}
-#: FFmpeg's numbers for the PQ and HLG transfer curves.
-_HDR_CURVES = (16, 18)
 _PROBE_SIZES = count(5_000_000)
 
 
@@ -31,31 +20,26 @@ class Format:
     rate: Fraction
 
 
-def conformed(path: Path, film: Format) -> Stream:
+def conformed(clip: Source, film: Format) -> Stream:
     """The picture from its first frame, as limited-range BT.709 at a constant rate. ffmpeg turns it upright."""
-    with open_clip(path) as clip:
-        first = next(clip.frames())
-    scaled = _fitted(first.size, film)
-    for_scale, for_colorspace = _MATRICES[first.weights[0]]
-    picture = _reading(path)["V:0"].setpts("PTS-STARTPTS").filter("fps", str(film.rate))
-    if for_scale == "bt2020" and _is_hdr(path):
-        picture = _tone_mapped(picture.filter("scale", *scaled))
-    else:
-        # Left to change the matrix, scale goes through 8-bit RGB, which is slow and a level dark.
-        picture = picture.filter(
-            "scale",
-            *scaled,
-            flags="lanczos+accurate_rnd",
-            in_color_matrix=for_scale,
-            out_color_matrix=for_scale,
-            in_range="pc" if first.full_range else "tv",
-            out_range="tv",
-        ).filter("format", "yuv420p")
-        if for_scale != "bt709":
-            picture = picture.filter(
-                "colorspace", all="bt709", iall="bt709", ispace=for_colorspace, irange="tv", fast=1
-            )
-    return _framed(picture, scaled, film)
+    size = _fitted(clip.size, film)
+    picture = _reading(clip.path)["V:0"].setpts("PTS-STARTPTS").filter("fps", str(film.rate))
+    if clip.hdr:
+        return _framed(_tone_mapped(picture.filter("scale", *size)), size, film)
+    # Left to change the matrix, scale goes through 8-bit RGB, which is slow and a level dark.
+    matrix = clip.matrix.removesuffix("nc")
+    picture = picture.filter(
+        "scale",
+        *size,
+        flags="lanczos+accurate_rnd",
+        in_color_matrix=matrix,
+        out_color_matrix=matrix,
+        in_range="pc" if clip.full_range else "tv",
+        out_range="tv",
+    ).filter("format", "yuv420p")
+    if matrix != "bt709":
+        picture = picture.filter("colorspace", all="bt709", iall="bt709", ispace=clip.matrix, irange="tv", fast=1)
+    return _framed(picture, size, film)
 
 
 def conformed_still(path: Path, film: Format) -> Stream:
@@ -68,7 +52,7 @@ def conformed_still(path: Path, film: Format) -> Stream:
 def _reading(path: Path, **options: object) -> Stream:
     # ffmpeg-python takes equal inputs for one, and then refuses a graph that shows a clip twice, as around a dissolve.
     # A probe size one byte larger each time keeps them apart.
-    return source(path, probesize=next(_PROBE_SIZES), **options)
+    return source(path, probesize=next(_PROBE_SIZES), threads=1, **options)
 
 
 def _fitted(size: tuple[int, int], film: Format) -> tuple[int, int]:
@@ -84,11 +68,6 @@ def _framed(picture: Stream, size: tuple[int, int], film: Format) -> Stream:
     elif size != (film.width, film.height):
         picture = picture.filter("pad", film.width, film.height, -1, -1)
     return picture.filter("setsar", 1)
-
-
-def _is_hdr(path: Path) -> bool:
-    with av.open(str(path.absolute()), metadata_errors="ignore") as container:
-        return any(stream.codec_context.color_trc in _HDR_CURVES for stream in container.streams.video)
 
 
 def _tone_mapped(picture: Stream) -> Stream:

@@ -34,7 +34,7 @@ _TRIES = 6
 #: The meter works in windows of 400 ms and gives nothing for less.
 _SHORTEST = RATE * 2 // 5
 #: Noise substitution and intensity stereo save bits that are not needed at this rate, and add peaks.
-_AAC = {"acodec": "aac", "audio_bitrate": "256k", "aac_coder": "fast", "aac_pns": 0, "aac_is": 0}
+_AAC = {"acodec": "aac", "audio_bitrate": "192k", "aac_coder": "fast", "aac_pns": 0, "aac_is": 0}
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,8 @@ def master(mix: Mix, settings: FilmSettings, output: Path) -> Levels:
 
 def measure(blocks: Iterable[Samples], true_peak: bool = False) -> Levels:
     """By ITU-R BS.1770."""
-    peak, readings = 0.0, {}
+    peak = 0.0
+    readings: dict[str, str] = {}
 
     def watched() -> Iterator[Samples]:
         nonlocal peak
@@ -77,7 +78,6 @@ def measure(blocks: Iterable[Samples], true_peak: bool = False) -> Levels:
     meter = "metadata=1:peak=true" if true_peak else "metadata=1"
     for frame in _filtered(watched(), ("ebur128", meter)):
         readings = frame.metadata or readings
-    # The reading is rounded to three places.
     peak = max(peak, float(readings.get("lavfi.r128.true_peak", 0)))
     return Levels(float(readings["lavfi.r128.I"]), 20 * math.log10(max(peak, 1e-6)))
 

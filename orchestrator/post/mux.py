@@ -5,7 +5,7 @@ and keeps each file's own decoder delay, which differs for a segment of a frame 
 """
 
 import heapq
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from fractions import Fraction
 from pathlib import Path
@@ -19,6 +19,9 @@ from orchestrator.post.timeline import Timeline
 
 #: x264's B-frame pyramid shows a frame at most this many frames before the place where it is stored.
 _DECODER_DELAY = 2
+
+#: A packet, after the second at which it is decoded.
+_Timed = tuple[float, Any]
 
 
 class DamagedSegment(Exception):
@@ -68,7 +71,7 @@ def _opened(path: Path) -> InputContainer:
     return av.open(str(path.absolute()), format="mp4", options={"skip_frame": "all", "probesize": "32"})
 
 
-def _pictures(segments: Sequence[tuple[Path, int]], rate: Fraction, video: Stream) -> Iterator[tuple[float, Any]]:
+def _pictures(segments: Sequence[tuple[Path, int]], rate: Fraction, video: Stream) -> Generator[_Timed]:
     stored, tick, fps = 0, 1 / rate, float(rate)
     for index, (path, frames) in enumerate(segments):
         start = stored
@@ -88,7 +91,7 @@ def _pictures(segments: Sequence[tuple[Path, int]], rate: Fraction, video: Strea
             raise DamagedSegment(index)
 
 
-def _sounds(track: InputContainer, audio: Stream) -> Iterator[tuple[float, Any]]:
+def _sounds(track: InputContainer, audio: Stream) -> Iterator[_Timed]:
     """The first packet lies before zero. It primes the decoder, and the film's edit list hides it."""
     tick = float(track.streams.audio[0].time_base or 0)
     for packet in track.demux():

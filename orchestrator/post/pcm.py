@@ -25,7 +25,8 @@ _LOUDEST = 8.0
 
 def extract(source: Path, output: Path, origin: float | None, limit: int) -> None:
     """Writes at most `limit` samples, counted from the time `origin`, or else from the start of the sound."""
-    options = {"protocol_whitelist": "file"}
+    # Probing would otherwise decode several frames of the picture.
+    options = {"protocol_whitelist": "file", "skip_frame": "all"}
     with av.open(str(source.absolute()), options=options, metadata_errors="ignore") as media, output.open("wb") as file:
         for position, samples in _with_soft_edges(_placed(media, origin)):
             if position >= limit:
@@ -98,7 +99,7 @@ def _resampled(media: InputContainer) -> Iterator[av.AudioFrame]:
 
 def _samples(block: av.AudioFrame) -> Samples:
     channels = block.layout.nb_channels
-    samples = np.frombuffer(block.planes[0], np.float32, block.samples * channels).reshape(-1, channels)
+    samples = np.asarray(block.to_ndarray(), np.float32).reshape(-1, channels)
     if not np.abs(samples).max(initial=0) <= _LOUDEST:
         return np.zeros((block.samples, 2), np.float32)
     return samples.repeat(2 // channels, axis=1)

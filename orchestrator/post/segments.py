@@ -14,6 +14,7 @@ from orchestrator.errors import InputError
 from orchestrator.post.conform import Format, conformed, conformed_still
 from orchestrator.post.edit import Edit, Event
 from orchestrator.post.ffmpeg import FfmpegError, Stream, run, target, version
+from orchestrator.post.footage import Footage
 from orchestrator.post.lettering import letter
 from orchestrator.post.mux import count_frames
 from orchestrator.post.timeline import Timeline
@@ -72,6 +73,7 @@ def in_batches(segments: Sequence[Segment], film: Format) -> Iterator[list[Segme
 class SegmentEncoder:
     edit: Edit
     film: Format
+    footage: Footage
     workprint: Workprint
     threads: int
 
@@ -103,7 +105,9 @@ class SegmentEncoder:
                     raise FfmpegError(f"it gave {frames} frames of {segment.frames}")
 
     def _picture(self, segment: Segment, slates: Path) -> Stream:
-        picture, *entering = (self._layer(event, first, segment.frames, slates) for event, first in segment.layers)
+        # ffmpeg 5.1 does not blend the last frame of a dissolve's inputs, so each has one to spare.
+        frames = segment.frames + 1
+        picture, *entering = (self._layer(event, first, frames, slates) for event, first in segment.layers)
         if entering:
             seconds = float(segment.frames / self.film.rate)
             picture = ffmpeg.filter([picture, *entering], "xfade", duration=f"{seconds:.6f}", offset=0)
@@ -117,7 +121,7 @@ class SegmentEncoder:
 
     def _layer(self, event: Event, first: int, frames: int, slates: Path) -> Stream:
         if event.finished:
-            picture = conformed(self.edit.root / event.finished.clip, self.film)
+            picture = conformed(self.footage[event.finished.clip], self.film)
         else:
             picture = conformed_still(self._slate(event, slates), self.film)
         # A change of rate can leave a clip a frame short of its place; its last frame then stays up.

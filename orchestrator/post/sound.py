@@ -6,10 +6,11 @@ from pathlib import Path
 
 import av
 
-from detectors.video import UnreadableMedia, open_clip
+from detectors.video import UnreadableMedia
 from orchestrator.errors import InputError
 from orchestrator.post import pcm
 from orchestrator.post.edit import Edit
+from orchestrator.post.footage import Footage
 from orchestrator.post.master import SILENT, Levels, Mix, master, measure
 from orchestrator.post.mix import mixed, music_cues, music_levels, sample_at, shot_cues, with_music
 from orchestrator.post.pcm import RATE, Samples
@@ -23,6 +24,7 @@ _SHORTEST_MUSIC = RATE // 4
 class Soundtrack:
     edit: Edit
     timeline: Timeline
+    footage: Footage
     workprint: Workprint
     #: Called between steps; it raises when the assembly has been given up.
     carry_on: Callable[[], None]
@@ -48,12 +50,10 @@ class Soundtrack:
         limit = sample_at(placed.skip + placed.frames + 1, self.timeline.rate)
         key = key_of("sound", identity(self.edit.root, event), limit)
         if key not in self.workprint:
-            path = self.edit.root / event.finished.clip
             try:
-                with open_clip(path) as clip:
-                    next(clip.frames())
+                clip = self.footage[event.finished.clip]
                 with self.workprint.making(key, ".pcm") as draft:
-                    pcm.extract(path, draft, clip.start, limit)
+                    pcm.extract(clip.path, draft, clip.start, limit)
             except (av.FFmpegError, UnreadableMedia) as error:
                 raise InputError(
                     f"{event.shot} ({event.finished.clip}) could not be read for the film: {error}. "

@@ -1,0 +1,51 @@
+"""What assembly needs to know of each clip beyond the edit, read from its first frame."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import av
+
+from detectors.video import open_clip
+
+#: FFmpeg's numbers for the PQ and HLG transfer curves.
+_HDR_CURVES = (16, 18)
+#: By the share of red in luma.
+_MATRICES = {0.2126: "bt709", 0.299: "smpte170m", 0.212: "smpte240m", 0.2627: "bt2020nc"}
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    #: The first frame's timestamp, from which the sound is counted too.
+    start: float
+    #: As displayed.
+    size: tuple[int, int]
+    #: As the gate reads it, so that a repaired shot matches its neighbours.
+    matrix: str
+    full_range: bool
+    hdr: bool
+
+
+class Footage:
+    """Picture and sound both ask for a clip; it is opened for whichever comes first."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._known: dict[str, Source] = {}
+
+    def __getitem__(self, clip: str) -> Source:
+        if clip not in self._known:
+            self._known[clip] = _inspect(self._root / clip)
+        return self._known[clip]
+
+
+def _inspect(path: Path) -> Source:
+    with open_clip(path) as clip:
+        first = next(clip.frames())
+    matrix = _MATRICES[first.weights[0]]
+    return Source(path, clip.start, first.size, matrix, first.full_range, hdr=matrix == "bt2020nc" and _is_hdr(path))
+
+
+def _is_hdr(path: Path) -> bool:
+    with av.open(str(path.absolute()), metadata_errors="ignore") as container:
+        return any(stream.codec_context.color_trc in _HDR_CURVES for stream in container.streams.video)
