@@ -36,3 +36,11 @@ class Finding(BaseModel):
     text: str | None = None
     #: The figures behind the finding.
     measures: dict[str, float] = {}
+
+
+def found(kind: str, span: tuple[int, int], message: str, severity: Severity = "error", **measures: float) -> Finding:
+    """Measures are rounded, since their last digits differ between processors."""
+    rounded = {name: round(float(value), 3) for name, value in measures.items()}
+    return Finding(
+        kind=kind, start_frame=span[0], end_frame=span[1], severity=severity, message=message, measures=rounded
+    )

@@ -55,6 +55,11 @@ class Frame:
         )
 
     @property
+    def duration(self) -> float:
+        """How long it is shown, or 0 when the file does not say."""
+        return float(self._picture.duration * (self._picture.time_base or 0))
+
+    @property
     def key(self) -> bool:
         """Whether the encoder started afresh here, which shifts every pixel a little."""
         return self._picture.key_frame

@@ -14,6 +14,8 @@ NAME = "mean_luma_ramp_gate_v1"
 _OPENS, _BREAKS, _PATIENCE = 0.5, -1.0, 3
 _REJOIN_STEPS, _REJOIN_LEVELS = 4, 2.0
 _FLOOR_FRAMES, _LIFT = 10, 0.02
+#: The share of a ramp that one step may cover.
+_LEAP = 0.45
 
 Curve = NDArray[np.float64]
 
@@ -43,7 +45,7 @@ def find_ramps(luma: ArrayLike, settings: RampGateSettings) -> list[Fade]:
     for sign in (1, -1):
         for run in _rises(sign * smooth):
             fade = describe(smooth, _tighten(sign * smooth, run), rising=sign > 0)
-            if _qualifies(fade, settings):
+            if _qualifies(fade, settings) and _gradual(profile, fade):
                 fades.append(fade)
     return sorted(fades, key=lambda fade: fade.start_frame)
 
@@ -111,3 +113,10 @@ def _qualifies(fade: Fade, settings: RampGateSettings) -> bool:
         and abs(fade.slope) >= settings.min_slope
         and fade.monotonic >= settings.monotonic
     )
+
+
+def _gradual(profile: Curve, fade: Fade) -> bool:
+    """Smoothing, and some drift beside it, can make a ramp of a cut. The median leaves a cut sharp and hides a dip."""
+    levels = np.pad(profile[max(0, fade.start_frame - 1) : fade.end_frame + 1], 1, mode="edge")
+    steps = np.diff(np.median([levels[:-2], levels[1:-1], levels[2:]], axis=0))
+    return bool(np.abs(steps).max() < _LEAP * abs(fade.change))

@@ -3,6 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from detectors.finding import Finding
+
 #: First and last frame, both included.
 Span = tuple[int, int]
 
@@ -18,3 +20,7 @@ def runs(flags: NDArray[np.bool_], bridge: int = 0) -> list[Span]:
 
 def overlap(one: Span, other: Span, slack: int = 0) -> bool:
     return one[0] - slack <= other[1] and other[0] - slack <= one[1]
+
+
+def span_of(finding: Finding) -> Span:
+    return finding.start_frame, finding.end_frame

@@ -1,38 +1,54 @@
 """One decode that feeds every detector."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from detectors.audio import Audio, Meter
-from detectors.finding import Finding
-from detectors.frame import Pixels
-from detectors.ramp_gate import find_ramps
-from detectors.runs import runs
+from detectors.finding import Finding, found
+from detectors.frame import Frame, Pixels
+from detectors.letterbox import LetterboxDetector
+from detectors.reel import Reel
 from detectors.settings import ScanSettings
 from detectors.sound import find_sound_faults
-from detectors.strip import Strip
-from detectors.thumbnail import in_colour, shrink, thumbnail_size, to_full_range
-from detectors.video import Source, open_clip
+from detectors.text.captions import CaptionDetector
+from detectors.thumbnail import in_colour
+from detectors.video import Clip, Source, open_clip
+
+__all__ = ["Scan", "scan"]
+
+#: Frames between calls of `progress`.
+_PROGRESS_STRIDE = 48
 
 
 @dataclass(frozen=True, eq=False)
 class Scan:
+    """The arrays have one entry for each decoded frame."""
+
     frames: int
     fps: float
+    """The mean rate, where it varies."""
     seconds: float
     width: int
     height: int
     findings: tuple[Finding, ...]
+    """Of picture and sound, in order of time."""
     luma: NDArray[np.float64]
+    """The mean, from 0 to 255."""
     motion: NDArray[np.float64]
+    """The mean difference from the frame before."""
     sharpness: NDArray[np.float64]
+    """Comparable only within a clip."""
     times: NDArray[np.float64]
+    """Seconds since the first frame."""
     audio: Audio | None
-    thumbnails: Pixels | None
+    thumbnails: Pixels | None = None
+    """BGR, about 128 by 72. Kept only on request, at 28 kB a frame."""
+    ends: tuple[Frame, Frame] | None = None
+    """The first and last frame, kept with the thumbnails."""
 
 
 def scan(
@@ -42,33 +58,59 @@ def scan(
     *,
     keep_thumbnails: bool = False,
 ) -> Scan:
+    """Raises `UnreadableMedia`. `progress` is told the frames done and the frames expected."""
     settings = settings or ScanSettings()
-    lumas, colours, stamps = [], [], []
     with open_clip(path) as clip:
         meter = Meter() if clip.has_sound else None
-        for frame in clip.frames(meter):
-            small = shrink(frame, thumbnail_size(*frame.size))
-            lumas.append(small.luma if frame.full_range else to_full_range(small.luma))
-            stamps.append(frame.time)
+        decoded = clip.frames(meter)
+        first = last = next(decoded)
+        reel, thumbnails = Reel(settings, clip.fps), []
+        watchers: list[LetterboxDetector | CaptionDetector] = [LetterboxDetector(settings.letterbox, clip.fps)]
+        if settings.text.enabled:
+            watchers.append(CaptionDetector(settings.text, clip.fps, *first.size))
+        for last in chain([first], decoded):
+            for detector in (reel, *watchers):
+                detector.feed(last)
             if keep_thumbnails:
-                colours.append(in_colour(frame, small.luma))
-        audio, missing, fps = meter and meter.finish(clip.start), clip.missing_seconds(), clip.fps
-    strip, times = Strip(np.array(lumas), np.array(lumas), fps), np.array(stamps)
-    luma, count = strip.luma.mean(axis=(1, 2)), len(strip)
-    steps = np.abs(np.diff(strip.small, axis=0, prepend=strip.small[:1]))
-    motion = steps.mean(axis=(1, 2), dtype=np.float64)
-    black = (luma < settings.black.level) & (strip.luma.std(axis=(1, 2)) < settings.black.structure)
-    spans = [("black", *run) for run in runs(black)]
-    held = runs((steps.max(axis=(1, 2)) <= 2) & ~black)
-    spans += [("frozen", max(0, a - 1), b) for a, b in held if b - a + 2 >= settings.freeze.min_seconds * fps]
-    spans += [(fade.kind, fade.start_frame, fade.end_frame) for fade in find_ramps(luma, settings.ramp_gate)]
-    unit = strip.detail / (np.linalg.norm(strip.detail, axis=1, keepdims=True) + 1e-6)
-    jumps = (np.vecdot(unit[1:], unit[:-1]) < 0.35) & (motion[1:] > 3 * motion[:-1] + 5) & ~black[1:] & ~black[:-1]
-    spans += [("cut", at + 1, at + 1) for at in np.flatnonzero(jumps).tolist()]
-    spans += [("truncated", count - 1, count - 1)] if missing else []
-    findings = [Finding(kind=k, start_frame=a, end_frame=b, severity="error", message=k) for k, a, b in spans]
-    seconds = stamps[-1] + 1 / fps
-    findings += find_sound_faults(audio, times, seconds, settings.sound) if audio else []
-    sharpness = np.array([cv2.Laplacian(f, cv2.CV_32F).var() for f in lumas], np.float64)
-    thumbnails = np.array(colours) if keep_thumbnails else None
-    return Scan(count, fps, seconds, *frame.size, tuple(findings), luma, motion, sharpness, times, audio, thumbnails)
+                thumbnails.append(in_colour(last))
+            if progress and last.index % _PROGRESS_STRIDE == 0:
+                progress(last.index, max(last.index + 1, round(clip.seconds * clip.fps)))
+        count, seconds = last.index + 1, last.time + (last.duration or 1 / clip.fps)
+        fps = clip.fps if abs(count / clip.fps - seconds) <= 1.5 / clip.fps else count / seconds
+        seconds = count / fps
+        audio = meter.finish(clip.start) if meter else None
+        damage = list(_damage(clip, count))
+
+    frames, findings = reel.finish(fps)
+    findings += [*damage, *(finding for watcher in watchers for finding in watcher.finish())]
+    if audio:
+        findings += find_sound_faults(audio, frames["time"], seconds, settings.sound)
+    if progress:
+        progress(count, count)
+    return Scan(
+        frames=count,
+        fps=fps,
+        seconds=seconds,
+        width=first.size[0],
+        height=first.size[1],
+        findings=tuple(sorted(findings, key=lambda finding: (finding.start_frame, finding.end_frame, finding.kind))),
+        luma=frames["luma"].copy(),
+        motion=frames["motion"].copy(),
+        sharpness=frames["sharpness"].copy(),
+        times=frames["time"].copy(),
+        audio=audio,
+        thumbnails=np.array(thumbnails) if keep_thumbnails else None,
+        ends=(first, last) if keep_thumbnails else None,
+    )
+
+
+def _damage(clip: Clip, count: int) -> Iterator[Finding]:
+    last, damaged = count - 1, clip.damaged
+    if missing := clip.missing_seconds():
+        message = f"the file is cut short: {missing:.1f} s of it is missing"
+        yield found("truncated", (last, last), message, missing_seconds=missing)
+        # The packet that was cut in two is not a second fault.
+        damaged = [frame for frame in damaged if frame < count - clip.fps / 2]
+    if damaged:
+        span = min(damaged[0], last), min(damaged[-1], last)
+        yield found("damaged", span, "part of the picture cannot be decoded", places=len(damaged))

@@ -4,9 +4,14 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from detectors.text.settings import TextSettings
+
 Level = Annotated[float, Field(ge=0, le=255)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Seconds = Annotated[float, Field(gt=0)]
+#: A length that a detector searches over, and so must fit in the thumbnails that a scan keeps.
+Reach = Annotated[float, Field(gt=0, le=6)]
+Ratio = Annotated[float, Field(ge=1)]
 
 
 class _Table(BaseModel):
@@ -25,10 +30,85 @@ class BlackSettings(_Table):
 class FreezeSettings(_Table):
     motion: Level = 1.0
     """A frame whose mean difference from the one before is under this is nominated."""
-    local_motion: Level = 3.0
-    """A nominated frame is held when no part of it changes by more than this."""
-    min_seconds: Seconds = 0.4
+    local_motion: Level = 3
+    """In a hold, no part of the picture changes by more than this, however slowly."""
+    grain: Level = 0.2
+    """A still picture whose frames differ by more than this on average is live, unless nothing ever moves."""
+    codec_jump: Level = 12
+    """An encoder may shift part of a held picture by this much, at a keyframe or in a lone frame."""
+    blink_seconds: Seconds = 0.5
+    """A movement this brief, in a small part of a still picture, shows that it is live."""
+    noted_seconds: Reach = 0.33
     """The shortest hold that is reported."""
+    min_seconds: Seconds = 0.45
+    """The shortest hold that is an error."""
+
+
+class CutSettings(_Table):
+    lost: Share = 0.5
+    """The share of the picture's detail that cannot be followed across a cut."""
+    margin: Share = 0.27
+    """How much more is lost there than in the steps on either side."""
+    jump: Share = 0.2
+    """The share of detail that moves at a jump cut."""
+    jump_ratio: Ratio = 6
+    """How many times more than in the steps around it."""
+    min_change: Level = 3
+    """The least mean difference across a cut."""
+    flash_level: Level = 10
+    """A flash brightens the picture by at least this."""
+    flash_seconds: Reach = 0.2
+    """A flash is over within this."""
+
+
+class FadeSettings(_Table):
+    min_seconds: Seconds = 0.125
+    """The shortest fade; anything quicker is a cut."""
+    min_change: Level = 6
+    """The least change in mean luma."""
+    remains: Share = 0.12
+    """The most of the picture that is left at the faint end of a fade."""
+    remains_at_end: Share = 0.7
+    """The same, for a fade that a cut, or the clip's start or end, interrupts."""
+
+
+class DissolveSettings(_Table):
+    lag_seconds: Reach = 10 / 24
+    """How far apart the frames of the lag-SSIM curve are."""
+    ssim: Share = 0.97
+    """A dip of the curve under this is nominated."""
+    min_seconds: Reach = 0.08
+    """The shortest dissolve."""
+    max_seconds: Reach = 3.0
+    """The longest dissolve."""
+    min_change: Level = 6
+    """The least mean difference between the two ends."""
+    likeness: Share = 0.7
+    """The detail at the two ends correlates under this."""
+    misfit: Share = 0.5
+    """How far the detail may stray from that of a blend, as a share of how far it strays from a straight line."""
+    certainty: Share = 0.25
+    """The share of pixels that change in step, less the misfits and the likeness, must reach this."""
+
+
+class FlickerSettings(_Table):
+    depth: Share = 0.04
+    """The least swing in the whole picture's brightness."""
+    swing_seconds: Seconds = 0.17
+    """The longest that one swing takes."""
+    swings: int = Field(6, ge=2)
+    """This many in a row are flicker."""
+
+
+class LetterboxSettings(_Table):
+    level: Level = 10
+    """A bar is no brighter than this."""
+    min_depth: Share = 0.01
+    """The thinnest bar, as a share of the picture's height or width."""
+    edge: Share = 0.6
+    """The share of a bar's length along which the picture must start at once."""
+    min_seconds: Seconds = 1.0
+    """The shortest stretch of bars, unless the clip is shorter."""
 
 
 class RampGateSettings(_Table):
@@ -74,5 +154,11 @@ class SoundSettings(_Table):
 class ScanSettings(_Table):
     black: BlackSettings = BlackSettings()
     freeze: FreezeSettings = FreezeSettings()
+    cut: CutSettings = CutSettings()
     ramp_gate: RampGateSettings = RampGateSettings()
+    fade: FadeSettings = FadeSettings()
+    dissolve: DissolveSettings = DissolveSettings()
+    flicker: FlickerSettings = FlickerSettings()
+    letterbox: LetterboxSettings = LetterboxSettings()
     sound: SoundSettings = SoundSettings()
+    text: TextSettings = TextSettings()

@@ -1,45 +1,129 @@
-"""A stretch of thumbnails, and the views of it that the transition detectors share."""
+"""A stretch of thumbnails, prepared for the detectors of transitions.
 
-from dataclasses import dataclass
+Repeated frames, camera flashes, lone black frames and black bars are taken out first, so that no detector has to
+allow for them.
+"""
+
 from functools import cached_property
 
 import cv2
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from detectors.frame import Pixels
+from detectors.runs import Span, runs
+from detectors.settings import CutSettings
 
 Floats = NDArray[np.float32]
 
+#: A picture with less contrast than this is blank.
+FLAT = 2.0
+#: Rate conversion repeats a picture for at most this long.
+_REPEAT_SECONDS = 1 / 8
+#: A repeat differs from its original by less than this many levels, and this share of the steps around it.
+_REPEAT_LEVELS, _REPEAT_SHARE = 1.5, 0.25
+#: A bar never gets brighter than this.
+_BAR_LEVEL = 10
 
-@dataclass(frozen=True, eq=False)
+
 class Strip:
-    luma: Pixels
-    """Frames by rows by columns, in full range."""
-    chroma: Pixels
-    """U and V on a last axis, at a quarter of the size."""
-    fps: float
+    """Positions count the pictures that were kept; `span` turns them back into frames."""
+
+    def __init__(self, small: Pixels, chroma: Pixels, fps: float, settings: CutSettings) -> None:
+        level = small.mean(axis=(1, 2))
+        flashes = _flashes(level, fps, settings) | (_flashes(-level, fps, settings) & (contrast(small) < FLAT))
+        repeats = _repeats(steps(small), fps)
+        self._count = len(small)
+        self._kept = np.flatnonzero(~(repeats | flashes))
+        rows, columns = _inside_bars(small)
+        self.small = small[self._kept, rows, columns]
+        self.chroma = chroma[self._kept]
+        self.fps = fps * (1 - repeats.mean())
+        self.after_flash = np.diff(np.cumsum(flashes)[self._kept], prepend=0) > 0
 
     def __len__(self) -> int:
-        return len(self.luma)
+        return len(self._kept)
 
-    def frames(self, seconds: float, least: int = 1) -> int:
+    def count(self, seconds: float, least: int = 1) -> int:
         return max(least, round(seconds * self.fps))
 
+    def span(self, first: int, last: int) -> Span:
+        after = self._kept[last + 1] if last + 1 < len(self) else self._count
+        return int(self._kept[first]), int(after) - 1
+
     @cached_property
-    def small(self) -> Floats:
-        """Luma at half size."""
-        return _reduce(self.luma, 2).astype(np.float32)
+    def level(self) -> NDArray[np.float64]:
+        """Mean luma."""
+        return np.asarray(self.small.mean(axis=(1, 2)), np.float64)
+
+    @cached_property
+    def contrast(self) -> NDArray[np.float64]:
+        return contrast(self.small)
+
+    @cached_property
+    def motion(self) -> NDArray[np.float64]:
+        return steps(self.small)
 
     @cached_property
     def detail(self) -> Floats:
-        """Band-passed luma, a row for each frame: the edges without the lighting."""
-        bands = [cv2.GaussianBlur(f, (5, 5), 0.7) - cv2.blur(f, (9, 9)) for f in self.small]
-        return np.array(bands, np.float32).reshape(len(self), -1)
+        """A row for each picture: its edges without its lighting."""
+        return np.array([band_pass(picture) for picture in self.small]).reshape(len(self), -1)
 
 
-def _reduce(frames: Pixels, factor: int) -> Pixels:
-    count, height, width = frames.shape
-    size = (width // factor, count * height // factor)
-    reduced = cv2.resize(frames.reshape(-1, width), size, interpolation=cv2.INTER_AREA)
-    return np.asarray(reduced, np.uint8).reshape(count, height // factor, width // factor)
+def band_pass(picture: Pixels) -> Floats:
+    pixels = picture.astype(np.float32)
+    return np.asarray(cv2.GaussianBlur(pixels, (3, 3), 0.6) - cv2.blur(pixels, (7, 7)), np.float32)
+
+
+def contrast(frames: Pixels) -> NDArray[np.float64]:
+    """The standard deviation of each frame."""
+    return np.array([cv2.meanStdDev(picture)[1].item() for picture in frames])
+
+
+def differences(frames: Pixels, lag: int = 1) -> Pixels:
+    """A row for each frame: how far each pixel is from `lag` frames before, or 0 when there is none."""
+    rows = frames.reshape(len(frames), -1)
+    result = np.zeros_like(rows)
+    if len(rows) > lag:
+        result[lag:] = cv2.absdiff(rows[lag:], rows[:-lag])
+    return result
+
+
+def steps(frames: Pixels) -> NDArray[np.float64]:
+    """The mean difference of each frame from the one before."""
+    rows = differences(frames)
+    return np.asarray(rows.sum(axis=1, dtype=np.uint32) / rows.shape[1], np.float64)
+
+
+def _repeats(motion: NDArray[np.float64], fps: float) -> NDArray[np.bool_]:
+    reach = max(1, round(fps * _REPEAT_SECONDS))
+    largest = sliding_window_view(np.pad(motion, reach), reach).max(axis=1)
+    around = np.minimum(largest[: len(motion)], largest[reach + 1 :])
+    return np.asarray(motion < np.minimum(_REPEAT_LEVELS, _REPEAT_SHARE * around))
+
+
+def _flashes(level: NDArray[np.float64], fps: float, settings: CutSettings) -> NDArray[np.bool_]:
+    """Brief peaks of brightness that arrive at once. The peak of a fade through white arrives slowly."""
+    width = max(1, round(fps * settings.flash_seconds)) + 1
+    troughs = sliding_window_view(np.pad(level, width - 1, mode="edge"), width).min(axis=1)
+    excess = level - sliding_window_view(troughs, width).max(axis=1)
+    flashes = np.zeros(len(level), np.bool_)
+    for first, last in runs(excess > settings.flash_level):
+        rise = level[first] - level[first - 1]
+        before = level[first - 1] - level[max(0, first - 1 - width)]
+        peak = level[first : last + 1].max() - level[first - 1]
+        returns = level[last + 1] - level[first - 1] < peak / 2
+        flashes[first : last + 1] = returns and rise > max(2 * before, peak / 3)
+    return flashes
+
+
+def _inside_bars(small: Pixels) -> tuple[slice, slice]:
+    """The rows and columns that ever light up, less the one that the edge of a bar runs through."""
+    lit = small.max(axis=0) > _BAR_LEVEL
+    bounds = []
+    for line in (lit.any(axis=1), lit.any(axis=0)):
+        first, after = int(line.argmax()), len(line) - int(line[::-1].argmax())
+        roomy = after - first >= max(10, len(line) // 4)
+        bounds.append(slice(first + (first > 0), after - (after < len(line))) if roomy else slice(0, len(line)))
+    return bounds[0], bounds[1]

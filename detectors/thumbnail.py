@@ -13,37 +13,39 @@ _AREA = 128 * 72
 _TO_FULL_RANGE = np.clip(np.round((np.arange(256) - 16) * 255 / 219), 0, 255).astype(np.uint8)
 
 
-class Thumbnail(NamedTuple):
-    """Upright, in the range of the file."""
-
-    luma: Pixels
-    u: Pixels
-    v: Pixels
-
-
 def thumbnail_size(width: int, height: int) -> tuple[int, int]:
     """About the picture's shape, in multiples of 8 so that it halves cleanly."""
     across = math.sqrt(_AREA * min(8, max(1 / 8, width / height)))
     return 8 * round(across / 8), 8 * round(_AREA / across / 8)
 
 
-def shrink(frame: Frame, size: tuple[int, int]) -> Thumbnail:
-    """A true area average would read the whole plane; this reads 16 samples for each pixel, at a tenth of the cost."""
-    width, height = size[::-1] if frame.turn[0] else size
+class Thumbnail(NamedTuple):
+    luma: Pixels
+    """Upright and in full range, at half of `thumbnail_size`."""
+    chroma: Pixels
+    """U and V on a last axis, at a quarter of `thumbnail_size`."""
+    sharpness: float
+    """The variance of the Laplacian, at twice `thumbnail_size`."""
+
+
+def shrink(frame: Frame) -> Thumbnail:
+    """A true area average would read the whole plane. This reads 64 samples for each pixel, far more cheaply."""
+    width, height = _stored_size(frame)
     y, u, v = frame.planes
-    luma = cv2.resize(cv2.resize(y, (2 * width, 2 * height)), (width, height), interpolation=cv2.INTER_AREA)
+    sampled = cv2.resize(y, (2 * width, 2 * height))
+    luma = _halved(_halved(sampled))
     quarter = (width // 4, height // 4)
-    return Thumbnail(frame.upright(luma), frame.upright(cv2.resize(u, quarter)), frame.upright(cv2.resize(v, quarter)))
+    return Thumbnail(
+        frame.upright(luma if frame.full_range else np.asarray(cv2.LUT(luma, _TO_FULL_RANGE), np.uint8)),
+        np.asarray(cv2.merge([cv2.resize(u, quarter), cv2.resize(v, quarter)]), np.uint8),
+        cv2.meanStdDev(cv2.Laplacian(sampled, cv2.CV_16S))[1].item() ** 2,
+    )
 
 
-def to_full_range(luma: Pixels) -> Pixels:
-    return cv2.LUT(luma.reshape(-1, luma.shape[-1]), _TO_FULL_RANGE).reshape(luma.shape)
-
-
-def in_colour(frame: Frame, luma: Pixels) -> Pixels:
-    """The BGR thumbnail that goes with `luma`."""
-    size = luma.shape[::-1]
-    u, v = (frame.upright(cv2.resize(plane, size[::-1] if frame.turn[0] else size)) for plane in frame.planes[1:])
+def in_colour(frame: Frame) -> Pixels:
+    """BGR, upright, at `thumbnail_size`."""
+    width, height = _stored_size(frame)
+    planes = [_halved(cv2.resize(plane, (2 * width, 2 * height))) for plane in frame.planes]
     red, blue = frame.weights
     green = 1 - red - blue
     matrix = np.array(
@@ -55,4 +57,13 @@ def in_colour(frame: Frame, luma: Pixels) -> Pixels:
     )
     matrix *= (1, 1, 1) if frame.full_range else (255 / 219, 255 / 224, 255 / 224)
     offset = -matrix @ (0 if frame.full_range else 16, 128, 128)
-    return cv2.transform(cv2.merge([luma, u, v]), np.column_stack([matrix, offset]))
+    return frame.upright(np.asarray(cv2.transform(cv2.merge(planes), np.column_stack([matrix, offset])), np.uint8))
+
+
+def _stored_size(frame: Frame) -> tuple[int, int]:
+    width, height = thumbnail_size(*frame.size)
+    return (height, width) if frame.turn[0] else (width, height)
+
+
+def _halved(pixels: cv2.typing.MatLike) -> Pixels:
+    return np.asarray(cv2.resize(pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA), np.uint8)

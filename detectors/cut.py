@@ -1,0 +1,150 @@
+"""Cuts: steps across which the picture's detail cannot be followed, though it can on either side.
+
+Detail is compared without its lighting, so flicker is no cut, and after following its motion, so a whip pan is none.
+"""
+
+from functools import cache
+
+import cv2
+import numpy as np
+
+from detectors.finding import Finding, found
+from detectors.settings import CutSettings
+from detectors.strip import FLAT, Floats, Strip, steps
+
+#: Keeps the noise of two empty pictures from counting as lost detail.
+_NOISE = 0.01
+#: A step this many times its neighbours stands out, whatever moves around it.
+_SPIKE = 2.5
+#: A jump cut is compared with this much on either side, which is more than animation holds a drawing.
+_JUMP_SECONDS = 0.3
+
+
+def find_cuts(strip: Strip, settings: CutSettings) -> dict[int, Finding]:
+    """By position in the strip."""
+    if len(strip) < 2:
+        return {}
+    search = _Search(strip, settings)
+    nominated = np.flatnonzero(strip.motion >= settings.min_change).tolist()
+    cuts = {at for at in nominated if search.is_cut(at)}
+    for at in nominated:
+        if cuts.isdisjoint((at - 1, at, at + 1, at + 2)):
+            cuts.update(search.double_step(at))
+    cuts |= {at for at in nominated if at not in cuts and search.is_jump(at, cuts)}
+    return {at: search.describe(at) for at in sorted(cuts)}
+
+
+class _Search:
+    """Step `at` leads from picture `at - 1` to picture `at`."""
+
+    def __init__(self, strip: Strip, settings: CutSettings) -> None:
+        self.strip, self.settings = strip, settings
+        size = np.abs(strip.detail)
+        size += np.maximum(1.5, 0.6 * size.mean(axis=1, keepdims=True))
+        # Faint and strong edges count alike, so a logo that stays through a cut does not hide it.
+        self.edges = np.divide(strip.detail, size, out=size)
+        self.moved = np.r_[0, _unlike(self.edges[:-1], self.edges[1:])]
+        self.colour = steps(strip.chroma)
+        self.flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
+        self.flow.setFinestScale(0)
+        self.flow.setPatchStride(6)
+        self._lost: dict[tuple[int, int], float] = {}
+
+    def is_cut(self, at: int) -> bool:
+        strip, settings = self.strip, self.settings
+        beside = self._within(at - 1, at + 1)
+        if self._flat(at):
+            # A fade has even steps. The way back out of the same blank picture is not one of them.
+            rivals = [step for step in beside if self._same_way(at, step) or not self._flat(step)]
+            return bool(strip.motion[at] > _SPIKE * strip.motion[rivals].max(initial=0))
+        spike = strip.motion[at] / (strip.motion[beside].max(initial=0) + 0.1)
+        recoloured = self.colour[at] / (self.colour[beside].max(initial=0) + 0.3)
+        if self.moved[at] < settings.lost or max(spike, recoloured) < 1.1:
+            return False
+        lost = self.lost(at - 1, at)
+        if lost < settings.lost:
+            return False
+        around = max((self.lost(step - 1, step) for step in beside), default=0)
+        return bool(max(spike, recoloured) > _SPIKE or lost - around >= settings.margin)
+
+    def double_step(self, at: int) -> tuple[int, ...]:
+        """A cut with one blended frame in it, as rate conversion leaves, or a shot of one frame."""
+        motion, least = self.strip.motion, self.settings.lost
+        if at + 1 >= len(motion) or self._flat(at) or self._flat(at + 1):
+            return ()
+        outside = self._within(at - 1, at + 2)
+        if not outside or motion[at : at + 2].min() < _SPIKE * motion[outside].max():
+            return ()
+        if min(self.lost(at - 1, at), self.lost(at, at + 1)) >= least + self.settings.margin / 2:
+            return at, at + 1
+        across = steps(self.strip.small[at - 1 : at + 2 : 2])[1]
+        blended = motion[at : at + 2].sum() < 1.25 * across and self.lost(at - 1, at + 1) >= least
+        return (at + int(motion[at + 1] > motion[at]),) if blended else ()
+
+    def is_jump(self, at: int, cuts: set[int]) -> bool:
+        """Much the same picture, but everything in it has leapt."""
+        strip, settings = self.strip, self.settings
+        if self.moved[at] < settings.jump or strip.after_flash[at] or self._flat(at):
+            return False
+        reach = strip.count(_JUMP_SECONDS, 2)
+        around = [step for step in self._within(*range(at - reach, at + reach + 1)) if step != at and step not in cuts]
+        return bool(
+            len(around) >= reach
+            and self.moved[at] >= settings.jump_ratio * self.moved[around].max()
+            and strip.motion[at] >= _SPIKE * strip.motion[around].max()
+        )
+
+    def describe(self, at: int) -> Finding:
+        frame, _ = self.strip.span(at, at)
+        change = self.strip.motion[at]
+        if self._flat(at):
+            return found("cut", (frame, frame), "a cut to or from a blank picture", change=change, blank=1)
+        return found("cut", (frame, frame), "a cut to another shot", change=change, lost=self.lost(at - 1, at))
+
+    def lost(self, first: int, second: int) -> float:
+        """The share of detail that neither a move of the whole picture nor optical flow accounts for."""
+        if (first, second) not in self._lost:
+            shape = self.strip.small.shape[1:]
+            before, after = self.edges[first].reshape(shape), self.edges[second].reshape(shape)
+            lost = float(_unlike(before.ravel(), after.ravel()))
+            if lost > self.settings.jump:
+                lost = min(lost, _after_shift(before, after), self._after_flow(before, after, first, second))
+            self._lost[first, second] = lost
+        return self._lost[first, second]
+
+    def _after_flow(self, before: Floats, after: Floats, first: int, second: int) -> float:
+        pictures = (np.ascontiguousarray(self.strip.small[index]) for index in (first, second))
+        flow = cv2.blur(self.flow.calc(*pictures, None), (5, 5))
+        followed = cv2.remap(after, flow + _grid(before.shape), None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+        return float(_unlike(before.ravel(), followed.ravel()))
+
+    def _flat(self, at: int) -> bool:
+        return bool(self.strip.contrast[at - 1 : at + 1].min() < FLAT)
+
+    def _same_way(self, one: int, other: int) -> bool:
+        level = self.strip.level
+        return bool((level[one] - level[one - 1]) * (level[other] - level[other - 1]) > 0)
+
+    def _within(self, *wanted: int) -> list[int]:
+        return [step for step in wanted if 0 < step < len(self.strip)]
+
+
+def _unlike(one: Floats, other: Floats) -> Floats:
+    """0 for the same detail and about 1 for unrelated detail, along the last axis."""
+    noise = _NOISE * one.shape[-1]
+    return 1 - (2 * np.vecdot(one, other) + noise) / (np.vecdot(one, one) + np.vecdot(other, other) + noise)
+
+
+def _after_shift(before: Floats, after: Floats) -> float:
+    height, width = before.shape
+    x, y = map(round, cv2.phaseCorrelate(before.copy(), after.copy())[0])
+    if abs(x) >= width / 2 or abs(y) >= height / 2:
+        return 1.0
+    shared = before[max(0, -y) : height - max(0, y), max(0, -x) : width - max(0, x)]
+    shifted = after[max(0, y) : height - max(0, -y), max(0, x) : width - max(0, -x)]
+    return float(_unlike(shared.ravel(), shifted.ravel()))
+
+
+@cache
+def _grid(shape: tuple[int, ...]) -> Floats:
+    return np.dstack(np.indices(shape, np.float32)[::-1])

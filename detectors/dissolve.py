@@ -1,0 +1,111 @@
+"""Dissolves. A dip in lag-SSIM nominates a stretch; camera moves dip too, so a test of the blend decides."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from detectors.blend import NOISE, Curve, contrast_misfit, fit_edges, in_step, misfit
+from detectors.finding import Finding, found
+from detectors.runs import Span
+from detectors.settings import DissolveSettings
+from detectors.strip import Floats, Strip, steps
+
+#: SSIM's usual constants for 8 bits.
+_C1, _C2 = (0.01 * 255) ** 2, (0.03 * 255) ** 2
+
+
+class _Candidate(NamedTuple):
+    sag: float
+    """How much better a blend explains the detail than a straight line does."""
+    first: int
+    last: int
+    misfit: float
+    likeness: float
+
+
+def lag_ssim(strip: Strip, lag: int) -> Curve:
+    """SSIM of each picture and the one `lag` later, over blocks of 4 by 4. The last entries repeat."""
+    count, height, width = strip.small.shape
+    if count <= lag:
+        return np.zeros(count)
+    pictures = strip.small[:, : height - height % 4, : width - width % 4].astype(np.float32)
+
+    def blocks(values: Floats) -> Floats:
+        means = cv2.resize(values.reshape(-1, values.shape[2]), None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA)
+        return np.asarray(means, np.float32).reshape(len(values), -1)
+
+    mean = blocks(pictures)
+    variance = blocks(pictures * pictures) - mean * mean
+    both = mean[:-lag] * mean[lag:]
+    covariance = blocks(pictures[:-lag] * pictures[lag:]) - both
+    light = (2 * both + _C1) / (mean[:-lag] ** 2 + mean[lag:] ** 2 + _C1)
+    structure = (2 * covariance + _C2) / (variance[:-lag] + variance[lag:] + _C2)
+    return np.pad((light * structure).mean(axis=1, dtype=np.float64), (0, lag), mode="edge")
+
+
+def find_dissolves(
+    strip: Strip, cuts: Iterable[int], fades: Iterable[Span], settings: DissolveSettings
+) -> list[Finding]:
+    lag = strip.count(settings.lag_seconds)
+    ssim = lag_ssim(strip, lag)
+    # Step `at` leads into picture `at`. No dissolve runs through a step that another transition owns.
+    taken = np.zeros(len(strip) + 1, np.bool_)
+    taken[[0, len(strip), *cuts]] = True
+    for first, last in fades:
+        taken[first : last + 2] = True
+    dissolves = []
+    tried: list[_Candidate] = []
+    for candidate in sorted(_candidates(strip, ssim, lag, taken, settings), reverse=True):
+        _, first, last, *_ = candidate
+        if taken[first + 1 : last + 1].any() or any(_alike(candidate, other) for other in tried):
+            continue
+        tried.append(candidate)
+        if steps(strip.small[[first, last]])[1] < settings.min_change:
+            continue
+        together = in_step(strip, first, last)
+        doubt = 0.5 * candidate.misfit + 0.3 * contrast_misfit(strip, first, last) + 0.5 * max(0, candidate.likeness)
+        if together - doubt < settings.certainty:
+            continue
+        walls = np.flatnonzero(taken)
+        first, last = fit_edges(strip, (first, last), (walls[walls <= first][-1], walls[walls > last][0] - 1))
+        taken[first + 1 : last + 1] = True
+        dissolves.append(
+            found(
+                "dissolve",
+                strip.span(first + 1, last - 1),
+                f"dissolves to another picture over {(last - first - 1) / strip.fps:.1f} s",
+                ssim=ssim[max(0, first - lag) : last].min(),
+                misfit=candidate.misfit,
+                in_step=together,
+            )
+        )
+    return dissolves
+
+
+def _candidates(
+    strip: Strip, ssim: Curve, lag: int, taken: np.ndarray, settings: DissolveSettings
+) -> Iterator[_Candidate]:
+    detail, walls = strip.detail, np.cumsum(taken[:-1])
+    energy = np.vecdot(detail, detail) / detail.shape[1] + NOISE
+    length = strip.count(settings.min_seconds, 2) + 1
+    while length < min(len(strip), strip.count(settings.max_seconds) + 2):
+        starts = np.arange(0, len(strip) - length, 1 + length // 16)
+        dips = ssim[np.maximum(0, starts + (length - lag) // 2)] < settings.ssim
+        starts = starts[dips & (walls[starts] == walls[starts + length])]
+        shared = np.array([detail[start] @ detail[start + length] for start in starts]) / detail.shape[1] + NOISE
+        likeness = shared / np.sqrt(energy[starts] * energy[starts + length])
+        unlike = likeness < settings.likeness
+        starts, shared, likeness = starts[unlike], shared[unlike], likeness[unlike]
+        blend, line = misfit(sliding_window_view(energy, length + 1)[starts], shared)
+        for at in np.flatnonzero(blend < settings.misfit * line):
+            first = int(starts[at])
+            yield _Candidate(line[at] - 2 * blend[at], first, first + length, blend[at] / line[at], likeness[at])
+        length += max(1, length // 8)
+
+
+def _alike(one: _Candidate, other: _Candidate) -> bool:
+    """Spans so nearly the same that one test does for both."""
+    return abs(one.first - other.first) + abs(one.last - other.last) <= (one.last - one.first) / 3

@@ -1,0 +1,105 @@
+"""Runs the thumbnail detectors over footage of any length, holding only a window of it at a time."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from detectors.black import black_frames, find_black
+from detectors.cut import find_cuts
+from detectors.dissolve import find_dissolves
+from detectors.fade import find_fades
+from detectors.finding import Finding, found
+from detectors.flicker import find_flicker, gain_steps
+from detectors.frame import Frame
+from detectors.freeze import find_freezes, still_steps
+from detectors.ramp_gate import find_ramps
+from detectors.runs import span_of
+from detectors.settings import ScanSettings
+from detectors.strip import Strip, steps
+from detectors.thumbnail import Thumbnail, shrink
+
+#: Frames that each window reports on, and frames of context on either side: six seconds at 60 a second.
+WINDOW, MARGIN = 1440, 360
+
+#: What is kept of each frame, for as long as the scan lasts.
+_RECORD = np.dtype(
+    [(name, np.float64) for name in ("time", "luma", "motion", "sharpness", "gain", "moved")]
+    + [(name, np.bool_) for name in ("black", "still")]
+)
+
+
+class _Held(NamedTuple):
+    thumbnail: Thumbnail
+    time: float
+    key: bool
+
+
+class Reel:
+    def __init__(self, settings: ScanSettings, fps: float) -> None:
+        self._settings, self._fps = settings, fps
+        self._held: list[_Held] = []
+        self._offset = 0
+        """The index of the first frame held."""
+        self._records: list[NDArray[np.void]] = []
+        self._transitions: list[Finding] = []
+
+    def feed(self, frame: Frame) -> None:
+        self._held.append(_Held(shrink(frame), frame.time, frame.key))
+        if len(self._held) == WINDOW + 2 * MARGIN:
+            self._examine(len(self._held) - MARGIN)
+            self._held, self._offset = self._held[WINDOW:], self._offset + WINDOW
+
+    def finish(self, fps: float) -> tuple[NDArray[np.void], list[Finding]]:
+        """A record for each frame, and the findings."""
+        self._examine(len(self._held))
+        frames, settings = np.concatenate(self._records), self._settings
+        ramps = [
+            found(ramp.kind, (ramp.start_frame, ramp.end_frame), "a ramp in brightness, from or to black")
+            for ramp in find_ramps(frames["luma"], settings.ramp_gate)
+        ]
+        transitions = _reconcile(self._transitions, ramps, len(frames))
+        fades = [span_of(finding) for finding in transitions if finding.kind.startswith("fade")]
+        still, edits = frames["still"] & ~frames["black"], [span_of(finding) for finding in transitions]
+        return frames, [
+            *transitions,
+            *find_black(frames["black"], fades, fps),
+            *find_freezes(still, frames["moved"], frames["motion"], edits, fps, settings.freeze),
+            *find_flicker(frames["gain"], fps, settings.flicker),
+        ]
+
+    def _examine(self, stop: int) -> None:
+        settings, start = self._settings, MARGIN if self._offset else 0
+        thumbnails, times, keys = zip(*self._held, strict=True)
+        luma, chroma, sharpness = map(np.array, zip(*thumbnails, strict=True))
+        fps = (len(times) - 1) / (times[-1] - times[0]) if len(times) > 1 else self._fps
+        fps = min(240.0, round(fps, 2) or 0.01)
+        frames = np.zeros(len(luma), _RECORD)
+        frames["time"], frames["sharpness"] = times, sharpness
+        frames["luma"], frames["motion"], frames["gain"] = luma.mean(axis=(1, 2)), steps(luma), gain_steps(luma)
+        frames["black"] = black_frames(luma, settings.black)
+        frames["still"], frames["moved"] = still_steps(luma, np.array(keys), fps, settings.freeze)
+        self._records.append(frames[start:stop].copy())
+
+        strip = Strip(luma, chroma, fps, settings.cut)
+        cuts = find_cuts(strip, settings.cut)
+        fades = find_fades(strip, cuts, settings.fade)
+        for finding in (*cuts.values(), *fades.values(), *find_dissolves(strip, cuts, fades, settings.dissolve)):
+            # Two windows may place an edge differently, so both report what lies near their border.
+            if start - MARGIN / 8 <= sum(span_of(finding)) / 2 < stop + MARGIN / 8:
+                first, last = (self._offset + edge for edge in span_of(finding))
+                self._transitions.append(finding.model_copy(update={"start_frame": first, "end_frame": last}))
+
+
+def _reconcile(transitions: list[Finding], ramps: list[Finding], count: int) -> list[Finding]:
+    """One transition to a frame. The ramp gate adds only what nothing else has explained."""
+    kept = []
+    owned = np.zeros(count + 1, np.bool_)
+    cuts = {finding.start_frame: finding for finding in transitions if finding.kind == "cut"}
+    gradual = [finding for finding in transitions if finding.kind != "cut"]
+    for finding in (*gradual, *ramps):
+        first, last = span_of(finding)
+        if not owned[first : last + 1].any():
+            owned[first : last + 1] = True
+            kept.append(finding)
+    return kept + [cut for frame, cut in cuts.items() if not (owned[frame - 1] and owned[frame])]
