@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from orchestrator.cli.options import Cluster, Json, Offline, ProjectDir
-from orchestrator.cli.terminal import err, out, print_json, progress_bar
+from orchestrator.cli.terminal import err, print_json, progress_bar, say
 from orchestrator.errors import InputError
 
 
@@ -36,13 +36,13 @@ def qa(
 ) -> None:
     """Check any clips or folders for faults. Needs no show."""
     from critic.purse import Allowance
+    from orchestrator.cli.qa_table import print_results
     from orchestrator.production.workshop import open_workshop
     from orchestrator.qa.batch import Batch
     from orchestrator.qa.cache import Cache
     from orchestrator.qa.clips import gather
     from orchestrator.qa.results import Results, clip_line, scene_fields
     from orchestrator.qa.standards import load_standards
-    from orchestrator.qa.table import describe
 
     if budget is not None and not 0 <= budget < math.inf:
         raise InputError(f"--budget {budget}: give an amount in US dollars, such as 2.50.")
@@ -70,13 +70,12 @@ def qa(
         for place, (name, clip) in enumerate(results.clips):
             print_json(clip_line(name, clip) | (scene_fields(results.scene, place) if results.scene else {}))
     else:
-        for part in describe(results):
-            out.print(part)
+        print_results(results)
     if purse and purse.spent:
-        err.print(f"Spent ${purse.spent:.4f} on critics.")
+        say(f"Spent ${purse.spent:.4f} on critics.", console=err)
     if report:
         from orchestrator.qa.report import write_report
 
         write_report(results, report)
-        err.print(f"Report: {report}", soft_wrap=True)
+        say(f"Report: {report}", console=err)
     raise typer.Exit(0 if results.approved else 1)

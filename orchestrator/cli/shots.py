@@ -1,12 +1,15 @@
 """`orch shots`"""
 
-from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from orchestrator.cli.options import Json, ProjectDir
 from orchestrator.cli.terminal import out, print_json, progress_bar
+from orchestrator.errors import InputError
+
+if TYPE_CHECKING:
+    from detectors.shots import Shot
 
 
 def shots(
@@ -15,12 +18,40 @@ def shots(
     project: ProjectDir = None,
 ) -> None:
     """Split footage into shots, with the transitions between them."""
-    from orchestrator.qa.footage import shot_table, shots_line, survey
+    from detectors import UnreadableMedia, scan, split_shots
+    from orchestrator.qa.results import finding_lines
+    from orchestrator.qa.standards import nearest_show
 
+    _, show = nearest_show(project)
     with progress_bar() as bar:
         task = bar.add_task("Scanning frames", total=None)
-        scan = survey(Path(file), project, lambda done, total: bar.update(task, completed=done, total=total or None))
+        try:
+            footage = scan(file, show.critic.scan, lambda done, total: bar.update(task, completed=done, total=total))
+        except UnreadableMedia as error:
+            raise InputError(f"{error}. Give a video file that plays.") from error
+    found = split_shots(footage)
     if as_json:
-        print_json(shots_line(file, scan))
+        lines = {"findings": finding_lines(footage.findings), "shots": [shot.model_dump(mode="json") for shot in found]}
+        print_json({"file": file, "frames": footage.frames, "fps": footage.fps, **lines})
     else:
-        out.print(shot_table(scan))
+        _print_table(found, footage.fps)
+
+
+def _print_table(found: "list[Shot]", fps: float) -> None:
+    from rich import box
+    from rich.table import Column, Table
+
+    from orchestrator.qa.timecode import timecode
+
+    figures = (Column(heading, justify="right", no_wrap=True) for heading in ("Shot", "Starts", "Seconds", "Frames"))
+    table = Table(*figures, "In", "Out", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for number, shot in enumerate(found, 1):
+        table.add_row(
+            str(number),
+            timecode(shot.start_frame, fps),
+            f"{(shot.end_frame - shot.start_frame + 1) / fps:.2f}",
+            f"{shot.start_frame}-{shot.end_frame}",
+            shot.transition_in,
+            shot.transition_out,
+        )
+    out.print(table)

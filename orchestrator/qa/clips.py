@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from orchestrator.errors import InputError
+from orchestrator.store.layout import VIDEO_SUFFIXES
 
-VIDEO_SUFFIXES = frozenset(
-    f".{suffix}" for suffix in "3gp avi flv m2ts m4v mkv mov mp4 mpeg mpg mts mxf ogv ts webm wmv y4m".split()
-)
+#: What takes come in, and what cameras, broadcasters and archives add.
+SUFFIXES = VIDEO_SUFFIXES | {".3gp", ".flv", ".m2ts", ".mts", ".mxf", ".ogv", ".wmv", ".y4m"}
 
 
 def gather(arguments: Iterable[str]) -> list[str]:
@@ -21,7 +21,7 @@ def gather(arguments: Iterable[str]) -> list[str]:
     if not clips:
         raise InputError(
             f"{', '.join(given)}: no video files here. Folders are searched for "
-            f"{' '.join(sorted(VIDEO_SUFFIXES))}; give any other file by its name."
+            f"{' '.join(sorted(SUFFIXES))}; give any other file by its name."
         )
     return clips
 
@@ -47,7 +47,7 @@ def _videos_under(top: str) -> Iterator[str]:
     for folder, folders, names in os.walk(top, onerror=_refuse):
         folders[:] = [name for name in folders if not name.startswith(".")]
         for name in names:
-            if not name.startswith(".") and Path(name).suffix.lower() in VIDEO_SUFFIXES:
+            if not name.startswith(".") and Path(name).suffix.lower() in SUFFIXES:
                 yield str(Path(folder, name))
 
 

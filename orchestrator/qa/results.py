@@ -1,6 +1,6 @@
 """What a run of `orch qa` found, and its JSON."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -37,11 +37,11 @@ class Results:
         unjudged = [c.verdict for _, c in self.clips if c.verdict.approved and c.verdict.tier == "heuristic"]
         if not unjudged:
             return []
-        reasons = Counter(f"{tier}: {why}" for verdict in unjudged for tier, why in verdict.passed_over.items())
-        return [
-            f"{len(unjudged)} passed on measurement alone: no model checked anatomy or physics.",
-            *(reason for reason, _ in reasons.most_common(4)),
-        ]
+        tiers: dict[str, list[str]] = defaultdict(list)
+        for tier, why in dict.fromkeys(reason for verdict in unjudged for reason in verdict.passed_over.items()):
+            tiers[why].append(tier)
+        reasons = [f"{', '.join(names)}: {why}" for why, names in tiers.items()]
+        return [f"{len(unjudged)} passed on measurement alone: no model checked anatomy or physics.", *reasons[:4]]
 
 
 def clip_line(name: str, clip: Inspection) -> dict[str, Any]:
@@ -57,7 +57,7 @@ def scene_fields(scene: VideoCriticVerdict, place: int) -> dict[str, Any]:
     """For the line of the clip at `place`: its join with the clip before, and the verdict on all the joins."""
     joins = scene.scene.joins if scene.scene else ()
     return {
-        "join": joins[place - 1].model_dump(mode="json") if 0 < place <= len(joins) else None,
+        "join": joins[place - 1].model_dump(mode="json", exclude_none=True) if 0 < place <= len(joins) else None,
         "scene": scene.model_dump(mode="json", include={"overall_score", "approved", "action", "tier"}),
     }
 

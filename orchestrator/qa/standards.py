@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -13,8 +12,8 @@ from critic.panel import Panel
 from critic.purse import Purse
 from critic.rubric import load_rubric
 from critic.settings import CriticSettings
-from orchestrator.errors import InputError
-from orchestrator.show.settings import Settings, find_root, load_settings
+from orchestrator.errors import InputError, suggest
+from orchestrator.show.settings import FILE, Settings, find_root, load_settings
 
 
 @dataclass(frozen=True)
@@ -29,7 +28,9 @@ class Standards:
 
 def nearest_show(project: Path | None) -> tuple[Path | None, Settings]:
     """The show's folder and settings, or the defaults where there is no show."""
-    root = project or find_root(Path.cwd())
+    root = find_root(project or Path.cwd())
+    if project and not (root and project.is_dir()):
+        raise InputError(f"--project {project}: there is no {FILE} there. Name a show's folder, or leave it out.")
     return root, load_settings(root) if root else Settings()
 
 
@@ -63,10 +64,5 @@ def load_standards(
 def _kinds(options: Sequence[str]) -> list[str]:
     kinds = [kind for option in options for kind in option.replace(",", " ").split()]
     if unknown := [kind for kind in kinds if kind not in ALLOWABLE]:
-        raise InputError(*map(_unknown_kind, unknown))
+        raise InputError(*(f"--allow {kind}: no such kind of finding. {suggest(kind, ALLOWABLE)}" for kind in unknown))
     return kinds
-
-
-def _unknown_kind(kind: str) -> str:
-    guess = "".join(f" Did you mean {near}?" for near in get_close_matches(kind, ALLOWABLE, n=1))
-    return f"--allow {kind}: no such kind of finding.{guess} The kinds are {', '.join(sorted(ALLOWABLE))}."

@@ -26,6 +26,7 @@ LEAST_MOTION_SCALE = 4.0
 class Strip(BaseModel):
     model_config = ConfigDict(frozen=True)
 
+    frames: int
     #: The frames along the filmstrip.
     cells: tuple[int, ...]
     #: The frames that show a finding, by the finding's place in the list.
@@ -48,6 +49,7 @@ def draw_strip(path: Path, scan: Scan, findings: Sequence[Finding]) -> Strip:
     pictures = read_frames(path, wanted, width=min(scan.width, max(16, round(STILL_HEIGHT * shape))))
     motion_scale = round(max(LEAST_MOTION_SCALE, 1.5 * float(np.percentile(scan.motion, 95))), 1)
     return Strip(
+        frames=scan.frames,
         cells=cells,
         evidence=evidence,
         stills={

@@ -1,15 +1,16 @@
-"""The results for a terminal: one row a clip, with what is wrong and when."""
+"""What `orch qa` found, for a terminal: one row a clip, with what is wrong and when."""
 
 import os
-from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
 
 from rich import box
-from rich.console import RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
 from critic.verdict import VideoCriticVerdict
 from detectors.finding import Finding
+from orchestrator.cli.terminal import out, plain, say
 from orchestrator.qa.drawing import ruling
 from orchestrator.qa.inspection import Inspection
 from orchestrator.qa.results import Results
@@ -19,12 +20,9 @@ MOST_FINDINGS = 6
 _STYLES = {"error": "red", "warning": "yellow"}
 
 
-def describe(results: Results) -> Iterator[RenderableType]:
-    names = [name for name, _ in results.clips]
-    shared = os.path.commonprefix(names)
-    folder = shared[: max(shared.rfind("/"), shared.rfind(os.sep)) + 1]
+def print_results(results: Results) -> None:
     table = Table(
-        Column(Text(f"Clips in {folder}" if folder else "Clip"), overflow="fold"),
+        Column("Clip", overflow="fold"),
         Column("Verdict", no_wrap=True),
         Column("Score", justify="right", no_wrap=True),
         Column("Findings", overflow="fold"),
@@ -33,16 +31,21 @@ def describe(results: Results) -> Iterator[RenderableType]:
         pad_edge=False,
         collapse_padding=True,
     )
-    for name, clip in results.clips:
-        verdict = clip.verdict
-        table.add_row(Text(name[len(folder) :]), _ruling(verdict), f"{verdict.overall_score:.2f}", _findings(clip))
-    yield table
-    yield Text()
+    for folder, clips in groupby(results.clips, lambda named: Path(named[0]).parent):
+        if folder != Path():
+            table.add_row(Text(plain(f"{folder}{os.sep}"), style="dim"))
+        for name, clip in clips:
+            label = plain(Path(name).name) if folder == Path() else f"  {plain(Path(name).name)}"
+            table.add_row(Text(label), _ruling(clip.verdict), f"{clip.verdict.overall_score:.2f}", _findings(clip))
+    out.print(table)
+    say()
     if results.scene:
-        yield Text.assemble("Joins: ", _ruling(results.scene), f", score {results.scene.overall_score:.2f}")
-        yield from (Text(f"  {note}") for note in results.scene.notes)
-    yield Text(f"{results.summary}.", style="bold")
-    yield from (Text(caveat, style="dim") for caveat in results.caveats)
+        out.print(Text.assemble("Joins: ", _ruling(results.scene), f", score {results.scene.overall_score:.2f}"))
+        for note in results.scene.notes:
+            say(f"  {note}")
+    say(f"{results.summary}.", "bold")
+    for caveat in results.caveats:
+        say(caveat, "dim")
 
 
 def _ruling(verdict: VideoCriticVerdict) -> Text:
@@ -56,7 +59,7 @@ def _findings(clip: Inspection) -> Text:
     if len(shown) > MOST_FINDINGS:
         lines.append(Text(f"and {len(shown) - MOST_FINDINGS} more", style="dim"))
     if clip.verdict.tier != "heuristic":
-        lines += [Text(note, style="dim") for note in clip.verdict.notes]
+        lines += [Text(plain(note), style="dim") for note in clip.verdict.notes]
     return Text("\n").join(lines)
 
 
@@ -64,4 +67,4 @@ def _finding(finding: Finding, clip: Inspection) -> Text:
     whole_clip = finding.start_frame == 0 and finding.end_frame >= clip.frames - 1
     detail = finding.message if whole_clip else span(finding, clip.fps)
     words = f' "{" ".join(finding.text.split())}"' if finding.text else ""
-    return Text.assemble((finding.kind, _STYLES[finding.severity]), f" {detail}{words}")
+    return Text.assemble((finding.kind, _STYLES[finding.severity]), plain(f" {detail}{words}"))
