@@ -1,0 +1,121 @@
+"""What the page can change: decisions, and files handed in. Both only leave word for the next render."""
+
+import re
+import tempfile
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from flask import Blueprint, abort, render_template, request
+from pydantic import BaseModel, ConfigDict, Field
+
+from orchestrator.errors import InputError
+from orchestrator.graph.keys import signature
+from orchestrator.graph.plan import State
+from orchestrator.production import decide
+from orchestrator.production.handin import hand_in
+from orchestrator.review.desk import desk
+from orchestrator.review.lookout import Sight
+from orchestrator.review.wording import shot_name
+from orchestrator.store.records import Decision
+
+actions = Blueprint("actions", __name__)
+
+LARGEST_FILE = 4 * 2**30
+
+
+class Wish(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    action: Literal["approve", "retake", "allow", "refuse", "undo"]
+    shot: str | None = None
+    #: By uid: the take to approve, which a newer one cannot stand in for; or the decision to undo.
+    uid: str | None = None
+    unrepaired: bool = False
+    finding: str = ""
+
+
+class Asking(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    wishes: Annotated[list[Wish], Field(min_length=1, max_length=200)]
+    note: str = ""
+    keep_following: bool = False
+    #: From the preview. Unless it still holds, nothing is recorded and the answer is a new preview.
+    seen: str | None = None
+
+
+@actions.post("/decisions")
+def decisions() -> dict[str, Any]:
+    asking, lookout = Asking.model_validate_json(request.get_data()), desk().lookout
+    with lookout.lock:
+        sight = lookout.look()
+        drafts = [_draft(sight, wish, asking) for wish in asking.wishes]
+        result = decide.consequences(sight.project, sight.ledger, sight.plan, drafts)
+        subjects = [(draft.action, draft.shot, draft.key, draft.takes, draft.undoes) for draft in drafts]
+        seen = signature(subjects, result.stale, result.price)
+        if asking.seen == seen:
+            return {"made": [sight.ledger.decide(draft).uid for draft in drafts], "words": _done(drafts)}
+    pairs = zip(sight.plan.steps, result.plan.steps, strict=True)
+    freed = [new.id for old, new in pairs if old.state is State.BLOCKED and old.held and not new.held]
+    decided = {draft.shot for draft in drafts}
+    consequence = render_template(
+        "consequence.html",
+        draft=drafts[0],
+        stale=[shot for shot in result.stale if shot not in decided],
+        freed=freed,
+        price=result.price,
+        over_budget=result.price > 0 and not sight.ledger.affords(result.plan.least),
+    )
+    return {"seen": seen, "question": _question(sight, drafts), "consequence": consequence}
+
+
+@actions.post("/shots/<shot>/file")
+def file(shot: str) -> dict[str, Any]:
+    request.max_content_length = LARGEST_FILE
+    upload = request.files.get("file") or abort(400, "No file was sent.")
+    name = re.sub(r"[^\w .()-]", "_", (upload.filename or "")[-50:]).strip(" .")
+    with tempfile.TemporaryDirectory() as folder:
+        upload.save(copy := Path(folder, name or "clip"))
+        sight = desk().lookout.look()
+        force = request.form.get("force") == "true"
+        hand_in(sight.project, sight.ledger, sight.plan, sight.plan.step(shot), copy, force=force)
+    taker = "The render that is running" if sight.rendering else f"The next orch render {sight.plan.episode}"
+    return {"words": f"Handed in. {taker} will gate it."}
+
+
+def _draft(sight: Sight, wish: Wish, asking: Asking) -> Decision:
+    if wish.action == "undo":
+        return decide.undo(sight.ledger, shot=wish.shot, uid=wish.uid)
+    project, plan, step = sight.project, sight.plan, sight.plan.step(wish.shot or "")
+    if wish.action == "retake":
+        return decide.retake(project, plan, step, asking.note, keep_following=asking.keep_following)
+    if wish.action == "allow":
+        return decide.allow(step, wish.finding)
+    if wish.action == "refuse":
+        return decide.refuse(step, asking.note)
+    take = next((take for take in decide.takes_of(step) if take.uid == wish.uid), None)
+    if take is None:
+        raise InputError(f"That take of {step.id} has no clip to approve. Choose another.")
+    return decide.approve(project, plan, step, take, unrepaired=wish.unrepaired)
+
+
+def _question(sight: Sight, drafts: list[Decision]) -> str:
+    draft, name = drafts[0], shot_name(drafts[0].shot)
+    if len(drafts) > 1:
+        return f"{draft.action.capitalize()} {len(drafts)} {'decisions' if draft.action == 'undo' else 'shots'}?"
+    if draft.action == "approve":
+        (take,) = (take for take in sight.ledger.takes if take.uid in draft.takes)
+        return f"{name}: approve {f'take {take.number}' if take.number else 'the animatic'}?"
+    questions = {
+        "retake": "make it again",
+        "allow": f"take {draft.finding} as intended",
+        "refuse": "record that the site refused it",
+        "undo": f"undo your “{draft.note}”",
+    }
+    return f"{name}: {questions[draft.action]}?"
+
+
+def _done(drafts: list[Decision]) -> str:
+    words = {"approve": "Approved", "retake": "Retake asked for", "allow": "Allowed", "refuse": "Parked"}
+    what = f"{len(drafts)} shots" if len(drafts) > 1 else shot_name(drafts[0].shot)
+    return f"Undone: {what}." if drafts[0].action == "undo" else f"{words[drafts[0].action]}: {what}. U undoes it."

@@ -1,0 +1,65 @@
+"""The Flask application for one episode."""
+
+import mimetypes
+
+from flask import Blueprint, Flask, Response, jsonify, render_template, request
+from pydantic import ValidationError
+from werkzeug.exceptions import HTTPException
+
+from orchestrator.errors import InputError
+from orchestrator.project import Project
+from orchestrator.qa.drawing import STYLES, TEMPLATE_GLOBALS, TEMPLATES
+from orchestrator.review.actions import actions
+from orchestrator.review.desk import Desk
+from orchestrator.review.guard import guard
+from orchestrator.review.library import Library
+from orchestrator.review.lookout import Lookout
+from orchestrator.review.media import media
+from orchestrator.review.viewers import poster
+from orchestrator.review.views import views
+from orchestrator.review.wording import FILTERS
+
+_MOST_PROBLEMS = 200
+_LARGEST_REQUEST = 2**20
+
+
+def create_app(project: Project, episode: str, port: int) -> Flask:
+    """Raises InputError if the show cannot be planned."""
+    desk = Desk(Lookout(project, episode), Library(project.root))
+    desk.lookout.look()
+    # The Windows registry often calls these plain text, and a browser then refuses them.
+    mimetypes.add_type("text/javascript", ".js")
+    mimetypes.add_type("text/css", ".css")
+
+    app = Flask(__name__)
+    app.extensions["desk"] = desk
+    app.config["MAX_CONTENT_LENGTH"] = _LARGEST_REQUEST
+    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    app.jinja_env.filters.update(FILTERS)
+    app.jinja_env.globals.update(TEMPLATE_GLOBALS, episode=episode, address=desk.library.address, poster=poster)
+    guard(app, port)
+    shared = Blueprint("shared", __name__, str(STYLES), "/shared", str(TEMPLATES))
+    for routes in (shared, views, media, actions):
+        app.register_blueprint(routes)
+    app.register_error_handler(Exception, _explain)
+    return app
+
+
+def _explain(error: Exception) -> Response:
+    status, heading, problems = 500, "orch has a bug", [f"{type(error).__name__}: {error}"]
+    if isinstance(error, HTTPException):
+        status, heading, problems = error.code or 500, error.name, [error.description or error.name]
+    elif isinstance(error, InputError):
+        status, heading, problems = 409, "The show needs mending", list(error.problems[:_MOST_PROBLEMS])
+    elif isinstance(error, ValidationError):
+        status, problems = 400, ["The request is not one that the page sends. Reload the page."]
+    elif isinstance(error, OSError):
+        heading, problems = "A file cannot be read or written", [f"{error.filename}: {error.strerror}."]
+    if request.method == "POST" or status == 403:
+        response = jsonify(problems=problems)
+    else:
+        response = Response(
+            render_template("trouble.html", heading=heading, problems=problems).encode(errors="replace")
+        )
+    response.status_code = status
+    return response

@@ -1,0 +1,51 @@
+"""The inbox as a work list: the cards that a render has put out for a person."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from orchestrator.graph.plan import Plan, State, Step
+from orchestrator.production.desk import ADDED
+from orchestrator.renderers.inbox import PROMPT
+from orchestrator.review.lookout import Sight
+
+
+@dataclass(frozen=True)
+class Card:
+    step: Step
+    #: It asks for the shot's start frame, not its clip.
+    still: bool
+    seconds: float
+    #: Word for word what the web tool is to be given.
+    prompt: str
+    #: Paths within the show, each with a caption. The start picture comes first.
+    pictures: list[tuple[str, str]]
+    #: A file has been dropped on it, which no render has taken in yet.
+    handed_in: bool
+
+
+def awaited(plan: Plan) -> list[Step]:
+    return [s for s in plan.steps if s.state is State.WAITING and s.subject and s.subject.origin == "by_hand"]
+
+
+def cards_of(sight: Sight) -> list[Card]:
+    root = sight.project.root
+    inbox = root / sight.project.layout.inbox(sight.plan.episode)
+    added = {file.name.partition(ADDED)[0] for file in inbox.glob(f"*{ADDED}*")}
+    cards = []
+    for step in awaited(sight.plan):
+        take = step.subject
+        if take is None or take.job is None:
+            continue
+        try:
+            prompt = (root / take.job / PROMPT).read_text(encoding="utf-8-sig", errors="replace").strip()
+        except FileNotFoundError:
+            continue  # a render is taking it in, or will put it out again
+        captions = ["Start picture", *(name for name, _ in step.setup.portraits)]
+        patterns = ["start_*", *(f"portrait_{number}.*" for number in range(1, len(captions)))]
+        pictures = [
+            (f"{take.job}/{file.name}", caption)
+            for pattern, caption in zip(patterns, captions, strict=True)
+            for file in Path(root, take.job).glob(pattern)
+        ]
+        cards.append(Card(step, take.kind == "still", take.duration, prompt, pictures, step.id in added))
+    return cards

@@ -1,0 +1,77 @@
+"""The exceptions: what a person should look at, most pressing first."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from orchestrator.graph.plan import State, Step
+from orchestrator.review.lookout import Sight
+
+HEADINGS = {
+    "held": "To decide",
+    "portrait": "Portrait overridden",
+    "join": "Doubtful joins",
+    "repaired": "Repaired",
+    "remark": "Other warnings",
+}
+_REPAIRS = {
+    "TRIM_STATIC": "held frames trimmed",
+    "TRIM_ENDS": "ends trimmed",
+    "CROP_BARS": "bars cropped",
+    "APPLY_COLOR_MATCH": "colour matched",
+}
+
+
+@dataclass(frozen=True)
+class Doubt:
+    kind: str
+    step: Step
+    words: str
+
+
+def find_doubts(sight: Sight) -> list[Doubt]:
+    """One for each shot at most. A person's approval settles all but a held shot's."""
+    joins = dict(_doubtful_joins(sight))
+    doubts = (_doubt(step, sight, joins.get(step.id)) for step in sight.plan.steps)
+    return sorted(filter(None, doubts), key=lambda doubt: list(HEADINGS).index(doubt.kind))
+
+
+def unjudged(sight: Sight) -> list[Step]:
+    """Shots whose take has passed measurement, and that neither a model nor a person has looked at."""
+    return [
+        step
+        for step in sight.plan.steps
+        if (take := step.subject)
+        and (take.awaits_model or step.state is State.APPROVED)
+        and take.finished
+        and take.finished.verdict.tier == "heuristic"
+        and not (step.slate.approval or step.previs)
+    ]
+
+
+def repair_words(repairs: tuple[str, ...]) -> str:
+    return ", ".join(_REPAIRS.get(repair, repair) for repair in repairs)
+
+
+def _doubt(step: Step, sight: Sight, join: str | None) -> Doubt | None:
+    if step.state in (State.NEEDS_REVIEW, State.UNCERTAIN):
+        return Doubt("held", step, step.reason)
+    if step.slate.approval:
+        return None
+    remarks = sight.remarks_on[step.id]
+    if overridden := next((remark for remark in remarks if remark.kind == "safeguard"), None):
+        return Doubt("portrait", step, overridden.message)
+    if join:
+        return Doubt("join", step, join)
+    if step.finished and step.finished.repairs:
+        return Doubt("repaired", step, repair_words(step.finished.repairs))
+    return Doubt("remark", step, remarks[0].message) if remarks else None
+
+
+def _doubtful_joins(sight: Sight) -> Iterator[tuple[str, str]]:
+    """By the shot after the join."""
+    for scene in sight.plan.scenes:
+        verdict = sight.scenes[scene.id]
+        joins = verdict.scene.joins if verdict and verdict.scene else ()
+        for step, join in zip(scene.steps[1:], joins, strict=False):
+            if faults := [finding.message for finding in join.findings if finding.severity == "error"]:
+                yield step.id, faults[0]

@@ -1,0 +1,36 @@
+"""The only files that can be served: those that a page has named, each under a token. No request carries a path."""
+
+import hashlib
+from pathlib import Path
+
+from flask import abort
+
+from orchestrator.show import pictures
+from orchestrator.store.layout import VIDEO_SUFFIXES
+
+_MEDIA_SUFFIXES = VIDEO_SUFFIXES | pictures.SUFFIXES
+
+
+class Library:
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._files: dict[str, Path] = {}
+
+    def address(self, path: str | None) -> str | None:
+        """None unless a picture or a clip is there. It changes with the file, so a browser may keep what it gets."""
+        file = self._root / (path or "")
+        if file.suffix.lower() not in _MEDIA_SUFFIXES:
+            return None
+        try:
+            status = file.stat()
+        except OSError:
+            return None
+        token = hashlib.sha256(ascii((str(file), status.st_size, status.st_mtime_ns)).encode()).hexdigest()[:24]
+        self._files[token] = file
+        return f"/media/{token}"
+
+    def file(self, token: str) -> Path:
+        file = self._files.get(token)
+        if file is None or not file.is_file():
+            abort(404)
+        return file

@@ -1,0 +1,47 @@
+"""Reads the show again for every page, so that it follows a render and any edit."""
+
+import threading
+from collections import defaultdict
+from functools import cached_property
+
+from orchestrator.graph.anchor import Remark
+from orchestrator.production.status import Status
+from orchestrator.project import Project
+from orchestrator.show.settings import FILE
+from orchestrator.store.lock import is_driven
+
+
+class Sight(Status):
+    """The episode at one moment."""
+
+    @cached_property
+    def rendering(self) -> bool:
+        return is_driven(self.project.layout)
+
+    @cached_property
+    def remarks_on(self) -> dict[str, list[Remark]]:
+        """By shot. Those about no one shot are under the empty string."""
+        by_shot: dict[str, list[Remark]] = defaultdict(list)
+        for remark in self.plan.remarks:
+            by_shot[remark.shot].append(remark)
+        return by_shot
+
+
+class Lookout:
+    def __init__(self, project: Project, episode: str) -> None:
+        self.episode = episode
+        #: Held over a decision too, so that two cannot cross.
+        self.lock = threading.RLock()
+        self._project = project
+        self._settings = self._read_settings()
+
+    def look(self) -> Sight:
+        with self.lock:
+            # The Project is kept while it can be, since it remembers the digests of the takes.
+            if (settings := self._read_settings()) != self._settings:
+                self._project, self._settings = Project(self._project.root), settings
+            ledger, rules = self._project.ledger(self.episode), self._project.rules()
+            return Sight(self._project, ledger, rules, self._project.plan(ledger, rules))
+
+    def _read_settings(self) -> bytes:
+        return (self._project.root / FILE).read_bytes()

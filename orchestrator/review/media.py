@@ -1,0 +1,87 @@
+"""The routes for clips, pictures and what is drawn from them."""
+
+import io
+from collections.abc import Callable
+
+from flask import Blueprint, Response, get_template_attribute, request, send_file
+from pydantic import BaseModel, ConfigDict
+
+from detectors import UnreadableMedia, scan
+from orchestrator.post.ffmpeg import FfmpegError
+from orchestrator.qa.cache import Cache, cache_key
+from orchestrator.qa.strip import Strip, draw_strip
+from orchestrator.review import previews
+from orchestrator.review.desk import desk
+
+media = Blueprint("media", __name__, url_prefix="/media/<token>")
+
+SIDES = {"small": 360, "large": 720}
+#: A paused player would keep a longer range open, and Windows cannot replace a film that is open.
+LONGEST_RANGE = 8 * 2**20
+_KEEP_SECONDS = 24 * 3600
+
+
+class _Preview(BaseModel):
+    model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
+
+    content: bytes
+
+
+@media.get("")
+@media.get("/<name>")
+def original(token: str, name: str = "") -> Response:
+    """The name is for the browser alone, which calls a dragged picture by it."""
+    asked = request.range
+    if asked and len(asked.ranges) == 1 and asked.ranges[0][0] >= 0 and asked.ranges[0][1] is None:
+        start = asked.ranges[0][0]
+        request.environ["HTTP_RANGE"] = f"bytes={start}-{start + LONGEST_RANGE - 1}"
+    response = send_file(desk().library.file(token))
+    if response.status_code == 206 and (response.content_length or 0) <= LONGEST_RANGE:
+        pieces = response.response
+        response.set_data(b"".join(response.iter_encoded()))
+        getattr(pieces, "close", lambda: None)()
+    return response
+
+
+@media.get("/<any(small, large):size>.jpg")
+def picture(token: str, size: str) -> Response:
+    file = desk().library.file(token)
+    return _preview("image/jpeg", lambda: previews.small_picture(file, SIDES[size]))
+
+
+@media.get("/<int(max=1000000):index>/<any(small, large):size>.jpg")
+def frame(token: str, index: int, size: str) -> Response:
+    file = desk().library.file(token)
+    return _preview("image/jpeg", lambda: previews.small_frame(file, index, SIDES[size]))
+
+
+@media.get("/<any(cut, continuous):join>/media/<later>")
+def loop(token: str, join: str, later: str) -> Response:
+    before, after = desk().library.file(token), desk().library.file(later)
+    return _preview("video/mp4", lambda: previews.join_loop(before, after, join == "continuous"))
+
+
+@media.get("/strip")
+def strip(token: str) -> str:
+    file, cache, key = desk().library.file(token), Cache(), cache_key("review", request.path)
+    drawn = cache.recall(key, Strip)
+    if drawn is None:
+        drawn = draw_strip(file, scan(file), findings=())
+        cache.keep(key, drawn)
+    return str(get_template_attribute("strip.html", "filmstrip")(drawn))
+
+
+@media.errorhandler(UnreadableMedia)
+@media.errorhandler(FfmpegError)
+@media.errorhandler(ValueError)
+def _cannot_draw(error: Exception) -> Response:
+    return Response(str(error).encode(errors="replace"), 422, mimetype="text/plain")
+
+
+def _preview(mimetype: str, make: Callable[[], bytes]) -> Response:
+    cache, key = Cache(), cache_key("review", request.path)
+    preview = cache.recall(key, _Preview)
+    if preview is None:
+        preview = _Preview(content=make())
+        cache.keep(key, preview)
+    return send_file(io.BytesIO(preview.content), mimetype, max_age=_KEEP_SECONDS)

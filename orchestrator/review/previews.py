@@ -1,0 +1,66 @@
+"""What the page shows in place of a whole clip: small pictures, and the loop round a join."""
+
+import io
+import tempfile
+from collections import deque
+from itertools import islice
+from pathlib import Path
+
+import ffmpeg
+from PIL import Image, ImageOps
+
+from detectors.frame import Frame
+from detectors.video import UnreadableMedia, open_clip
+from orchestrator.post.ffmpeg import run, target
+from orchestrator.show.pictures import _opened
+
+#: On each side of a join.
+LOOP_SECONDS = 1.0
+LOOP_SIDE = 1280
+
+
+def small_picture(path: Path, side: int) -> bytes:
+    with _opened(path) as image:
+        return _jpeg(image, side)
+
+
+def small_frame(path: Path, index: int, side: int) -> bytes:
+    with open_clip(path) as clip:
+        frame = next(islice(clip.frames(), index, None), None)
+        if frame is None:
+            raise UnreadableMedia(f"{path} has no frame {index}")
+        return _jpeg(_image(frame), side)
+
+
+def loop_frames(fps: float) -> int:
+    return max(1, round(LOOP_SECONDS * fps))
+
+
+def join_loop(before: Path, after: Path, continuous: bool) -> bytes:
+    """One file, since a browser that swaps two would add a hitch of its own just where one is being looked for."""
+    with open_clip(before) as clip:
+        fps = clip.fps
+        frames = [*deque(clip.frames(), maxlen=loop_frames(fps))]
+    with open_clip(after) as clip:
+        # The film shows the frame that a continuous take opens on only once.
+        frames += islice(clip.frames(), int(continuous), int(continuous) + loop_frames(fps))
+    shrink = min(1, LOOP_SIDE / max(frames[0].size))
+    width, height = (max(2, round(side * shrink / 2) * 2) for side in frames[0].size)
+    pictures = (ImageOps.pad(_image(frame), (width, height)).tobytes() for frame in frames)
+    stream = ffmpeg.input("pipe:", format="rawvideo", pix_fmt="rgb24", s=f"{width}x{height}", framerate=fps)
+    stream = stream.filter("scale", out_color_matrix="bt709").filter("format", "yuv420p")
+    with tempfile.TemporaryDirectory() as folder:
+        loop = Path(folder, "loop.mp4")
+        options = {"vcodec": "libx264", "preset": "ultrafast", "crf": 16, "colorspace": "bt709"}
+        run(stream.output(target(loop), movflags="+faststart", **options), pictures)
+        return loop.read_bytes()
+
+
+def _image(frame: Frame) -> Image.Image:
+    return Image.fromarray(frame.bgr()[..., ::-1])
+
+
+def _jpeg(image: Image.Image, side: int) -> bytes:
+    image.thumbnail((side, side))
+    image.save(buffer := io.BytesIO(), "JPEG", quality=85)
+    return buffer.getvalue()

@@ -1,0 +1,28 @@
+"""Serves the page to this machine alone."""
+
+import socket
+
+from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
+
+from orchestrator.errors import InputError
+from orchestrator.project import Project
+from orchestrator.review.app import create_app
+from orchestrator.review.guard import HOST
+
+
+class _Quiet(WSGIRequestHandler):
+    def log(self, type: str, message: str, *args: object) -> None:
+        """The page asks every few seconds, which would fill the terminal."""
+
+
+def open_server(project: Project, episode: str, port: int) -> BaseWSGIServer:
+    """Listening, but not yet serving. Port 0 takes any that is free."""
+    try:
+        # Werkzeug would bind it too, but exits the process on failure and shares a busy port on Windows.
+        listener = socket.create_server((HOST, port))
+    except OSError as error:
+        raise InputError(f"--port {port}: {error.strerror}. Choose another port, or leave the option out.") from error
+    with listener:
+        port = listener.getsockname()[1]
+        app = create_app(project, episode, port)
+        return make_server(HOST, port, app, threaded=True, request_handler=_Quiet, fd=listener.fileno())

@@ -1,0 +1,124 @@
+"""A shot's takes as the page sets them side by side, and the one picture that stands for the shot."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from critic.verdict import VideoCriticVerdict
+from detectors.finding import Finding
+from orchestrator.graph.plan import Step
+from orchestrator.post.finished import Finished
+from orchestrator.review.desk import desk
+from orchestrator.review.doubts import repair_words
+from orchestrator.store.records import Take
+
+#: Of the takes made before the shot was edited, only the latest few are worth a second look.
+OUTDATED_SHOWN = 2
+
+
+@dataclass(frozen=True)
+class Viewer:
+    take: Take
+    title: str
+    #: Where it stands, in a word or two, and in what colour.
+    standing: tuple[str, str]
+    #: None when there is nothing to play, for the reason in `absence`.
+    address: str | None = None
+    absence: str = ""
+    verdict: VideoCriticVerdict | None = None
+    frames: int = 0
+    fps: float = 0.0
+    #: Frames that a repair cut from the head.
+    trimmed: int = 0
+    #: It shows the untouched half of a repaired take.
+    before_repair: bool = False
+    #: It is in the film, or else the best there is.
+    chosen: bool = False
+
+    @property
+    def id(self) -> str:
+        return f"take-{self.take.uid}{'-before' if self.before_repair else ''}"
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return self.verdict.shot.findings if self.verdict and self.verdict.shot else ()
+
+    @property
+    def notes(self) -> list[str]:
+        """A model's own words. Measurement says nothing that its findings do not."""
+        if self.verdict is None or self.verdict.tier == "heuristic":
+            return []
+        return [note for note in self.verdict.notes if not any(f.message in note for f in self.findings)]
+
+
+def viewers_of(step: Step) -> list[Viewer]:
+    takes = (*step.outdated[-OUTDATED_SHOWN:], *step.slate.takes)
+    return [viewer for take in takes for viewer in _viewers(step, take)]
+
+
+def finished_of(step: Step) -> Finished | None:
+    """The clip that is in the film, or else the best there is."""
+    best = step.slate.best
+    return step.finished or (best.finished if best else None)
+
+
+def poster(step: Step) -> str | None:
+    """The tail where there is one, as that needs no decoding."""
+    address, finished = desk().library.address, finished_of(step)
+    if finished and finished.tail and (tail := address(finished.tail.path)):
+        return f"{tail}/small.jpg"
+    if finished and finished.frames and (clip := address(finished.clip)):
+        return f"{clip}/{finished.frames // 2}/small.jpg"
+    picture = address(step.start_frame or (step.setup.portrait.path if step.setup.portrait else None))
+    return picture and f"{picture}/small.jpg"
+
+
+def _viewers(step: Step, take: Take) -> Iterator[Viewer]:
+    title = "Animatic" if take.kind == "previs" else f"Take {take.number}"
+    standing, finished, address = _standing(step, take), take.finished, desk().library.address
+    if finished is None:
+        yield Viewer(take, title, standing, absence=take.reason or "Nothing to show yet.")
+        return
+    chosen, recipe = take is step.slate.best, finished.recipe
+    used_whole = chosen and bool(step.slate.approval and step.slate.approval.whole)
+    repaired = finished.clip != take.file
+    yield Viewer(
+        take,
+        f"{title}, untouched" if repaired else title,
+        ("before", "info") if repaired and not used_whole else standing,
+        address(take.file) if finished.frames else None,
+        f"{take.file} is missing or cannot be read.",
+        finished.before_repair or finished.verdict,
+        finished.frames + recipe.trim_head + recipe.trim_tail,
+        finished.fps,
+        before_repair=repaired,
+        chosen=chosen and (used_whole or not repaired),
+    )
+    if repaired:
+        yield Viewer(
+            take,
+            f"{title}, {repair_words(finished.repairs)}",
+            ("not used", "info") if used_whole else standing,
+            address(finished.clip),
+            f"{finished.clip} is missing. The next render makes it again.",
+            finished.verdict,
+            finished.frames,
+            finished.fps,
+            recipe.trim_head,
+            chosen=chosen and not used_whole,
+        )
+
+
+def _standing(step: Step, take: Take) -> tuple[str, str]:
+    if take is step.slate.accepted:
+        return "approved by you" if step.slate.approval else "in the film", "good"
+    if take in step.outdated:
+        return "out of date", "info"
+    if take not in step.slate.live:
+        return "set aside", "info"
+    if take.is_open:
+        return "on its way", "busy"
+    if take.stage != "delivered":
+        return take.stage, "error"
+    if take.finished is None:
+        return "to be gated", "busy"
+    return ("passed", "info") if take.finished.verdict.approved else ("rejected", "error")

@@ -1,0 +1,105 @@
+"""The pages."""
+
+from flask import Blueprint, abort, render_template, request
+
+from critic.kinds import ALLOWABLE
+from orchestrator.errors import InputError
+from orchestrator.graph.plan import State, Step
+from orchestrator.post.timeline import lay_out
+from orchestrator.production.cutting import edit_of
+from orchestrator.review.cards import awaited, cards_of
+from orchestrator.review.desk import desk
+from orchestrator.review.doubts import HEADINGS, find_doubts, unjudged
+from orchestrator.review.lookout import Sight
+from orchestrator.review.previews import loop_frames
+from orchestrator.review.viewers import finished_of, viewers_of
+
+views = Blueprint("views", __name__)
+
+#: Few enough that nobody approves a face that they have not scrolled to.
+FACES_A_PAGE = 12
+
+
+@views.get("/")
+def episode() -> str:
+    return _page("episode.html", desk().lookout.look(), headings=HEADINGS)
+
+
+@views.get("/shots/<shot>")
+def shot(shot: str) -> str:
+    sight = desk().lookout.look()
+    try:
+        step = sight.plan.step(shot)
+    except InputError as error:
+        abort(404, str(error))
+    steps = sight.plan.steps
+    place = steps.index(step)
+    before = steps[place - 1] if place else None
+    return _page(
+        "shot.html",
+        sight,
+        step=step,
+        viewers=viewers_of(step),
+        before=before,
+        after=steps[place + 1] if place + 1 < len(steps) else None,
+        join=_join(before, step),
+        next_doubt=_next_doubt(sight, place),
+        allowable=ALLOWABLE,
+    )
+
+
+@views.get("/faces")
+def faces() -> str:
+    sight = desk().lookout.look()
+    steps = unjudged(sight)
+    last = max(0, len(steps) - 1) // FACES_A_PAGE + 1
+    page = max(1, min(last, request.args.get("page", 1, type=int)))
+    return _page("faces.html", sight, rows=steps[(page - 1) * FACES_A_PAGE :][:FACES_A_PAGE], page=page, last=last)
+
+
+@views.get("/inbox")
+def inbox() -> str:
+    sight = desk().lookout.look()
+    return _page("inbox.html", sight, cards=cards_of(sight))
+
+
+@views.get("/film")
+def film() -> str:
+    sight = desk().lookout.look()
+    timeline = lay_out(edit_of(sight.project, sight.plan, sight.ledger))
+    placements = {placement.event.shot: placement for placement in timeline.placements}
+    return _page("film.html", sight, timeline=timeline, placements=placements, fps=float(timeline.rate))
+
+
+def _page(template: str, sight: Sight, **context: object) -> str:
+    return render_template(
+        template,
+        sight=sight,
+        doubts=find_doubts(sight),
+        faces=unjudged(sight),
+        awaited=awaited(sight.plan),
+        approved=sum(step.state is State.APPROVED for step in sight.plan.steps),
+        **context,
+    )
+
+
+def _join(before: Step | None, step: Step) -> dict[str, object]:
+    """For the page's script, which adds the address of the take that is selected."""
+    finished = finished_of(before) if before else None
+    address = desk().library.address(finished.clip) if finished and finished.frames else None
+    if finished is None or address is None:
+        return {}
+    return {
+        "data-join": f"{address}/{'continuous' if step.parent else 'cut'}",
+        "data-join-frames": min(finished.frames, loop_frames(finished.fps)),
+        "data-join-fps": finished.fps,
+    }
+
+
+def _next_doubt(sight: Sight, place: int) -> str:
+    """Onwards through the film and round to its start; when none is left, the faces or the episode."""
+    doubted = {doubt.step for doubt in find_doubts(sight)}
+    steps = sight.plan.steps
+    if step := next((step for step in (*steps[place + 1 :], *steps[:place]) if step in doubted), None):
+        return f"/shots/{step.id}"
+    return "/faces" if unjudged(sight) else "/"
