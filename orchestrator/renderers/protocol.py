@@ -82,6 +82,8 @@ class Request:
     allow: tuple[str, ...] = ()
     #: Words that the shot should show on screen.
     expected_text: str = ""
+    #: For a continuous take, the start frame of the cut that opened its chain.
+    opening_frame: Path | None = None
     #: From the critic and the filmmaker, about earlier takes.
     notes: tuple[str, ...] = ()
 

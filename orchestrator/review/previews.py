@@ -12,7 +12,7 @@ from PIL import Image, ImageOps
 from detectors.frame import Frame
 from detectors.video import UnreadableMedia, open_clip
 from orchestrator.post.ffmpeg import run, target
-from orchestrator.show.pictures import _opened
+from orchestrator.show.pictures import opened
 
 #: On each side of a join.
 LOOP_SECONDS = 1.0
@@ -20,7 +20,7 @@ LOOP_SIDE = 1280
 
 
 def small_picture(path: Path, side: int) -> bytes:
-    with _opened(path) as image:
+    with opened(path) as image:
         return _jpeg(image, side)
 
 

@@ -1,0 +1,41 @@
+"""`orch add`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from orchestrator.cli.options import Offline, ProjectDir, Shot, open_project
+from orchestrator.cli.terminal import say
+
+
+def add(
+    shot: Shot,
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A clip, or the still for a keyframe prompt.")],
+    force: Annotated[bool, typer.Option("--force", help="Even if it seems a duplicate or another shot's.")] = False,
+    offline: Offline = False,
+    project: ProjectDir = None,
+) -> None:
+    """Hand in a file of any name as a take of a shot. The file itself is kept."""
+    from orchestrator.cli.board import print_cards
+    from orchestrator.cli.monitor import monitored
+    from orchestrator.production.handin import hand_in
+    from orchestrator.production.run import Call, run
+    from orchestrator.production.status import Status
+    from orchestrator.store.lock import ShowBusy
+
+    status = Status.of(open_project(project), shot)
+    show, episode = status.project, status.plan.episode
+    known = {take.uid for take in status.ledger.takes if take.stage == "delivered"}
+    hand_in(show, status.ledger, status.plan, status.plan.step(shot), file, force=force)
+    try:
+        with monitored(remarks=False) as monitor:
+            (unit,) = run(show, Call([episode], offline=offline, buy=False), monitor).units
+    except ShowBusy:
+        return say(f"{file.name} is in the inbox, and the render that is running will take it.")
+    step = unit.plan.step(shot)
+    say(f"{step.id} is now {step.state}: {step.reason}")
+    print_cards(show, unit.plan, [step, *unit.plan.following(step)[:1]])
+    if any(take.stage == "delivered" and take.uid not in known and not take.passed for take in step.slate.takes):
+        raise typer.Exit(1)
+    return say(f"Next: `orch render {episode}`.")

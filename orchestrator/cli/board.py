@@ -1,0 +1,133 @@
+"""An episode's standing, for a person to read."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from rich.console import Console
+from rich.text import Text
+
+from orchestrator.cli.terminal import counted, out, plain, say
+from orchestrator.graph.anchor import Remark
+from orchestrator.graph.plan import Plan, State, Step
+from orchestrator.production.status import Status
+from orchestrator.project import Project
+from orchestrator.renderers.inbox import PROMPT
+
+_COLOURS = {
+    State.APPROVED: "green",
+    State.NEEDS_REVIEW: "red",
+    State.UNCERTAIN: "red",
+    State.STALE: "yellow",
+    State.WAITING: "cyan",
+    State.BLOCKED: "dim",
+}
+
+
+def print_shots(status: Status, steps: Sequence[Step], *, prices: bool = False) -> None:
+    """A line a shot. A Rich table would take seconds to lay out for a long episode."""
+    rows = [_cells(status, step, prices) for step in steps]
+    header = ("shot", "character", "type", "starts from", *(("price", "if edited") if prices else ()), "state")
+    widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
+    page = Text()
+    page.append("  ".join(map(str.ljust, header, widths)) + "  why\n", "bold")
+    for step, cells in zip(steps, rows, strict=True):
+        page.append("  ".join(map(str.ljust, cells[:-1], widths)) + "  ")
+        page.append(cells[-1].ljust(widths[-1]), _COLOURS.get(step.state, ""))
+        page.append(f"  {' '.join(plain(step.reason).split())}\n")
+    if out.is_terminal:
+        for line in page.split():
+            out.print(line, soft_wrap=True)
+    else:
+        out.file.write(page.plain)
+
+
+def print_scenes(status: Status) -> None:
+    for scene, verdict in status.scenes.items():
+        if verdict:
+            word = "joins approved" if verdict.approved else f"joins in doubt ({verdict.action})"
+            say(f"{scene}: {word}, score {verdict.overall_score:.2f}", None if verdict.approved else "yellow")
+
+
+def print_remarks(remarks: Iterable[Remark], console: Console = out) -> None:
+    """Those with the same words are said once."""
+    shots: dict[str, list[str]] = {}
+    for remark in remarks:
+        shots.setdefault(remark.message, []).append(remark.shot)
+    for message, ids in shots.items():
+        named = ", ".join(ids[:20]) + (f" and {len(ids) - 20} more" if len(ids) > 20 else "")
+        say(f"warning: {named}{': ' if named else ''}{message}", "yellow", console)
+
+
+def print_cards(project: Project, plan: Plan, steps: Sequence[Step], console: Console = out) -> None:
+    """What a person is to make, longest chain first."""
+    for step in sorted(steps, key=lambda step: -step.depth):
+        take = step.subject
+        if step.state is not State.WAITING or take is None or take.origin != "by_hand":
+            continue
+        what = "the still" if take.kind == "still" else f"take {take.number}, {take.duration:g} s"
+        following = len(plan.following(step))
+        say(
+            f"{step.id}: {what}" + (f"; {counted(following, 'more shot')} in its chain" if following else ""),
+            "cyan",
+            console,
+        )
+        say(f"  prompt  {take.job}/{PROMPT}", console=console)
+        card = project.root / (take.job or "")
+        for picture in sorted(card.glob("portrait_*" if take.kind == "still" else "start_*")):
+            say(f"  picture {take.job}/{picture.name}", console=console)
+        for note in take.notes:
+            say(f"  note    {note}", console=console)
+
+
+def print_summary(status: Status, obstacles: Sequence[str] = ()) -> None:
+    plan, ledger = status.plan, status.ledger
+    states = Counter(step.state for step in plan.steps)
+    tally = ", ".join(f"{states[state]} {state.replace('_', ' ')}" for state in State if states[state])
+    say(f"\n{plan.episode}: {counted(len(plan.steps), 'shot')}: {tally}.", "bold")
+    if status.generations or status.refused_by_site:
+        refused = f", and {status.refused_by_site} refused by the site" if status.refused_by_site else ""
+        budget = "" if ledger.budget is None else f" of ${ledger.budget:.2f}"
+        money = f" Spent ${ledger.spent:.2f}{budget}." if ledger.spent or budget else ""
+        say(f"{counted(status.generations, 'generation')} used{refused}.{money}")
+    if judged := status.judged_by:
+        say("Takes judged: " + ", ".join(f"{count} by {tier}" for tier, count in judged.most_common()) + ".")
+    if unseen := sum(
+        s.finished.verdict.tier == "heuristic"
+        for s in plan.steps
+        if s.finished and not s.previs and not s.slate.approval
+    ):
+        why = "; ".join(f"{tier} was passed over: {why}" for tier, why in status.passed_over.items())
+        say(f"No model has checked identity in {counted(unseen, 'approved shot')}" + (f" ({why})." if why else "."))
+    if status.film:
+        say(
+            f"Film: {status.film}" + (" (previsualisation, not generated video)" if status.previs else ""), "bold green"
+        )
+    for step in status.doubts:
+        say(f"  {step.id}: {step.reason}", "red")
+    for obstacle in obstacles:
+        say(f"  {obstacle}", "yellow")
+    say(f"Next: {_next(status)}")
+
+
+def _next(status: Status) -> str:
+    episode, steps = status.plan.episode, status.plan.steps
+    if status.doubts:
+        shot = status.doubts[0]
+        approve = f"`orch approve {shot.id}` or " if shot.slate.best else ""
+        decide = f"decide with {approve}`orch retake {shot.id}`"
+        return f"look at the doubts with `orch review {episode}`, or {decide}; then render again."
+    if any(step.state is State.WAITING and step.subject and step.subject.origin == "by_hand" for step in steps):
+        return (
+            f"save each clip in {status.project.layout.inbox(episode)}, with `orch render {episode} --watch` running."
+        )
+    if status.film is None:
+        return f"`orch render {episode}`."
+    if status.previs:
+        return "watch it. For generated video, choose a renderer under [render] in orch.toml."
+    return f"watch it, or take it to an editor with `orch export {episode} --format otio`."
+
+
+def _cells(status: Status, step: Step, prices: bool) -> tuple[str, ...]:
+    money = (f"${step.least:.2f}" if step.least else "-", f"${status.edit_cost(step):.2f}") if prices else ()
+    kind = "continuous" if step.setup.continuous else "cut"
+    return step.id, plain(step.setup.anchor.key or "?"), kind, step.source, *money, step.state.value

@@ -1,0 +1,101 @@
+"""`orch approve`, `retake`, `allow`, `refuse` and `undo`: a person's decisions. None of them spends."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from orchestrator.cli.options import ProjectDir, Shot, open_project
+from orchestrator.cli.terminal import counted, say
+
+if TYPE_CHECKING:
+    from orchestrator.graph.plan import Step
+    from orchestrator.production.status import Status
+    from orchestrator.store.records import Decision
+
+
+def approve(
+    shot: Shot,
+    take: Annotated[int | None, typer.Option(metavar="N", help="This take, even one from before an edit.")] = None,
+    unrepaired: Annotated[bool, typer.Option("--unrepaired", help="Undo its repairs and use it whole.")] = False,
+    project: ProjectDir = None,
+) -> None:
+    """Approve a shot's best take, whatever the critics said."""
+    from orchestrator.production import decide
+
+    status, step = _open(project, shot)
+    chosen = None if take is None else decide.take_numbered(step, take)
+    _make(status, decide.approve(status.project, status.plan, step, chosen, unrepaired=unrepaired))
+
+
+def retake(
+    shot: Shot,
+    note: Annotated[str, typer.Option(metavar="TEXT", help="What the next take must do differently.")] = "",
+    keep_following: Annotated[
+        bool, typer.Option("--keep-following", help="Keep the later takes of its chain.")
+    ] = False,
+    new_still: Annotated[bool, typer.Option("--new-still", help="Make its start frame again too.")] = False,
+    project: ProjectDir = None,
+) -> None:
+    """Ask for a shot to be made again. This also releases an uncertain or refused one."""
+    from orchestrator.production import decide
+
+    status, step = _open(project, shot)
+    _make(
+        status,
+        decide.retake(status.project, status.plan, step, note, keep_following=keep_following, new_still=new_still),
+    )
+
+
+def allow(
+    shot: Shot,
+    finding: Annotated[str, typer.Argument(metavar="KIND", help="Such as fade_out.")],
+    project: ProjectDir = None,
+) -> None:
+    """Mark a kind of finding as intended in a shot, so that its rejected takes are gated again."""
+    from orchestrator.production import decide
+
+    status, step = _open(project, shot)
+    _make(status, decide.allow(step, finding.lower()))
+
+
+def refuse(
+    shot: Shot,
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="What the site said.")] = "",
+    project: ProjectDir = None,
+) -> None:
+    """Record that the web tool refused a shot. It is parked until it is edited or retaken."""
+    from orchestrator.production import decide
+
+    status, step = _open(project, shot)
+    _make(status, decide.refuse(step, reason))
+
+
+def undo(shot: Shot, project: ProjectDir = None) -> None:
+    """Undo the latest decision about a shot."""
+    from orchestrator.production import decide
+
+    status, step = _open(project, shot)
+    _make(status, decide.undo(status.ledger, shot=step.id))
+
+
+def _open(project: Path | None, shot: str) -> tuple["Status", "Step"]:
+    from orchestrator.production.status import Status
+
+    status = Status.of(open_project(project), shot)
+    return status, status.plan.step(shot)
+
+
+def _make(status: "Status", decision: "Decision") -> None:
+    from orchestrator.production.decide import consequences
+
+    result = consequences(status.project, status.ledger, status.plan, [decision])
+    status.ledger.decide(decision)
+    step = result.plan.step(decision.shot)
+    say(f"{step.id} is now {step.state}: {step.reason}")
+    if later := [shot for shot in result.stale if shot != step.id]:
+        say(f"That makes {counted(len(later), 'later shot')} stale: {', '.join(later)}.", "yellow")
+    if result.price > 0:
+        say(f"The next render will cost at least ${result.price:.2f} more.", "yellow")
+    back = "" if decision.action == "undo" else f" (`orch undo {step.id}` takes this back)"
+    say(f"Next: `orch render {status.plan.episode}`{back}.")

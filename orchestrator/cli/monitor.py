@@ -1,0 +1,90 @@
+"""A run as it goes, on standard error."""
+
+import logging
+import sys
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from rich.progress import Progress, TaskID
+from rich.prompt import IntPrompt
+
+from orchestrator.cli.board import print_cards, print_remarks
+from orchestrator.cli.terminal import err, progress_bar, say
+from orchestrator.graph.plan import Plan, State, Step, Work
+from orchestrator.graph.planner import Rules
+from orchestrator.production.desk import Chooser
+from orchestrator.production.journal import log
+from orchestrator.production.unit import Unit
+
+
+class _Teller(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage(), "yellow" if record.levelno >= logging.WARNING else None, err)
+
+
+class TerminalMonitor:
+    def __init__(self, bar: Progress, *, watch: bool, remarks: bool) -> None:
+        self.choose: Chooser | None = self._ask if sys.stdin and sys.stdin.isatty() and err.is_terminal else None
+        self._bar = bar
+        self._watch = watch
+        self._remarks = remarks
+        self._rows: dict[str, TaskID] = {}
+        self._offered: set[str] = set()
+
+    def begin(self, plan: Plan, rules: Rules) -> None:
+        if self._remarks:
+            print_remarks(plan.remarks, err)
+            if plan.most:
+                say(f"What is left of {plan.episode} costs ${plan.least:.2f} to ${plan.most:.2f}.", console=err)
+
+    def update(self, units: Sequence[Unit]) -> None:
+        for unit in units:
+            steps = unit.steps
+            tally = Counter("at the gate" if step.work is Work.GATE else step.state.replace("_", " ") for step in steps)
+            doing = ", ".join(
+                f"{tally[what]} {what}" for what in ("waiting", "at the gate", "needs review") if tally[what]
+            )
+            self._show(unit.episode, f"{unit.episode}  {doing}", tally[State.APPROVED], len(steps))
+            if self._watch:
+                fresh = [step for step in steps if step.subject and step.subject.uid not in self._offered]
+                self._offered |= {step.subject.uid for step in fresh if step.subject}
+                print_cards(unit.project, unit.plan, fresh, err)
+
+    def assembling(self, episode: str, done: int, total: int) -> None:
+        self._show(episode, f"{episode}  assembling", done, total)
+
+    def _show(self, episode: str, text: str, done: int, total: int) -> None:
+        if episode not in self._rows:
+            self._rows[episode] = self._bar.add_task(text)
+        self._bar.update(self._rows[episode], description=text, completed=done, total=total)
+
+    def _ask(self, file: Path, doubt: str, choices: Sequence[Step]) -> Step | None:
+        self._bar.stop()
+        say(f"{file.name} {doubt}.", "yellow", err)
+        for number, step in enumerate(choices, 1):
+            say(f"  {number}  {step.id}  {step.setup.shot.prompt[:70]}", console=err)
+        numbers = [str(number) for number in range(len(choices) + 1)]
+        try:
+            answer = IntPrompt.ask(
+                "Which is it? 0 leaves it", console=err, choices=numbers, show_choices=False, default=0
+            )
+        except EOFError:
+            answer = 0
+        self._bar.start()
+        return choices[answer - 1] if answer else None
+
+
+@contextmanager
+def monitored(*, watch: bool = False, remarks: bool = True) -> Iterator[TerminalMonitor]:
+    teller = _Teller(logging.INFO)
+    log.addHandler(teller)
+    try:
+        with progress_bar() as bar:
+            yield TerminalMonitor(bar, watch=watch, remarks=remarks)
+    except KeyboardInterrupt:
+        say("Stopped. No take is lost: the next run goes on from here.", "yellow", err)
+        raise
+    finally:
+        log.removeHandler(teller)

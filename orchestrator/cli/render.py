@@ -1,0 +1,77 @@
+"""`orch render`"""
+
+from typing import Annotated
+
+import typer
+
+from orchestrator.cli.options import Budget, Cluster, Json, Offline, ProjectDir, RendererName, open_project
+from orchestrator.cli.terminal import err, print_json, say
+from orchestrator.errors import InputError
+
+
+def render(
+    episodes: Annotated[list[str] | None, typer.Argument(metavar="EPISODE...", help="Such as ep01.")] = None,
+    every: Annotated[bool, typer.Option("--all", help="Every episode of the show that is not archived.")] = False,
+    shot: Annotated[list[str] | None, typer.Option(metavar="ID", help="Only this shot. May be repeated.")] = None,
+    scene: Annotated[list[str] | None, typer.Option(metavar="ID", help="Only this scene, by id or number.")] = None,
+    renderer: RendererName = None,
+    jobs: Annotated[int | None, typer.Option(min=1, max=1000, metavar="N", help="Renders in flight.")] = None,
+    budget: Budget = None,
+    refresh: Annotated[bool, typer.Option("--refresh", help="Remake takes from another renderer or model.")] = False,
+    start_over: Annotated[bool, typer.Option("--start-over", help="Make an archived episode afresh.")] = False,
+    watch: Annotated[
+        bool, typer.Option("--watch", help="Keep taking clips from the inbox until none is awaited.")
+    ] = False,
+    draft: Annotated[
+        bool, typer.Option("--draft", help="Render nothing; make a film now, with slates for the gaps.")
+    ] = False,
+    offline: Offline = False,
+    cluster: Cluster = None,
+    as_json: Json = False,
+    project: ProjectDir = None,
+) -> None:
+    """Render what is missing or stale; gate, repair and retake it; assemble the film."""
+    from orchestrator.cli.board import print_cards, print_remarks, print_summary
+    from orchestrator.cli.monitor import monitored
+    from orchestrator.production.run import Call, run
+    from orchestrator.show.ids import parse_id
+
+    show = open_project(project)
+    names = show.episodes_in_work() if every else episodes
+    if not names:
+        raise InputError(
+            f"Name an episode, or pass --all. This show has: {', '.join(show.layout.episodes()) or 'none'}."
+        )
+    if wrong := next((name for name in names if parse_id(name)), None):
+        raise InputError(f"'{wrong}' is not an episode. Name the episode, and add --shot or --scene {wrong}.")
+    call = Call(
+        episodes=names,
+        shots=shot or (),
+        scenes=scene or (),
+        renderer=renderer,
+        jobs=jobs,
+        budget=budget,
+        offline=offline,
+        cluster=cluster,
+        refresh=refresh,
+        start_over=start_over,
+        watch=watch,
+        draft=draft,
+        buy=not draft,
+    )
+    with monitored(watch=watch) as monitor:
+        outcome = run(show, call, monitor)
+    for unit in outcome.units:
+        status = outcome.status(unit)
+        obstacles = outcome.obstacles if unit is outcome.units[-1] else []
+        if as_json:
+            print_json(status.as_json() | {"draft": outcome.drafts.get(unit.episode), "obstacles": obstacles})
+            continue
+        print_cards(show, unit.plan, unit.steps)
+        print_remarks(remark for remark in status.remarks if remark.kind == "join")
+        print_summary(status, obstacles)
+        if unit.episode in outcome.drafts:
+            say(f"Draft: {outcome.drafts[unit.episode]}", "bold")
+    if not outcome.approved:
+        say(f"Log: {outcome.log}", "dim", err)
+        raise typer.Exit(1)

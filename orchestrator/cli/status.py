@@ -1,0 +1,19 @@
+"""`orch status`"""
+
+from orchestrator.cli.options import Episode, Json, ProjectDir, RendererName, open_project
+from orchestrator.cli.terminal import print_json
+
+
+def status(episode: Episode, renderer: RendererName = None, as_json: Json = False, project: ProjectDir = None) -> None:
+    """Show where each shot stands."""
+    from orchestrator.cli.board import print_remarks, print_scenes, print_shots, print_summary
+    from orchestrator.production.status import Status
+
+    standing = Status.of(open_project(project), episode, renderer)
+    if as_json:
+        print_json(standing.as_json())
+        return
+    print_shots(standing, standing.plan.steps)
+    print_scenes(standing)
+    print_remarks(standing.remarks)
+    print_summary(standing)

@@ -1,0 +1,42 @@
+"""`orch episode sync-to-master`"""
+
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from orchestrator.cli.options import Json, ProjectDir, open_project
+from orchestrator.cli.terminal import counted, print_json, say
+
+
+def sync_to_master(
+    episodes: Annotated[
+        list[str] | None, typer.Argument(metavar="[EPISODE]...", help="By default, all of them.")
+    ] = None,
+    check: Annotated[
+        bool, typer.Option("--check", help="Write nothing, and exit 1 if the registry has drifted.")
+    ] = False,
+    as_json: Json = False,
+    project: ProjectDir = None,
+) -> None:
+    """Write episodes into the master registry."""
+    from orchestrator.production import sync
+
+    show = open_project(project)
+    names = dict.fromkeys(map(show.episode_named, episodes or show.layout.episodes()))
+    drifts = sync.sync_to_master(show, list(names), check=check)
+    if as_json:
+        print_json({"master": show.settings.paths.master, "episodes": [asdict(drift) for drift in drifts]})
+    else:
+        for drift in drifts:
+            counts = {"added": drift.added, "changed": drift.changed, "dropped": drift.dropped}
+            change = ", ".join(
+                f"{len(shots)} {'to be ' if check else ''}{word}" for word, shots in counts.items() if shots
+            )
+            say(f"{drift.episode}: {counted(drift.shots, 'shot')}; {change or 'already in step'}.")
+        drifted = check and any(drifts)
+        say(
+            f"{show.settings.paths.master} "
+            + ("has drifted. Run this without --check." if drifted else "is up to date.")
+        )
+    raise typer.Exit(1 if check and any(drifts) else 0)

@@ -1,0 +1,87 @@
+"""Whose shot it is."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from orchestrator.show.cast import NOBODY
+from orchestrator.show.episode import Episode
+from orchestrator.show.pictures import Picture
+from orchestrator.show.shot import Shot
+
+
+@dataclass(frozen=True)
+class Remark:
+    """Something about a shot that its author should know."""
+
+    shot: str
+    kind: Literal["disagreement", "safeguard", "unused", "held", "length", "stray", "record", "join"]
+    message: str
+
+
+@dataclass(frozen=True)
+class Anchor:
+    #: A cast key or NOBODY. None when it cannot be told, which holds the shot for review.
+    key: str | None
+    #: Everyone in the shot, the anchor first.
+    people: tuple[str, ...] = ()
+    #: Those whom the author lists in `characters`. A prompt may name someone who is only thought of.
+    listed: tuple[str, ...] = ()
+    remarks: tuple[Remark, ...] = ()
+
+
+class Ownership:
+    """Whom a picture belongs to, by the cast list: by path, and by content so that a copy is caught too."""
+
+    def __init__(self, episode: Episode) -> None:
+        self.portraits = {
+            key: [episode.pictures[path] for path in character.portraits if path in episode.pictures]
+            for key, character in episode.cast.characters.items()
+        }
+        self._known: dict[str, tuple[str, ...]] = {}
+
+    def owners(self, picture: Picture) -> tuple[str, ...]:
+        if picture.digest not in self._known:
+            exact = [k for k, own in self.portraits.items() if any(p.digest == picture.digest for p in own)]
+            alike = (k for k, own in self.portraits.items() if any(picture.same_as(p) for p in own))
+            self._known[picture.digest] = tuple(exact or alike)
+        return self._known[picture.digest]
+
+
+def find_anchor(
+    shot: Shot, keyframe: Shot | None, scene: Shot | None, episode: Episode, ownership: Ownership
+) -> Anchor:
+    """By the keyframe prompt file, the shot's own fields, the prompt, and only last the reference.
+
+    `scene` is the keyframe file's entry for the whole scene, when this shot opens it.
+    """
+    cast = episode.cast
+    listed = tuple(key for key in dict.fromkeys(map(cast.find, shot.characters)) if key != NOBODY)
+    named = cast.named_in(shot.prompt)
+    typed = {
+        "the keyframe prompt file": keyframe and keyframe.character,
+        "the shot list": shot.character,
+        "`characters`": shot.characters[0] if shot.characters else None,
+        "the scene's keyframe prompt": scene and scene.character,
+    }
+    stated = {source: cast.find(name) for source, name in typed.items() if name}
+
+    def called(keys: Iterable[str]) -> str:
+        return " and ".join("nobody" if key == NOBODY else cast.name(key) for key in keys)
+
+    if not stated:
+        reference = episode.pictures.get(shot.asset_ref or "")
+        candidates = named or (ownership.owners(reference) if reference else ()) or (NOBODY,)
+        if len(candidates) == 1:
+            return Anchor(candidates[0], () if candidates[0] == NOBODY else candidates)
+        source = "the prompt names" if named else "the reference shows"
+        message = f"{source} {called(candidates)}, and nothing says whose shot it is. Give it a `character`."
+        return Anchor(None, candidates, remarks=(Remark(shot.id, "held", message),))
+
+    (source, key), *others = stated.items()
+    quarrels = [f"{other} says {called([value])}" for other, value in others if value != key]
+    if named and key not in named and not set(named) <= set(listed):
+        quarrels.append(f"the prompt names {called(named)}")
+    message = f"{source} says {called([key])}, but {' and '.join(quarrels)}. orch follows {source}."
+    people = () if key == NOBODY else tuple(dict.fromkeys((key, *(listed or (named if key in named else ())))))
+    return Anchor(key, people, listed, (Remark(shot.id, "disagreement", message),) if quarrels else ())

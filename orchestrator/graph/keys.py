@@ -1,0 +1,30 @@
+"""Render keys: what the author decided, and nothing that orch derived.
+
+Changing what goes into one would make every stored show look unrendered, and bill it again.
+"""
+
+import hashlib
+import json
+from collections.abc import Iterable
+
+from orchestrator.show.pictures import Picture
+from orchestrator.show.shot import Shot
+
+
+def signature(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True, separators=(",", ":")).encode()).hexdigest()[:32]
+
+
+def script_key(shot: Shot, start: Picture | None, portrait: Picture | None) -> str:
+    """The shot's own share of its key, known before anything is rendered."""
+    pictures = [picture and picture.digest for picture in (start, portrait)]
+    return signature("script", shot.prompt, shot.dialogue, shot.expected_text, round(shot.duration * 1000), pictures)
+
+
+def render_key(script: str, parent_digest: str | None) -> str:
+    """`parent_digest` is of the untouched take that a continuous take follows."""
+    return signature("take", script, parent_digest)
+
+
+def still_key(prompt: str, portraits: Iterable[Picture]) -> str:
+    return signature("still", prompt, [portrait.digest for portrait in portraits])

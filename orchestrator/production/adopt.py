@@ -1,0 +1,66 @@
+"""Taking on clips that were made before orch, by the shot in their names."""
+
+from orchestrator.graph.plan import Step
+from orchestrator.production.journal import log
+from orchestrator.production.orders import next_number
+from orchestrator.production.unit import Unit
+from orchestrator.store.media import stray_clips, take_number
+from orchestrator.store.records import Take, now
+
+
+def adopt_ready(unit: Unit) -> bool:
+    """Records the clips whose shots can take them now. A chain's later clips wait for the next call."""
+    adopted = False
+    for step, paths in _strays(unit):
+        if step and _objection(step) is None:
+            for path in paths:
+                adopted |= _adopt(unit, step, path)
+    unit.outdated |= adopted
+    return adopted
+
+
+def left_out(unit: Unit) -> list[str]:
+    """Why each remaining clip was not adopted."""
+    reasons = ((paths, _objection(step) if step else "no shot has that id") for step, paths in _strays(unit))
+    return [f"{path} was not adopted: {why or 'it cannot be read'}." for paths, why in reasons for path in paths]
+
+
+def _strays(unit: Unit) -> list[tuple[Step | None, list[str]]]:
+    steps = {step.setup.shot.place.order: step for step in unit.plan.steps}
+    strays = stray_clips(unit.project.layout, unit.ledger.takes, unit.episode)
+    return [(steps.get(order), paths) for order, paths in strays.items()]
+
+
+def _objection(step: Step) -> str | None:
+    if step.parent and (step.key is None or step.parent.previs):
+        return f"it is premature, since {step.parent.id}, which it continues, has no approved take"
+    if step.slate.accepted and not step.previs:
+        return f"{step.id} already has an approved take. `orch add` hands in a replacement"
+    if step.setup.anchor.key is None or step.stopped:
+        return step.reason.rstrip(".")
+    return None
+
+
+def _adopt(unit: Unit, step: Step, path: str) -> bool:
+    digest = unit.project.fingerprints.digest(path)
+    if digest is None or step.key is None:
+        return False
+    taken = {take.number for take in unit.ledger.takes if take.shot == step.id and take.kind == "video"}
+    number = take_number(path)
+    take = Take(
+        shot=step.id,
+        number=number if number and number not in taken else next_number(unit.ledger, step, "video"),
+        key=step.key,
+        script=step.setup.script,
+        stage="delivered",
+        delivered_at=now(),
+        origin="adopted",
+        renderer="adopted",
+        prompt=step.setup.shot.prompt,
+        duration=step.setup.shot.duration,
+        file=path,
+        digest=digest,
+    )
+    unit.ledger.save(take)
+    log.debug("%s adopted as %s", path, take.name)
+    return True

@@ -1,0 +1,188 @@
+"""The order of a paid call: intent, submit, job id, poll, download, verify, rename, record."""
+
+import errno
+import shutil
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+
+from orchestrator.production.journal import log
+from orchestrator.project import Project
+from orchestrator.renderers.protocol import Failed, Lost, RateLimited, Refused, RenderError, Request, Unavailable
+from orchestrator.show import pictures
+from orchestrator.store.atomic import staged
+from orchestrator.store.fingerprints import digest_of
+from orchestrator.store.ledger import Ledger
+from orchestrator.store.records import Take, now
+
+#: Polls that fail in a row before a job is left for the next run.
+_HICCUPS = 40
+_DOWNLOADS = 3
+_DISK_ERRORS = (errno.ENOSPC, errno.EROFS, errno.EACCES, errno.EPERM, errno.EFBIG, errno.EDQUOT)
+
+
+class OverBudget(Exception):
+    pass
+
+
+class Courier:
+    def __init__(self, project: Project, ledger: Ledger, stop: threading.Event) -> None:
+        self._project = project
+        self._ledger = ledger
+        self._stop = stop
+
+    def recover(self) -> list[Take]:
+        """Settles what an earlier run left half done, and returns the jobs that are still to be collected."""
+        for take in self._ledger.takes:
+            if take.stage == "intent" and take.price:
+                self._close(take, Lost("orch stopped while sending it"))
+            elif take.stage == "intent" or (take.stage == "failed" and not take.price):
+                self._forget(take)
+        return [take for take in self._ledger.takes if take.stage == "submitted" and take.origin == "rendered"]
+
+    def submit(self, take: Take, request: Request) -> Take:
+        """Sends it once. Raises OverBudget, RateLimited or Unavailable if nothing went out.
+
+        Only one thread calls this, so that one crash leaves at most one take uncertain.
+        """
+        request.folder.mkdir(parents=True, exist_ok=True)
+        with _uninterrupted():
+            if not self._ledger.commit_to(take):
+                self._tidy(take)
+                raise OverBudget
+            try:
+                job = self._project.renderer(take.renderer).submit(request)
+            except (RateLimited, Unavailable):
+                self._forget(take)
+                raise
+            except RenderError as error:
+                return self._close(take, error)
+            except Exception as error:
+                if _is_disk_error(error) and not take.price:
+                    self._forget(take)
+                    raise
+                return self._close(take, Lost(_describe(error)))
+            log.debug(
+                "%s sent to %s for $%.2f, seed %d, as job %s", take.name, take.renderer, take.price, take.seed, job
+            )
+            return self._ledger.save(take.but(stage="submitted", job=job))
+
+    def collect(self, take: Take, *, resumed: bool = False) -> None:
+        """Waits for the job and brings its result home. If it gives up, the job stays open for the next run."""
+        assert take.job is not None
+        renderer = self._project.renderer(take.renderer)
+        terms, hiccups = renderer.terms, 0
+        while True:
+            wait, why = terms.poll_seconds, "it is still running"
+            try:
+                if self._arrived(take) or renderer.poll(take.job):
+                    self.download(take)
+                    return
+                hiccups = 0
+            except (Failed, Refused, Lost) as error:
+                self._close(take, error, resumed=resumed)
+                return
+            except Exception as error:
+                if _is_disk_error(error):
+                    raise
+                hiccups, why = hiccups + 1, _describe(error)
+                wait = error.seconds if isinstance(error, RateLimited) else wait * min(2**hiccups, 6)
+                log.debug("%s: %s", take.name, why)
+            overdue = (now() - take.ordered_at).total_seconds() + wait > terms.patience_seconds
+            if hiccups >= _HICCUPS or (overdue and (not 0 < hiccups < 3 or wait > terms.patience_seconds)):
+                log.warning("%s stays with %s, and the next run will ask again: %s", take.name, take.renderer, why)
+                return
+            if self._stop.wait(wait):
+                return
+
+    def download(self, take: Take) -> Take:
+        assert take.job is not None
+        if not self._arrived(take):
+            take = take.but(file=self._vacant(take))
+            with staged(self._project.root / take.file) as draft:
+                self._fetch(take, take.job or "", draft)
+                # With the digest on record first, a crash after the rename does not leave a stray.
+                take = self._ledger.save(take.but(digest=digest_of(draft)))
+        take = self._ledger.save(take.but(stage="delivered", delivered_at=now()))
+        log.debug("%s arrived as %s", take.name, take.file)
+        self._tidy(take)
+        return take
+
+    def _fetch(self, take: Take, job: str, draft: Path) -> None:
+        """A clip that never comes out readable is kept all the same, and the gate says what is wrong with it."""
+        from detectors.video import UnreadableMedia, probe
+
+        renderer = self._project.renderer(take.renderer)
+        for _ in range(_DOWNLOADS if renderer.terms.hosted else 1):
+            renderer.fetch(job, draft)
+            try:
+                pictures.inspect(draft) if take.kind == "still" else probe(draft)
+            except (UnreadableMedia, ValueError):
+                continue
+            return
+        if take.kind == "still":
+            raise Failed("what came back is not a picture")
+
+    def _arrived(self, take: Take) -> bool:
+        return take.digest is not None and self._project.fingerprints.digest(take.file) == take.digest
+
+    def _vacant(self, take: Take) -> str:
+        """Nothing is overwritten, even if a file has taken the name since the order."""
+        path = PurePosixPath(take.file)
+        taken = take.kind != "previs" and (self._project.root / path).exists()
+        return str(path.with_stem(f"{path.stem}_{take.uid[:6]}")) if taken else take.file
+
+    def _close(self, take: Take, error: RenderError, *, resumed: bool = False) -> Take:
+        take = take.but(stage="failed", reason=str(error))
+        if isinstance(error, Refused):
+            take = take.but(stage="refused")
+        elif isinstance(error, Failed):
+            take = take.but(price=take.price if error.billed else 0.0, again=error.again)
+        elif take.price:
+            take = take.but(stage="uncertain")
+        if resumed and take.stage == "failed" and not take.price:
+            self._forget(take)
+            return take
+        log.warning("%s %s: %s", take.name, "may have been billed" if take.stage == "uncertain" else take.stage, error)
+        return self._ledger.save(take)
+
+    def _forget(self, take: Take) -> None:
+        self._ledger.discard(take)
+        self._tidy(take)
+
+    def _tidy(self, take: Take) -> None:
+        shutil.rmtree(self._project.root / self._project.layout.job(self._ledger.episode, take.uid), ignore_errors=True)
+
+
+def _is_disk_error(error: Exception) -> bool:
+    return isinstance(error, OSError) and error.errno in _DISK_ERRORS
+
+
+def _describe(error: Exception) -> str:
+    """Only a RenderError promises to hold no key."""
+    return str(error) if isinstance(error, RenderError) else f"the renderer raised {type(error).__name__}"
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """Holds a first Ctrl-C until the job id is safe. A second one goes through."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    held: list[int] = []
+
+    def hold(number: int, _: object) -> None:
+        if held:
+            raise KeyboardInterrupt
+        held.append(number)
+
+    before = {number: signal.signal(number, hold) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+        if held:
+            raise KeyboardInterrupt

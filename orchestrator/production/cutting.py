@@ -1,0 +1,102 @@
+"""From the plan to the edit, and from the edit to the film."""
+
+from collections.abc import Callable
+
+from orchestrator.errors import InputError
+from orchestrator.graph.keys import signature
+from orchestrator.graph.plan import Plan, Step
+from orchestrator.post.edit import Edit, Event
+from orchestrator.production.journal import log
+from orchestrator.project import Project
+from orchestrator.show.paths import inside_show, locate
+from orchestrator.store.ledger import Ledger
+from orchestrator.store.records import Film, Take
+
+
+def edit_of(project: Project, plan: Plan, ledger: Ledger | None = None) -> Edit:
+    """A shot that is not approved is a slate; given the ledger, an animatic of it stands in where there is one."""
+    takes = sorted(ledger.takes, key=lambda take: take.ordered_at) if ledger else []
+    animatics = {
+        (take.shot, take.script): take
+        for take in takes
+        if take.kind == "previs" and take.passed and project.fingerprints.exists(take.file)
+    }
+    show, film = project.settings.show, project.settings.film
+    return Edit(
+        root=project.root,
+        episode=plan.episode,
+        width=show.width,
+        height=show.height,
+        fps=show.fps,
+        settings=film.model_copy(update={"music": music_of(project)}),
+        events=tuple(_event(step, animatics.get((step.id, step.setup.script))) for step in plan.steps),
+    )
+
+
+def music_of(project: Project) -> str | None:
+    typed = project.settings.film.music
+    try:
+        return locate(project.root, inside_show(typed, project.root)) if typed else None
+    except ValueError as error:
+        raise InputError(f"orch.toml: film.music: {error}.") from None
+
+
+def current_film(project: Project, plan: Plan, ledger: Ledger) -> str | None:
+    """The film's path, if it is complete and shows the plan as it stands."""
+    film = ledger.film() if plan.complete else None
+    if film is None or film.signature != _signature(project, edit_of(project, plan)):
+        return None
+    path = project.root / film.file
+    return film.file if path.is_file() and path.stat().st_size == film.size else None
+
+
+def make_film(project: Project, plan: Plan, ledger: Ledger, progress: Callable[[int, int], None]) -> str:
+    """The film of a complete plan, or else a draft."""
+    if film := current_film(project, plan, ledger):
+        return film
+    from orchestrator.post.assemble import assemble
+
+    edit = edit_of(project, plan, None if plan.complete else ledger)
+    # Previsualisation never replaces a film of real takes.
+    previs_beside_real = any(step.previs for step in plan.steps) and any(
+        take.kind == "video" and take.digest for take in ledger.takes
+    )
+    film = project.layout.film(
+        plan.episode, "_draft" if not plan.complete else "_animatic" if previs_beside_real else ""
+    )
+    assembled = assemble(edit, project.root / film, project.root / project.layout.assembly(film), progress)
+    for note in assembled.notes:
+        log.warning("%s", note)
+    log.debug("Assembled %s: %d frames", film, assembled.frames)
+    if plan.complete:
+        ledger.save_film(
+            Film(signature=_signature(project, edit), file=film, size=(project.root / film).stat().st_size)
+        )
+    return film
+
+
+def _event(step: Step, animatic: Take | None) -> Event:
+    shot = step.setup.shot
+    take = step.slate.accepted if step.finished else animatic
+    return Event(
+        shot=shot.id,
+        scene=shot.place.scene,
+        duration=shot.duration,
+        finished=step.finished or (animatic.finished if animatic else None),
+        slate="" if take else shot.prompt,
+        take=take.file if take else None,
+        signature=step.clip_signature or (take.digest or "" if take else ""),
+        continuous=bool(step.finished and step.parent and step.parent.finished),
+        transition_in=shot.transition_in,
+        transition_out=shot.transition_out,
+        dialogue=shot.dialogue,
+        muted=shot.audio == "silent",
+        previs=take is not None and take.kind == "previs",
+    )
+
+
+def _signature(project: Project, edit: Edit) -> str:
+    """Defaults are left out, so that a setting added by a later release does not outdate every film."""
+    skipped = {"root": True, "events": {"__all__": {"finished", "take"}}}
+    music = edit.settings.music and project.fingerprints.digest(edit.settings.music)
+    return signature(edit.model_dump(mode="json", exclude=skipped, exclude_defaults=True), music)  # type: ignore[arg-type]

@@ -1,0 +1,174 @@
+"""The inbox: cards go out to a person, and their files come back as takes."""
+
+import itertools
+import time
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING
+
+from orchestrator.graph.plan import State, Step, Work
+from orchestrator.production.journal import log
+from orchestrator.production.orders import new_take, request_for
+from orchestrator.production.unit import Unit
+from orchestrator.project import Project
+from orchestrator.renderers.inbox import Inbox
+from orchestrator.show import pictures
+from orchestrator.show.ids import order_in_name
+from orchestrator.store.atomic import rename
+from orchestrator.store.layout import VIDEO_SUFFIXES
+from orchestrator.store.records import Take
+
+if TYPE_CHECKING:
+    from orchestrator.production.sorting import Ruling, Sorter
+
+#: Asks which of the shots a file is, given the doubt. None leaves the file where it is.
+Chooser = Callable[[Path, str, Sequence[Step]], Step | None]
+#: In the name of orch's own copy of a file that a person has vouched for.
+ADDED = ".added-"
+_UNFINISHED = (".part", ".crdownload", ".download", ".tmp")
+#: Looks at a file that keeps growing, before a run that is not watching stops waiting for it.
+_PATIENCE = 6
+
+
+class Desk:
+    def __init__(self, project: Project, choose: Chooser | None, *, offers: bool = True) -> None:
+        #: The files left in the inbox, each with the reason.
+        self.left: dict[Path, str] = {}
+        self._project = project
+        self._choose = choose
+        self._offers = offers
+        inbox = project.renderer("inbox")
+        assert isinstance(inbox, Inbox)
+        self._inbox = inbox
+        self._seen: dict[Path, tuple[tuple[int, int], float, int]] = {}
+        self._ruled: dict[Path, tuple[tuple[int, int], object]] = {}
+        self._asked: set[Path] = set()
+        self._settling: dict[Path, int] = {}
+
+    @property
+    def expects_more(self) -> bool:
+        """Whether a file has only just arrived."""
+        return any(changes < _PATIENCE and file.exists() for file, changes in self._settling.items())
+
+    def offer(self, unit: Unit, step: Step) -> None:
+        if not self._offers:
+            return
+        still = step.work is Work.ORDER_STILL
+        take = new_take(self._project, unit.ledger, step, "inbox", still=still)
+        card = f"{self._project.layout.todo(unit.episode)}/{step.id}{'_still' if still else ''}"
+        (self._project.root / self._project.layout.inbox(unit.episode)).mkdir(parents=True, exist_ok=True)
+        self._inbox.withdraw(card)
+        job = self._inbox.submit(request_for(self._project, step, take, card))
+        unit.ledger.save(take.but(stage="submitted", job=job))
+        unit.outdated = True
+
+    def tend(self, unit: Unit, busy: Collection[str]) -> None:
+        """Withdraws cards that are out of date, then takes in one file, since each take changes the plan."""
+        current = {step.subject.uid for step in unit.plan.steps if step.state is State.WAITING and step.subject}
+        for take in unit.ledger.takes:
+            if take.origin == "by_hand" and take.is_open and take.job:
+                if take.digest and self._project.fingerprints.digest(take.file) == take.digest:
+                    unit.courier.download(take)  # a crash came between its file and its record
+                elif take.uid in current and self._inbox.is_offered(take.job):
+                    continue
+                else:
+                    unit.ledger.discard(take)
+                self._inbox.withdraw(take.job)
+                unit.outdated = True
+        if unit.outdated or self._offers_are_due(unit, busy):
+            return
+        for file, state in self._settled(self._project.root / self._project.layout.inbox(unit.episode)):
+            if self._ruled.get(file) != (state, unit.plan) and self._take_in(unit, file):
+                return
+            self._ruled[file] = state, unit.plan
+
+    def _offers_are_due(self, unit: Unit, busy: Collection[str]) -> bool:
+        """A file is matched against all the shots that are about to be waiting, or it might go to the wrong one."""
+        if not unit.by_hand:
+            return False
+        due = (step for step in unit.steps if step.work in (Work.ORDER_TAKE, Work.ORDER_STILL))
+        return any(due) or any(step.subject and step.subject.uid in busy for step in unit.steps)
+
+    def _settled(self, inbox: Path) -> Iterator[tuple[Path, tuple[int, int]]]:
+        """Those that have finished downloading, oldest first."""
+        self.left = {file: why for file, why in self.left.items() if file.exists()}
+        found = []
+        for file in inbox.glob("[!.]*"):
+            if file.suffix.lower() not in VIDEO_SUFFIXES | pictures.SUFFIXES:
+                continue
+            with suppress(FileNotFoundError):
+                status = file.stat()
+                if file.is_file() and status.st_size and not any(Path(f"{file}{end}").exists() for end in _UNFINISHED):
+                    found.append((status.st_mtime_ns, file, (status.st_size, status.st_mtime_ns)))
+        for _, file, state in sorted(found):
+            known, since, changes = self._seen.get(file, (None, 0.0, -1))
+            if known != state:
+                since, changes = min(time.time(), state[1] / 1e9) if known is None else time.time(), changes + 1
+                self._seen[file] = state, since, changes
+            if ADDED in file.name or time.time() - since >= self._inbox.settle_seconds:
+                self._settling.pop(file, None)
+                yield file, state
+            else:
+                self._settling[file] = changes
+
+    def _take_in(self, unit: Unit, file: Path) -> bool:
+        order = order_in_name(file.stem, unit.episode)
+        named = next((step for step in unit.plan.steps if step.setup.shot.place.order == order), None)
+        try:
+            step = named if named and named.key and ADDED in file.name else self._place(unit, file, named)
+        except (FileNotFoundError, PermissionError):
+            return False  # the browser or a virus scanner still has it
+        if step:
+            self._receive(unit, step, file)
+        return step is not None
+
+    def _place(self, unit: Unit, file: Path, named: Step | None) -> Step | None:
+        ruling: Ruling = self._sorter.rule_on(file, named, unit.plan, unit.ledger)
+        if ruling.step:
+            return ruling.step
+        if self._choose and ruling.choices and file not in self._asked:
+            self._asked.add(file)
+            if step := self._choose(file, ruling.doubt, ruling.choices):
+                return step
+        path = file.relative_to(self._project.root).as_posix()
+        cure = f' Say which with: orch add SHOT "{path}"' if ruling.choices else ""
+        message = f"{file.name} {ruling.doubt}. It stays in the inbox.{cure}"
+        if self.left.get(file) != message:
+            self.left[file] = message
+            log.warning("%s", message)
+        return None
+
+    def _receive(self, unit: Unit, step: Step, file: Path) -> None:
+        still = file.suffix.lower() in pictures.SUFFIXES
+        card: Take | None = step.subject if step.state is State.WAITING else None
+        if card is None or card.origin != "by_hand" or (card.kind == "still") != still:
+            fresh = new_take(self._project, unit.ledger, step, "inbox", still=still)
+            card = fresh.but(stage="submitted", job=f"{self._project.layout.todo(unit.episode)}/{fresh.uid}")
+        assert card.job is not None
+        self._inbox.assign(card.job, file)
+        take = unit.courier.download(card.but(file=str(PurePosixPath(card.file).with_suffix(file.suffix.lower()))))
+        self._inbox.withdraw(card.job)
+        unit.outdated = True
+        self.left.pop(file, None)
+        what = f"the still for {step.id}" if still else f"take {take.number} of {step.id}"
+        log.info("%s is %s", "Your file" if ADDED in file.name else file.name, what)
+        with suppress(PermissionError):  # if a player holds it, it is known as a duplicate from now on
+            file.unlink() if ADDED in file.name else put_away(file)
+
+    @cached_property
+    def _sorter(self) -> "Sorter":
+        from orchestrator.production.sorting import Sorter
+
+        return Sorter(self._project)
+
+
+def put_away(file: Path) -> Path:
+    """Into `received` beside it, under a name that overwrites nothing."""
+    folder = file.parent / "received"
+    folder.mkdir(exist_ok=True)
+    names = itertools.chain([file.name], (f"{file.stem} ({n}){file.suffix}" for n in itertools.count(2)))
+    target = next(folder / name for name in names if not (folder / name).exists())
+    rename(file, target)
+    return target

@@ -1,0 +1,33 @@
+"""Handing in a file for a named shot. It needs no lock: a copy goes to the inbox, where a run takes it."""
+
+import secrets
+import shutil
+from pathlib import Path
+
+from orchestrator.errors import InputError
+from orchestrator.graph.plan import Plan, Step
+from orchestrator.production.desk import ADDED, put_away
+from orchestrator.project import Project
+from orchestrator.show.pictures import SUFFIXES
+from orchestrator.store.atomic import staged
+from orchestrator.store.layout import VIDEO_SUFFIXES
+from orchestrator.store.ledger import Ledger
+
+
+def hand_in(project: Project, ledger: Ledger, plan: Plan, step: Step, file: Path, *, force: bool = False) -> None:
+    """Refuses a file that is unreadable, a duplicate or another shot's. `force` overrules the last two."""
+    from orchestrator.production.sorting import Sorter
+
+    if not file.is_file():
+        raise InputError(f"There is no file {file}.")
+    ruling = Sorter(project).rule_on(file, step, plan, ledger)
+    if ruling.step is None and not (force and ruling.negotiable and step.key):
+        raise InputError(
+            f"{file.name} {ruling.doubt}." + (" To use it all the same, add --force." if ruling.negotiable else "")
+        )
+    inbox = project.root / project.layout.inbox(plan.episode)
+    suffix = file.suffix.lower() if file.suffix.lower() in VIDEO_SUFFIXES | SUFFIXES else ".mp4"
+    # Moved first, so that a run which is watching does not take the original as well as the copy.
+    original = put_away(file) if file.resolve().parent == inbox.resolve() else file
+    with staged(inbox / f"{step.id}{ADDED}{secrets.token_hex(3)}{suffix}") as draft:
+        shutil.copyfile(original, draft)

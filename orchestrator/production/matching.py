@@ -1,0 +1,131 @@
+"""Which shot a handed-in clip belongs to, told by its first frame."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from detectors.video import UnreadableMedia, open_clip
+from orchestrator.graph.plan import Plan, State, Step
+from orchestrator.production.orders import start_picture
+from orchestrator.project import Project
+
+Thumbnail = NDArray[np.float32]
+
+#: Unrelated pictures are about 1 apart, and the two sides of a real join under 0.4.
+_SAME = 0.5
+#: A rival this near the best leaves the match unsure.
+_RIVAL_FACTOR, _RIVAL_MARGIN = 1.4, 0.015
+_SIZE = (64, 36)
+
+
+@dataclass(frozen=True)
+class Likeness:
+    step: Step
+    distance: float
+    #: The picture is the tail of a take that is no longer the one in use.
+    outdated: bool = False
+
+    def rivals(self, best: "Likeness") -> bool:
+        return self.distance <= best.distance * _RIVAL_FACTOR + _RIVAL_MARGIN
+
+
+def first_frame(clip: Path) -> Thumbnail:
+    """Raises UnreadableMedia unless the whole clip is there."""
+    with open_clip(clip) as opened:
+        frames = opened.frames()
+        first = next(frames, None)
+        for _ in frames:
+            pass
+        if first is None or opened.missing_seconds():
+            raise UnreadableMedia("it is cut short")
+        return _shrunk(first.bgr(320))
+
+
+class Matcher:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._thumbnails: dict[str, Thumbnail] = {}
+
+    def likenesses(self, frame: Thumbnail, plan: Plan) -> list[Likeness]:
+        """Every start picture that the frame could be, nearest first."""
+        found = (
+            Likeness(step, distance(frame, self._thumbnail(path)), outdated)
+            for step in plan.steps
+            for path, outdated in self._start_pictures(step)
+        )
+        return sorted(
+            (like for like in found if like.distance < _SAME), key=lambda like: (like.distance, like.outdated)
+        )
+
+    def _start_pictures(self, step: Step) -> Iterator[tuple[str, bool]]:
+        current = start_picture(self._project, step)
+        if current:
+            yield current, False
+        if step.parent is None:
+            # A person may upload the original rather than the fitted copy, and the site then crops it.
+            picture = step.setup.picture
+            yield from [(picture.path, False)] if picture and not step.still else []
+            return
+        for take in (*step.parent.outdated, *step.parent.slate.takes):
+            for finished in filter(None, (take.finished, take.whole)):
+                if (
+                    finished.tail
+                    and finished.tail.path != current
+                    and self._project.fingerprints.exists(finished.tail.path)
+                ):
+                    yield finished.tail.path, True
+
+    def _thumbnail(self, path: str) -> Thumbnail:
+        if path not in self._thumbnails:
+            data = np.frombuffer((self._project.root / path).read_bytes(), np.uint8)
+            picture = cv2.imdecode(data, cv2.IMREAD_COLOR)
+            self._thumbnails[path] = _shrunk(np.zeros((9, 16, 3), np.uint8) if picture is None else picture)
+        return self._thumbnails[path]
+
+
+def distance(a: Thumbnail, b: Thumbnail) -> float:
+    """By structure, with only a little weight on overall colour: a site's tint is no mismatch."""
+    shift = a.mean(axis=(0, 1)) - b.mean(axis=(0, 1))
+    spread = np.sqrt(a.var(axis=(0, 1)).mean() + b.var(axis=(0, 1)).mean())
+    return float(np.sqrt(np.square(a - b - shift).mean()) / (spread + 4) + np.abs(shift).mean() / 100)
+
+
+def is_awaited(step: Step) -> bool:
+    return step.state is State.WAITING and step.subject is not None and step.subject.origin == "by_hand"
+
+
+def objection(step: Step, likenesses: list[Likeness]) -> str | None:
+    """Why a clip that is said to be this shot's seems not to be."""
+    own = [like for like in likenesses if like.step is step]
+    current = next((like for like in own if not like.outdated), None)
+    if current and current.rivals(likenesses[0]):
+        return None
+    if own and own[0].outdated and own[0].rivals(likenesses[0]):
+        return outdated_tail(step)
+    if likenesses and not current:
+        return f"is another shot's clip: it starts on the picture of {_some(likenesses)}, not of {step.id}"
+    return None
+
+
+def outdated_tail(step: Step) -> str:
+    before = step.parent.id if step.parent else ""
+    return (
+        f"was made from an outdated tail: it continues a take of {before} that is no longer used. Make {step.id} again"
+    )
+
+
+def _some(likenesses: list[Likeness]) -> str:
+    nearest = [like.step for like in likenesses if like.rivals(likenesses[0])]
+    return " or ".join(list(dict.fromkeys(step.id for step in sorted(nearest, key=lambda s: not is_awaited(s))))[:3])
+
+
+def _shrunk(picture: NDArray[np.generic]) -> Thumbnail:
+    """The middle of it, at 16:9."""
+    height, width = picture.shape[:2]
+    across, down = min(width, round(height * 16 / 9)), min(height, round(width * 9 / 16))
+    middle = picture[(height - down) // 2 :, (width - across) // 2 :][: max(down, 1), : max(across, 1)]
+    return np.asarray(cv2.resize(np.asarray(middle, np.float32), _SIZE, interpolation=cv2.INTER_AREA), np.float32)

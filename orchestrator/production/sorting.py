@@ -1,0 +1,97 @@
+"""What to do with a file that a person has handed in."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from detectors.video import UnreadableMedia
+from orchestrator.graph.plan import Plan, Step
+from orchestrator.production.matching import Likeness, Matcher, first_frame, is_awaited, objection, outdated_tail
+from orchestrator.project import Project
+from orchestrator.show import pictures
+from orchestrator.store.fingerprints import digest_of
+from orchestrator.store.ledger import Ledger
+
+
+@dataclass(frozen=True)
+class Ruling:
+    #: The shot that takes the file.
+    step: Step | None = None
+    #: Why none does, to follow the file's name.
+    doubt: str = ""
+    #: The shots that a person could choose from.
+    choices: tuple[Step, ...] = ()
+    #: Whether a person may overrule the doubt.
+    negotiable: bool = False
+
+
+def is_picture(file: Path) -> bool:
+    return file.suffix.lower() in pictures.SUFFIXES
+
+
+class Sorter:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._matcher = Matcher(project)
+        self._examined: dict[tuple[Path, int, int], tuple[str, object]] = {}
+
+    def rule_on(self, file: Path, named: Step | None, plan: Plan, ledger: Ledger) -> Ruling:
+        """`named` is the shot that the person says it is."""
+        status = file.stat()
+        state = file, status.st_size, status.st_mtime_ns
+        try:
+            if state not in self._examined:
+                self._examined[state] = (
+                    digest_of(file),
+                    pictures.inspect(file) if is_picture(file) else first_frame(file),
+                )
+        except (UnreadableMedia, ValueError):
+            return Ruling(doubt="is unreadable or only half downloaded. Download it again")
+        digest, frame = self._examined[state]
+        if twin := next((take for take in ledger.takes if take.digest == digest and take.stage == "delivered"), None):
+            return Ruling(
+                doubt=f"is a duplicate of {twin.file}, which is already a take of {twin.shot}", negotiable=bool(named)
+            )
+        if is_picture(file):
+            return self._still(digest, named, plan)
+        likenesses = self._matcher.likenesses(frame, plan)  # type: ignore[arg-type]
+        return _named_clip(named, likenesses) if named else _unnamed_clip(likenesses, plan)
+
+    def _still(self, digest: str, named: Step | None, plan: Plan) -> Ruling:
+        faces = {p.digest: name for step in plan.steps for name, p in step.setup.portraits}
+        if digest in faces:
+            return Ruling(doubt=f"is the portrait of {faces[digest]}, not a new start frame")
+        if named and not named.setup.still_key:
+            return Ruling(
+                doubt=f"is a picture, but {named.id} has no keyframe prompt. Name it as that shot's start_frame"
+            )
+        awaited = [named] if named else [step for step in plan.steps if is_awaited(step) and step.wants_still]
+        if len(awaited) == 1:
+            return Ruling(awaited[0])
+        doubt = "could be the still for more than one shot" if awaited else "is a picture, and no still is awaited"
+        return Ruling(doubt=doubt, choices=tuple(awaited))
+
+
+def _named_clip(step: Step, likenesses: list[Likeness]) -> Ruling:
+    if step.key is None or step.setup.anchor.key is None:
+        return Ruling(doubt=f"is premature: {step.id} cannot take a clip yet ({step.reason})")
+    doubt = objection(step, likenesses)
+    return Ruling(doubt=doubt, negotiable=True) if doubt else Ruling(step)
+
+
+def _unnamed_clip(likenesses: list[Likeness], plan: Plan) -> Ruling:
+    nearest = [like for like in likenesses if like.rivals(likenesses[0])]
+    awaited = tuple(dict.fromkeys(like.step for like in nearest if is_awaited(like.step) and not like.outdated))
+    if len(awaited) == 1 and not nearest[0].outdated:
+        return Ruling(awaited[0])
+    if awaited:
+        names = " or ".join(step.id for step in awaited[:4]) + (" or others" if len(awaited) > 4 else "")
+        why = "they start from the same picture" if len(awaited) > 1 else "or it may be from an outdated tail"
+        return Ruling(doubt=f"could be {names}: {why}", choices=awaited)
+    if nearest and nearest[0].outdated:
+        return Ruling(doubt=outdated_tail(nearest[0].step))
+    waiting = tuple(step for step in plan.steps if is_awaited(step))
+    if nearest:
+        return Ruling(
+            doubt=f"looks like another take of {nearest[0].step.id}, which is not waiting for one", choices=waiting
+        )
+    return Ruling(doubt="starts on no waiting shot's picture", choices=waiting)

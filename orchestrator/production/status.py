@@ -1,0 +1,154 @@
+"""An episode's standing, as `plan`, `status` and `render` give it."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from critic.verdict import VideoCriticVerdict
+from orchestrator.graph.anchor import Remark
+from orchestrator.graph.history import standing
+from orchestrator.graph.plan import Plan, State, Step
+from orchestrator.graph.planner import Rules
+from orchestrator.production.cutting import current_film
+from orchestrator.production.preflight import refusals
+from orchestrator.production.scenes import scene_verdict
+from orchestrator.project import Project
+from orchestrator.store.ledger import Ledger
+
+
+@dataclass
+class Status:
+    project: Project
+    ledger: Ledger
+    rules: Rules
+    plan: Plan
+
+    @classmethod
+    def of(cls, project: Project, episode: str, renderer: str | None = None, budget: float | None = None) -> "Status":
+        ledger, rules = project.ledger(project.episode_named(episode), budget), project.rules(renderer)
+        return cls(project, ledger, rules, project.plan(ledger, rules))
+
+    @cached_property
+    def film(self) -> str | None:
+        return current_film(self.project, self.plan, self.ledger)
+
+    @cached_property
+    def refusals(self) -> list[str]:
+        """What would stop a render before it began."""
+        return list(dict.fromkeys(refusals(self.project, self.ledger, self.plan.steps, self.rules)))
+
+    @cached_property
+    def scenes(self) -> dict[str, VideoCriticVerdict | None]:
+        return {scene.id: scene_verdict(self.ledger, scene) for scene in self.plan.scenes}
+
+    @cached_property
+    def remarks(self) -> list[Remark]:
+        """With the joins that the scene gate doubts."""
+        doubted = {scene: verdict for scene, verdict in self.scenes.items() if verdict and not verdict.approved}
+        return [*self.plan.remarks, *(Remark(scene, "join", note) for scene, v in doubted.items() for note in v.notes)]
+
+    @property
+    def doubts(self) -> list[Step]:
+        """The shots that only a person can move on."""
+        return [step for step in self.plan.steps if step.state in (State.NEEDS_REVIEW, State.UNCERTAIN)]
+
+    @property
+    def previs(self) -> bool:
+        return any(step.previs and step.finished for step in self.plan.steps)
+
+    @property
+    def generations(self) -> int:
+        """Clips and stills that were made or charged for. Animatics and adopted clips are neither."""
+        made = (take for take in self.ledger.takes if take.kind != "previs" and take.origin != "adopted")
+        return sum(take.stage == "delivered" or take.price > 0 for take in made)
+
+    @property
+    def refused_by_site(self) -> int:
+        return sum(decision.action == "refuse" for decision in standing(self.ledger.decisions))
+
+    @property
+    def judged_by(self) -> Counter[str]:
+        return Counter(
+            take.finished.verdict.tier for take in self.ledger.takes if take.finished and take.kind == "video"
+        )
+
+    @property
+    def passed_over(self) -> dict[str, str]:
+        """Why each model tier gave no verdict on the approved takes that only measurement has judged."""
+        verdicts = (step.finished.verdict for step in self.plan.steps if step.finished and not step.previs)
+        return {
+            tier: why
+            for verdict in verdicts
+            if verdict.tier == "heuristic"
+            for tier, why in verdict.passed_over.items()
+        }
+
+    def edit_cost(self, step: Step) -> float:
+        """The least that an edit of the shot would cost, the rest of its chain included."""
+        return self._edit_costs[step.id]
+
+    def as_json(self) -> dict[str, Any]:
+        problems = [
+            {"shot": remark.shot or None, "kind": remark.kind, "message": remark.message} for remark in self.remarks
+        ]
+        return {
+            "episode": self.plan.episode,
+            "renderer": self.rules.renderer,
+            "film": self.film,
+            "previsualisation": self.previs,
+            "spent": self.ledger.spent,
+            "budget": self.ledger.budget,
+            "estimated_cost": self.plan.least,
+            "most_cost": self.plan.most,
+            "generations": self.generations,
+            "judged_by": self.judged_by,
+            "problems": [
+                *problems,
+                *({"shot": None, "kind": "setup", "message": message} for message in self.refusals),
+            ],
+            "scenes": [{"id": scene, "verdict": _dump(verdict)} for scene, verdict in self.scenes.items()],
+            "shots": [self._shot_json(step) for step in self.plan.steps],
+        }
+
+    def _shot_json(self, step: Step) -> dict[str, Any]:
+        best, approved = step.slate.best, step.state is State.APPROVED
+        finished = step.finished or (best.finished if best else None)
+        card = (
+            step.subject.job
+            if step.state is State.WAITING and step.subject and step.subject.origin == "by_hand"
+            else None
+        )
+        return {
+            "id": step.id,
+            "character": step.setup.anchor.key,
+            "take_type": step.setup.take_type,
+            "start_frame": {"source": step.source, "path": step.start_frame},
+            "state": step.state,
+            "reason": step.reason,
+            "takes": sum(
+                take.kind == "video" and (take.origin != "by_hand" or not take.is_open) for take in step.slate.takes
+            ),
+            "clip": step.finished.clip if step.finished else best.file if best and approved else None,
+            "repairs": step.finished.repairs if step.finished else (),
+            "verdict": _dump(finished.verdict if finished else None),
+            "previsualisation": step.previs,
+            "card": card,
+            "estimated_cost": round(step.least, 6),
+            "edit_cost": self.edit_cost(step),
+        }
+
+    @cached_property
+    def _edit_costs(self) -> dict[str, float]:
+        terms, costs = self.rules.terms, dict[str, float]()
+        for step in reversed(self.plan.steps):
+            costs[step.id] = round(
+                costs.get(step.id, 0) + terms.price_for(terms.length_for(step.setup.shot.duration)), 6
+            )
+            if step.parent:
+                costs[step.parent.id] = costs[step.id]
+        return costs
+
+
+def _dump(verdict: VideoCriticVerdict | None) -> dict[str, Any] | None:
+    return verdict.model_dump(mode="json") if verdict else None

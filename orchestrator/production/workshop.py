@@ -1,0 +1,23 @@
+"""Where work that is safe to repeat gets done."""
+
+import os
+from collections.abc import Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import contextmanager
+
+
+@contextmanager
+def open_workshop(cluster: str | None = None) -> Iterator[Executor]:
+    """Threads, since PyAV and OpenCV release the GIL; or the Dask scheduler at `cluster`."""
+    if cluster:
+        from orchestrator.cluster import connect
+
+        with connect(cluster) as workshop:
+            yield workshop
+        return
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    threads = ThreadPoolExecutor(cores, "workshop")
+    try:
+        yield threads
+    finally:
+        threads.shutdown(cancel_futures=True)

@@ -1,0 +1,29 @@
+"""Renderers. An outside package adds one under the entry-point group `orch.renderers`."""
+
+from orchestrator.renderers.protocol import (
+    Failed,
+    Lost,
+    Options,
+    RateLimited,
+    Refused,
+    Renderer,
+    RenderError,
+    Request,
+    Stage,
+    Terms,
+    Unavailable,
+)
+
+__all__ = [
+    "Failed",
+    "Lost",
+    "Options",
+    "RateLimited",
+    "Refused",
+    "RenderError",
+    "Renderer",
+    "Request",
+    "Stage",
+    "Terms",
+    "Unavailable",
+]

@@ -1,0 +1,107 @@
+"""The cast, and finding its members by whatever they are called."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Annotated, NamedTuple
+
+from pydantic import BeforeValidator
+
+from orchestrator.errors import suggest
+from orchestrator.show.table import ShowPath, Table, listed
+
+NOBODY = "none"
+_IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"  # written without spaces, so each counts as a word
+_WORD = re.compile(rf"[{_IDEOGRAPHS}]|[^\W_{_IDEOGRAPHS}]+")
+
+
+class Character(Table):
+    name: str = ""
+    """As the prompts spell it."""
+    aliases: Annotated[tuple[str, ...], BeforeValidator(listed)] = ()
+    """Other names in prompts and shot lists."""
+    portraits: Annotated[tuple[ShowPath, ...], BeforeValidator(listed)] = ()
+    """Their pictures. The first is the default."""
+
+
+class _Word(NamedTuple):
+    letters: str
+    #: Sorted, so that Thuý and Thúy are alike.
+    accents: str
+    lower_case: bool
+
+
+@lru_cache(maxsize=50_000)
+def _word(text: str) -> _Word:
+    parts = unicodedata.normalize("NFD", text.casefold()).replace("đ", "d")
+    accents = sorted(part for part in parts if unicodedata.combining(part))
+    return _Word("".join(part for part in parts if part not in accents), "".join(accents), text.islower())
+
+
+def _words(text: str) -> list[_Word]:
+    return [_word(found) for found in _WORD.findall(unicodedata.normalize("NFC", text))]
+
+
+def fold(name: str) -> str:
+    """A name without case, accents or punctuation: `Đạm Tiên` gives `dam_tien`."""
+    return "_".join(word.letters for word in _words(name))
+
+
+class Cast:
+    def __init__(self, characters: Mapping[str, Character]) -> None:
+        self.characters = characters
+        self._called: dict[tuple[str, ...], list[tuple[str, list[_Word]]]] = defaultdict(list)
+        for key, character in characters.items():
+            for name in (key, character.name, *character.aliases):
+                if words := _words(name):
+                    self._called[tuple(word.letters for word in words)].append((key, words))
+        self._openers = {letters[0] for letters in self._called}
+        self._longest = max(map(len, self._called), default=0)
+
+    def name(self, key: str) -> str:
+        return self.characters[key].name or key
+
+    def find(self, name: str) -> str:
+        """The key for a key, name or alias, or NOBODY. Raises ValueError unless it means just one."""
+        if name in self.characters:
+            return name
+        if fold(name) == NOBODY:
+            return NOBODY
+        keys = self._meaning(_words(name))
+        if len(keys) > 1:
+            raise ValueError(f"'{name}' could be {' or '.join(keys)}. Use one of those keys.")
+        if not keys:
+            hint = suggest(fold(name), self.characters)
+            raise ValueError(f"'{name}' is not in the cast. {hint} Add newcomers under [characters] in orch.toml.")
+        return keys[0]
+
+    def named_in(self, prompt: str) -> tuple[str, ...]:
+        """Who the prompt names, in order. The longest name wins, so `Thúy Vân` is not also somebody's `Thúy`."""
+        words, found, index = _words(prompt), dict[str, None](), 0
+        while index < len(words):
+            step = 1
+            if words[index].letters in self._openers:
+                for length in range(min(self._longest, len(words) - index), 0, -1):
+                    phrase = words[index : index + length]
+                    if keys := [key for key in self._meaning(phrase) if not self._common_word(phrase, key)]:
+                        found |= dict.fromkeys(keys)
+                        step = length
+                        break
+            index += step
+        return tuple(found)
+
+    def _meaning(self, words: list[_Word]) -> list[str]:
+        """Accents count only where they tell two people apart."""
+        called = self._called.get(tuple(word.letters for word in words), [])
+        exact = [key for key, name in called if [w.accents for w in name] == [w.accents for w in words]]
+        return list(dict.fromkeys(exact or (key for key, _ in called)))
+
+    def _common_word(self, phrase: list[_Word], key: str) -> bool:
+        """A lone `van` or `vẫn` is not Vân."""
+        if len(phrase) > 1:
+            return False
+        (word,) = phrase
+        accents = {name[0].accents for owner, name in self._called[(word.letters,)] if owner == key} - {""}
+        return bool(accents) and word.accents not in accents and (word.lower_case or bool(word.accents))

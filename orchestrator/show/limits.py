@@ -1,0 +1,10 @@
+"""Sizes past which input is refused. All are far above real use."""
+
+MAX_SHOTS = 50_000
+MAX_FILE_BYTES = 64 * 2**20
+MAX_SETTINGS_BYTES = 2**20
+MAX_NESTING = 32
+MAX_PROMPT_LENGTH = 20_000
+MAX_SHOT_SECONDS = 600
+MAX_PICTURE_PIXELS = 64_000_000
+MAX_FRAME_SIDE = 8192

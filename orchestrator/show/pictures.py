@@ -1,0 +1,97 @@
+"""Portraits and start frames: reading them, recognising them, and fitting them to the show."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from statistics import fmean, pstdev
+
+from PIL import Image, ImageEnhance, ImageFilter, ImageOps
+
+from orchestrator.show.limits import MAX_FILE_BYTES, MAX_PICTURE_PIXELS
+from orchestrator.store.atomic import staged
+
+FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "TIFF", "GIF", "AVIF")
+SUFFIXES = frozenset({".png", ".jpg", ".jpeg", ".jfif", ".webp", ".bmp", ".tif", ".tiff", ".gif", ".avif"})
+#: A picture this near the show's shape is cropped to it; any other is shown whole.
+CROP_TOLERANCE = 0.08
+_STAMP = 16
+_REFERENCE_SIDE = 1536
+
+
+@dataclass(frozen=True)
+class Picture:
+    #: Within the show.
+    path: str
+    digest: str
+    width: int
+    height: int
+    #: The picture at 16×16 in RGB, which survives saving it again in another format or size.
+    stamp: bytes = b""
+
+    def same_as(self, other: "Picture") -> bool:
+        if self.digest == other.digest:
+            return True
+        if not (self._has_detail and other._has_detail):
+            return False
+        if any(abs(a - b) > 10 for a, b in zip(self.stamp, other.stamp, strict=True)):
+            return False
+        return fmean(abs(a - b) for a, b in zip(self.stamp, other.stamp, strict=True)) < 1.5
+
+    @cached_property
+    def _has_detail(self) -> bool:
+        """Plain grounds and fine noise all shrink to the same stamp."""
+        return bool(self.stamp) and pstdev(self.stamp[1::3]) > 12
+
+
+def inspect(path: Path) -> tuple[int, int, bytes]:
+    """Width, height and stamp. Raises ValueError, with the cause, for anything but a sound picture."""
+    with opened(path) as image:
+        return *image.size, image.resize((_STAMP, _STAMP), Image.Resampling.BOX).tobytes()
+
+
+def fit(source: Path, target: Path, width: int, height: int) -> None:
+    """Never stretches. The margins are a blur of the picture: a video model would keep black bars."""
+    with opened(source) as image, staged(target) as draft:
+        canvas = ImageOps.fit(image, (width, height), Image.Resampling.LANCZOS)
+        if abs(image.width * height / (image.height * width) - 1) > CROP_TOLERANCE:
+            canvas = ImageEnhance.Brightness(canvas.filter(ImageFilter.GaussianBlur(max(width, height) / 30))).enhance(
+                0.9
+            )
+            whole = ImageOps.contain(image, (width, height), Image.Resampling.LANCZOS)
+            canvas.paste(whole, ((width - whole.width) // 2, (height - whole.height) // 2))
+        canvas.save(draft, compress_level=3)
+
+
+def copy_for_reference(source: Path, target: Path) -> None:
+    """Only pixels leave the machine: the copy has the picture's own shape, and none of its metadata."""
+    with opened(source) as image, staged(target) as draft:
+        image.thumbnail((_REFERENCE_SIDE, _REFERENCE_SIDE), Image.Resampling.LANCZOS)
+        image.save(draft, compress_level=3)
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[Image.Image]:
+    """Upright and in RGB, with anything transparent laid over grey."""
+    too_large = (
+        f"is over the limit of {MAX_PICTURE_PIXELS // 10**6} megapixels or {MAX_FILE_BYTES // 2**20} MB. Shrink it"
+    )
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise ValueError(too_large)
+    try:
+        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=FORMATS) as image:
+            if image.width * image.height > MAX_PICTURE_PIXELS:
+                raise Image.DecompressionBombError
+            upright = ImageOps.exif_transpose(image)
+            if upright.mode.startswith("I;16"):
+                upright = upright.point(lambda level: level / 257)
+            flat = Image.alpha_composite(Image.new("RGBA", upright.size, "gray"), upright.convert("RGBA")).convert(
+                "RGB"
+            )
+    except Image.DecompressionBombError:
+        raise ValueError(too_large) from None
+    except (OSError, SyntaxError, ValueError):
+        raise ValueError("is not a readable picture. Save it again as PNG, JPEG or WebP") from None
+    yield flat

@@ -1,0 +1,159 @@
+"""orch.toml."""
+
+import re
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field, ValidationError, field_validator
+
+from critic.settings import CriticSettings
+from orchestrator.errors import InputError, suggest
+from orchestrator.post.edit import FilmSettings
+from orchestrator.show.cast import NOBODY, Character, fold
+from orchestrator.show.limits import MAX_FRAME_SIDE, MAX_SETTINGS_BYTES
+from orchestrator.show.shot import SPELLINGS, Allowed, field_key
+from orchestrator.show.table import ShowPath, Table, explain, listed, lowered
+
+FILE = "orch.toml"
+Name = Annotated[str, BeforeValidator(lowered)]
+
+
+class ShowTable(Table):
+    size: str = "1280x720"
+    """The film's width and height."""
+    fps: float = Field(24, ge=1, le=120)
+    allow: Allowed = ()
+    """Finding kinds that are intended in every shot, such as a web tool's watermark."""
+    language: str = "eng"
+    """For reading text in the picture: a Tesseract code such as `vie`."""
+
+    @field_validator("size")
+    @classmethod
+    def _even_sides(cls, typed: str) -> str:
+        match = re.fullmatch(r"\s*([0-9]{1,5})\s*[xX×*]\s*([0-9]{1,5})\s*", typed)
+        if not match or any(int(side) % 2 or not 16 <= int(side) <= MAX_FRAME_SIDE for side in match.groups()):
+            raise ValueError(
+                f"should be two even numbers from 16 to {MAX_FRAME_SIDE}, as in \"1280x720\", not '{typed}'"
+            )
+        return f"{match[1]}x{match[2]}"
+
+    @property
+    def width(self) -> int:
+        return int(self.size.split("x")[0])
+
+    @property
+    def height(self) -> int:
+        return int(self.size.split("x")[1])
+
+
+class RenderTable(Table):
+    renderer: Name = "animatic"
+    """animatic, command, inbox, gemini, veo, comfyui, or one that another package adds."""
+    stills: Name | None = None
+    """What makes start frames from keyframe prompts: gemini_image, inbox or none. By default the renderer's choice."""
+    max_takes: int = Field(3, ge=1, le=100)
+    """Takes of one shot before it is held for review."""
+    jobs: int = Field(4, ge=1, le=1000)
+    """Renders in flight."""
+    budget: float | None = Field(None, ge=0)
+    """US dollars per episode, over all runs. Nothing is bought without one."""
+
+
+class PathsTable(Table):
+    episodes: ShowPath = "episodes"
+    """Holds a folder for each episode."""
+    shot_list: ShowPath = "prompts/muse_prompts.json"
+    """Within an episode's folder."""
+    keyframe_prompts: ShowPath = "prompts/gemini_banana_prompts.json"
+    """Within an episode's folder."""
+    inbox: ShowPath = "inbox"
+    """Within an episode's folder."""
+    master: ShowPath = "02_AI_Prompts/muse_ai_video_prompts.json"
+    characters: ShowPath = "04_Assets/characters"
+    videos: ShowPath = "04_Assets/videos"
+    keyframes: ShowPath = "04_Assets/keyframes"
+    archive: ShowPath = "archive"
+
+
+class Settings(Table):
+    show: ShowTable = ShowTable()
+    render: RenderTable = RenderTable()
+    critic: CriticSettings = CriticSettings()
+    film: FilmSettings = FilmSettings()
+    paths: PathsTable = PathsTable()
+    fields: dict[str, Annotated[tuple[str, ...], BeforeValidator(listed)]] = {}
+    """The shot lists' own spelling of a field, as in `prompt = "mo_ta"`."""
+    renderers: dict[str, dict[str, Any]] = {}
+    characters: dict[str, Character] = {}
+
+    @field_validator("fields")
+    @classmethod
+    def _field_first(cls, table: dict[str, tuple[str, ...]]) -> dict[str, tuple[str, ...]]:
+        """Either side of a line may name orch's field."""
+        turned: dict[str, tuple[str, ...]] = {}
+        for left, rights in table.items():
+            for right in rights:
+                field, spelling = field_key(left), field_key(right)
+                if field not in SPELLINGS:
+                    field, spelling = spelling, field
+                if field not in SPELLINGS:
+                    raise ValueError(f"neither '{left}' nor '{right}' is a field of a shot. {suggest(left, SPELLINGS)}")
+                turned[field] = (*turned.get(field, ()), spelling)
+        return turned
+
+    @field_validator("characters")
+    @classmethod
+    def _nobody_is_reserved(cls, cast: dict[str, Character]) -> dict[str, Character]:
+        if any(fold(key) == NOBODY for key in cast):
+            raise ValueError(f"'{NOBODY}' marks scenery, so no character can have that key")
+        return cast
+
+
+def find_root(start: Path) -> Path | None:
+    start = start.absolute()
+    return next((folder for folder in (start, *start.parents) if (folder / FILE).is_file()), None)
+
+
+def load_settings(root: Path) -> Settings:
+    path = root / FILE
+    if path.stat().st_size > MAX_SETTINGS_BYTES:
+        raise InputError(f"{FILE} is over the limit of {MAX_SETTINGS_BYTES // 2**20} MB. Is it the right file?")
+    try:
+        return _with_language(Settings.model_validate(_lower_keys(tomllib.loads(path.read_text(encoding="utf-8-sig")))))
+    except UnicodeDecodeError:
+        raise InputError(f"{FILE} is not UTF-8. Save it again with the encoding UTF-8.") from None
+    except RecursionError:
+        raise InputError(f"{FILE} is nested too deeply. Is it the right file?") from None
+    except tomllib.TOMLDecodeError as error:
+        escape = re.search(r"Unescaped|hex value|Escaped char", str(error))
+        cure = (
+            "Write paths with forward slashes"
+            if escape
+            else "Text goes in straight double quotes; decimals take a point"
+        )
+        raise InputError(f"{FILE}: {error}. {cure}.") from None
+    except ValidationError as error:
+        raise InputError(*(f"{FILE}: {line}" for line in explain(error, Settings))) from None
+
+
+def _with_language(settings: Settings) -> Settings:
+    """Text is read in the show's language unless the critic's own table names another."""
+    if "language" in settings.critic.scan.text.model_fields_set:
+        return settings
+    table = settings.model_dump(exclude_unset=True).get("critic", {})
+    table.setdefault("scan", {}).setdefault("text", {})["language"] = settings.show.language
+    return settings.model_copy(update={"critic": CriticSettings.model_validate(table)})
+
+
+def _lower_keys(table: dict[str, Any], parents: tuple[str, ...] = ()) -> dict[str, Any]:
+    """Keys match in any case, except those that the user coins: cast keys, and any within a renderer's option."""
+    lower: dict[str, Any] = {}
+    for typed, value in table.items():
+        key = typed if parents == ("characters",) else typed.strip().lower()
+        place = (*parents, key)
+        if key in lower:
+            raise InputError(f"{FILE}: {'.'.join(place)} is given twice, in different case. Keep one.")
+        within_options = place[0] == "renderers" and len(place) > 2
+        lower[key] = _lower_keys(value, place) if isinstance(value, dict) and not within_options else value
+    return lower

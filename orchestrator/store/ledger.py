@@ -1,0 +1,181 @@
+"""One episode's records: its takes, decisions and spending."""
+
+import errno
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import timedelta
+from pathlib import Path
+from typing import TypeVar
+
+from orchestrator.errors import InputError
+from orchestrator.store.layout import Layout
+from orchestrator.store.records import Archive, Charge, Decision, Film, Record, SceneReview, Take, UnreadableRecord
+
+R = TypeVar("R", bound=Record)
+
+
+class Ledger:
+    """Read once and then kept in step with what is written. Only the driver writes anything but decisions."""
+
+    def __init__(self, layout: Layout, episode: str, budget: float | None = None) -> None:
+        self.layout = layout
+        self.episode = episode
+        self.budget = budget
+        self.folder = layout.root / layout.records(episode)
+        #: Each record that cannot be read, by its path within `folder`, with the cure.
+        self.unreadable: dict[str, str] = {}
+        self._lock = threading.RLock()
+        self._takes = self._read_takes()
+        self._charges = {charge.uid: charge for _, charge in self._read_all("charges", Charge)}
+        self._decisions: dict[str, Decision] = {}
+        self.archives = [archive for _, archive in self._read_all("archives", Archive)]
+        self.reread_decisions()
+
+    @property
+    def takes(self) -> list[Take]:
+        with self._lock:
+            return list(self._takes.values())
+
+    def save(self, take: Take) -> Take:
+        with self._lock:
+            self._write(take, f"takes/{take.name}.json")
+            self._takes[take.name] = take
+        return take
+
+    def discard(self, take: Take) -> None:
+        """Only for an attempt that brought nothing and cost nothing."""
+        with self._lock:
+            (self.folder / f"takes/{take.name}.json").unlink(missing_ok=True)
+            self._takes.pop(take.name, None)
+
+    def stopped_shots(self) -> dict[str, str]:
+        """The shots that have an unreadable take or decision, each with its message."""
+        names = ((path.partition("/"), message) for path, message in self.unreadable.items())
+        return {name.split(".")[0]: message for (kind, _, name), message in names if kind in ("takes", "decisions")}
+
+    @property
+    def decisions(self) -> list[Decision]:
+        """Oldest first."""
+        return sorted(self._decisions.values(), key=lambda decision: (decision.made_at, decision.uid))
+
+    def reread_decisions(self) -> bool:
+        """Whether there are new ones."""
+        known = len(self._decisions), len(self.unreadable)
+        self._decisions |= dict(self._read_all("decisions", Decision, skip=frozenset(self._decisions)))
+        return (len(self._decisions), len(self.unreadable)) != known
+
+    def decide(self, decision: Decision) -> Decision:
+        # A clock that was set back, or another machine's, must not put it before what it answers.
+        latest = max((earlier.made_at for earlier in self._decisions.values()), default=None)
+        if latest and decision.made_at <= latest:
+            decision = decision.but(made_at=latest + timedelta(microseconds=1))
+        name = f"{decision.shot}.{decision.action}-{decision.uid}.json"
+        self._write(decision, f"decisions/{name}")
+        self._decisions[name] = decision
+        return decision
+
+    @property
+    def spent(self) -> float:
+        """Jobs in flight and uncertain takes count in full, and an unreadable record as the dearest of its kind."""
+        with self._lock:
+            prices = {
+                "takes": [take.price for take in self._takes.values()],
+                "charges": [charge.price for charge in self._charges.values()],
+            }
+        unknown = sum(max(prices.get(path.partition("/")[0], []), default=0) for path in self.unreadable)
+        return round(sum(map(sum, prices.values())) + unknown, 6)
+
+    def affords(self, dollars: float) -> bool:
+        return dollars == 0 or (self.budget is not None and round(self.spent + dollars, 6) <= self.budget)
+
+    def commit_to(self, take: Take) -> bool:
+        """Reserves the take's price by writing its intent, if the budget has room."""
+        with self._lock:
+            if affordable := self.affords(take.price):
+                self.save(take)
+            return affordable
+
+    def reserve(self, tier: str, dollars: float) -> str | None:
+        with self._lock:
+            if not self.affords(dollars):
+                return None
+            charge = Charge(tier=tier, price=dollars)
+            self._save_charge(charge)
+            return charge.uid
+
+    def settle(self, ticket: str, dollars: float) -> None:
+        with self._lock:
+            self._save_charge(self._charges[ticket].but(price=dollars, settled=True))
+
+    def film(self) -> Film | None:
+        return self._read_derived("film.json", Film)
+
+    def save_film(self, film: Film) -> None:
+        self._write(film, "film.json")
+
+    def scene_review(self, scene: str) -> SceneReview | None:
+        return self._read_derived(f"scenes/{scene}.json", SceneReview)
+
+    def save_scene_review(self, scene: str, review: SceneReview) -> None:
+        self._write(review, f"scenes/{scene}.json")
+
+    def save_archive(self, archive: Archive) -> None:
+        self._write(archive, _archive_name(archive))
+        self.archives = [*(other for other in self.archives if other.folder != archive.folder), archive]
+
+    def forget_archive(self, archive: Archive) -> None:
+        (self.folder / _archive_name(archive)).unlink(missing_ok=True)
+        self.archives = [other for other in self.archives if other.folder != archive.folder]
+
+    def _save_charge(self, charge: Charge) -> None:
+        self._write(charge, f"charges/{charge.uid}.json")
+        self._charges[charge.uid] = charge
+
+    def _write(self, record: Record, name: str) -> None:
+        try:
+            record.write(self.folder / name)
+        except OSError as error:
+            ballast = self.layout.root / self.layout.ballast
+            if error.errno != errno.ENOSPC or not ballast.exists():
+                raise
+            # A job id must reach the disk even when the disk has just filled.
+            ballast.unlink()
+            record.write(self.folder / name)
+
+    def _read_takes(self) -> dict[str, Take]:
+        takes = {}
+        for name, take in self._read_all("takes", Take):
+            if name == f"{take.name}.json":
+                takes[take.name] = take
+            else:
+                cure = f"is a copy of {take.name}.json, as a sync conflict leaves. Keep the later one under that name"
+                self._note_unreadable(f"takes/{name}", cure)
+        return takes
+
+    def _read_all(self, kind: str, model: type[R], skip: frozenset[str] = frozenset()) -> Iterator[tuple[str, R]]:
+        folder = self.folder / kind
+        for name in sorted(os.listdir(folder)) if folder.is_dir() else ():  # noqa: PTH208  names alone are much quicker
+            if name.endswith(".json") and not name.startswith(".") and name not in skip:
+                try:
+                    yield name, model.read(folder / name)
+                except FileNotFoundError:
+                    continue  # the driver discarded it just now
+                except UnreadableRecord as error:
+                    self._note_unreadable(f"{kind}/{name}", str(error))
+                    if model is Archive:
+                        raise InputError(self.unreadable[f"{kind}/{name}"]) from None
+
+    def _note_unreadable(self, name: str, cure: str) -> None:
+        self.unreadable[name] = f"{self.layout.records(self.episode)}/{name} {cure}."
+
+    def _read_derived(self, name: str, model: type[R]) -> R | None:
+        """What can be worked out again for nothing is simply redone when its record is lost."""
+        with suppress(FileNotFoundError, UnreadableRecord):
+            return model.read(self.folder / name)
+        return None
+
+
+def _archive_name(archive: Archive) -> str:
+    return f"archives/{Path(archive.folder).name}.json"
