@@ -1,30 +1,118 @@
-"""Tells a colour fault inside a take from a change of light."""
+"""Tells a colour fault inside a take from a change of light, and gives the keys of the grade that cures it."""
 
+import re
+import unicodedata
+from dataclasses import dataclass
 
 import numpy as np
 
 from critic.brief import Brief
+from critic.joins import strength
 from critic.settings import JoinSettings
+from detectors import colour
 from detectors.drift import Reading, follow_colour
 from detectors.frame import Pixels
 from detectors.grade import Grade
 
 #: A model has this long to settle after its start frame.
 _SETTLING_SECONDS = 0.5
+#: How many times a take's colour is read.
+_READINGS = 8
+#: Drift is gradual: it never falls back by the first share of the whole, nor gains the second between two readings.
+_MOST_RELAPSE, _MOST_AT_ONCE = 0.3, 0.7
+#: Drift under this share of what is worth a grade cannot be told from the picture's own life.
+_LEAST_STRENGTH = 0.6
+#: The shot that opens a chain sets its look, so it is graded only for drift this strong, or a tint of so many levels.
+_OPENER_STRENGTH, _OPENER_TINT = 6.0, 3.0
+#: Two drifts that agree this well are the same one.
+_REPEATED = 0.7
+
+_LIGHT = r"(?:sun\w*|\w*light\w*|lamps?|lanterns?|candles?|torch\w*|fire|sky|dawn|dusk|night|darkness|colou?rs?|glow)"
+_CHANGES = (
+    r"(?:ris(?:e|es|ing)|set(?:s|ting)|sink\w*|break(?:s|ing)|fall(?:s|ing)|fad\w+|chang\w+|shift\w*|turn\w*|grow\w*"
+    r"|drain\w*|dies|dying|deepen\w*|warms|cools|flar\w+|spread\w*|vanish\w*"
+    r"|(?:go|com|switch|flick)\w* (?:on|off|out|up))"
+)
+_CHANGE_OF_LIGHT = re.compile(
+    rf"\b(?:{_LIGHT}(?: \w+){{0,2}} {_CHANGES}|(?:fading|changing|shifting|rising|setting|dying|failing) {_LIGHT}"
+    r"|(?:brighten|darken|desaturat)(?:s|es|ing)?|dim(?:s|ming)|lights up|sunrise|sunset|daybreak|nightfall|time.?lapse"
+    r"|(?:sáng|tối|mờ|nhạt|tắt) dần|dần (?:sáng|tối|tắt)|bừng sáng|vụt tắt|mặt trời (?:mọc|lặn)|bình minh|hoàng hôn)\b"
+)
 
 
-def head_readings(
+@dataclass(frozen=True)
+class Drift:
+    #: They hold the take to the colours that it had.
+    keys: list[tuple[int, Grade]]
+    end: Reading
+
+
+def asks_for_light_change(prompt: str) -> bool:
+    """Knows English and Vietnamese. In any language, a shot can allow `colour_drift`."""
+    return bool(_CHANGE_OF_LIGHT.search(unicodedata.normalize("NFC", prompt).lower()))
+
+
+def head_keys(
     thumbnails: Pixels, fps: float, matched: Grade, brief: Brief, settings: JoinSettings
-) -> list[Reading]:
-    """A reading for each frame until the colour settles."""
-    window = min(max(3, round(_SETTLING_SECONDS * fps)), len(thumbnails) // 2)
-    means = thumbnails[: 3 * window + 1].mean(axis=(1, 2))
-    steps = np.abs(np.diff(means, axis=0)).max(axis=1)
-    sudden = np.flatnonzero(steps[:window] > max(1.0, 3 * float(np.median(steps[window:])))) if window else []
-    return follow_colour(thumbnails, range(sudden[-1] + 2 if len(sudden) else 1), fps)
+) -> list[tuple[int, Grade]]:
+    """A key for each frame until the colour settles. `matched` gives the first frame the tail's colours.
+
+    A model may flash before it finds the tail's colours, or copy the tail for a frame and then leave them.
+    """
+    window = min(max(3, round(_SETTLING_SECONDS * fps)), len(thumbnails) // 3)
+    steps = _colour_steps(thumbnails[: 3 * window + 1])
+    sudden = (
+        np.flatnonzero((steps[:window] > 3 * np.median(steps[window:], axis=0) + 0.5).any(axis=1)) if window else []
+    )
+    readings = follow_colour(thumbnails, range(sudden[-1] + 2 if len(sudden) else 1), fps)
+    keys = [(reading.frame, colour.combine(reading.colours, reading.grade, matched)) for reading in readings]
+    if max((r.evenness for r in readings[1:] if strength(r.shift, settings) >= 1), default=0) < settings.drift_evenness:
+        return keys[:1]
+    opening, settled = (colour.shift_of(readings[at].colours, keys[at][1]) for at in (0, -1))
+    leaves_the_tail = settled.distance > max(opening.distance, settings.colour_levels)
+    if leaves_the_tail and (asks_for_light_change(brief.prompt) or settled.distance > settings.drift_levels):
+        return keys[:1]
+    return keys
 
 
-def drift_readings(
-    thumbnails: Pixels, start: int, fps: float, brief: Brief, settings: JoinSettings, *, opens_chain: bool
-) -> list[Reading]:
-    return []
+def find_drift(thumbnails: Pixels, start: int, fps: float, brief: Brief, settings: JoinSettings) -> Drift | None:
+    """A gradual change of colour from frame `start` on. None if there is none, or it is a change of light."""
+    if asks_for_light_change(brief.prompt):
+        return None
+    frames = np.unique(np.linspace(start, len(thumbnails) - 1, _READINGS + 1).round().astype(int)).tolist()
+    readings = follow_colour(thumbnails, frames, fps)
+    end = readings[-1]
+    if strength(end.shift, settings) < _LEAST_STRENGTH or end.evenness <= 0 or _is_light(end, settings):
+        return None
+    progress = np.array([reading.progress(end.grade) for reading in readings])
+    steady = np.maximum.accumulate(progress).clip(0, 1)
+    if np.abs(steady - progress).max() > _MOST_RELAPSE or np.diff(steady).max() > _MOST_AT_ONCE:
+        return None
+    # One grade, eased in, cannot wobble as a row of separate measurements would.
+    keys = [(r.frame, colour.blend(Grade(), end.grade, share)) for r, share in zip(readings, steady, strict=True)]
+    return Drift(keys[1:], end)
+
+
+def is_proven(drift: Drift, earlier: Grade | None, settings: JoinSettings) -> bool:
+    """Whether it is the model's doing. `earlier` is the drift of the chain so far, and None for its first shot.
+
+    It is when it is the same all over the picture. Where too much moves to tell, it is when the chain repeats it.
+    """
+    end, even = drift.end, drift.end.evenness >= settings.drift_evenness
+    if earlier is None:
+        return even and (strength(end.shift, settings) >= _OPENER_STRENGTH or end.shift.tint >= _OPENER_TINT)
+    return even or (strength(end.shift, settings) >= 1 and end.agreement(earlier) >= _REPEATED)
+
+
+def _is_light(reading: Reading, settings: JoinSettings) -> bool:
+    """A change of light is mostly one of exposure, and larger than a model drifts."""
+    shift = reading.shift
+    exposure = min(settings.drift_brightness, max(6.0, 0.2 * float(reading.colours.mean())))
+    return abs(shift.brightness) > max(exposure, 1.2 * shift.tint) or shift.distance > settings.drift_levels
+
+
+def _colour_steps(thumbnails: Pixels) -> np.ndarray:
+    """From frame to frame, in levels: the change in each channel's mean, in contrast and in chroma."""
+    pixels = thumbnails[:, ::2, ::2].reshape(len(thumbnails), -1, 3).astype(np.float32)
+    contrast, chroma = pixels.mean(axis=2).std(axis=1), pixels.std(axis=2).mean(axis=1)
+    return np.abs(np.diff(np.column_stack([pixels.mean(axis=1), contrast, chroma]), axis=0))

@@ -47,9 +47,9 @@ def judge_join(join: Join, settings: JoinSettings) -> list[Finding]:
     if join.offset > settings.slip:
         message = f"The picture slips by {join.offset:.0%} of its width at the join"
         findings.append(at_head("jump", "warning", message, measures))
-    if strength(join.shift, settings) >= 1:
+    if (shifted := strength(join.shift, settings)) >= 1:
         message = f"The colour shifts at the join: {in_words(join.shift)}"
-        findings.append(at_head("colour_shift", "error", message, measures))
+        findings.append(at_head("colour_shift", "error", message, {"strength": round(shifted, 1)}))
     return findings
 
 

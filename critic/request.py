@@ -75,7 +75,7 @@ def check_opening(
     wanted = read_picture(brief.start_frame)
     if wanted is None:
         return [at_head("start_mismatch", "warning", f"Not checked, as {brief.start_frame.name} cannot be read")]
-    first, last = clear_run([f for f in findings if f.severity == "error" or _hides_head(f)], scan.frames)
+    first, last = clear_run([f for f in findings if f.severity == "error" or hides_head(f)], scan.frames)
     fade = next((f for f in findings if f.kind == "fade_in" and f.end_frame < first), None)
     if last < first or first > scan.frames / 2:
         first = 0
@@ -85,7 +85,11 @@ def check_opening(
         first = (2 * fade.start_frame + fade.end_frame) // 3
 
     def matches(join: Join) -> bool:
-        return not is_jump(join, settings.joins) if strict else join.similarity >= settings.joins.least_similarity
+        return (
+            not is_jump(join, settings.joins)
+            if strict
+            else join.blank or join.similarity >= settings.joins.least_similarity
+        )
 
     kind = "jump" if brief.continuous else "start_mismatch"
     join = opening_join(wanted, picture_at(path, scan, first), findings)
@@ -115,7 +119,8 @@ def picture_at(path: Path, scan: Scan, index: int) -> Pixels:
     return read_frames(path, [index])[index]
 
 
-def _hides_head(finding: Finding) -> bool:
+def hides_head(finding: Finding) -> bool:
+    """The first steps of a fade are too dark to measure, so it may seem to start a little way in."""
     return finding.kind in ("black", "fade_in") and finding.start_frame <= 4
 
 

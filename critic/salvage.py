@@ -77,10 +77,12 @@ def is_end_hold(finding: Finding, frames: int) -> bool:
     return finding.kind == "frozen" and (finding.start_frame == 0) != (finding.end_frame == frames - 1)
 
 
-def spare_spoken_holds(findings: Sequence[Finding], frames: int) -> list[Finding]:
-    """For a clip that has been trimmed as far as its speech lets it: what is left of a hold is no error."""
-    why = "It stays, as a trim would cut into speech."
-    return [rated(f, "warning", why) if f.severity == "error" and is_end_hold(f, frames) else f for f in findings]
+def spare_spoken_holds(scan: Scan, findings: Sequence[Finding], brief: Brief, settings: GateSettings) -> list[Finding]:
+    """A hold that would have been trimmed, but for the words over it, is a doubt and no more."""
+    holds = [error for error in errors_in(findings) if is_end_hold(error, scan.frames)]
+    kept = salvage(scan, holds, brief, settings) if holds else None
+    spared = [hold for hold in holds if kept and kept.first <= hold.start_frame and hold.end_frame <= kept.last]
+    return [rated(f, "warning", "A trim would cut into speech.") if f in spared else f for f in findings]
 
 
 def _can_be_cut_off(finding: Finding) -> bool:
@@ -105,7 +107,8 @@ def _leaves_enough(scan: Scan, first: int, last: int, brief: Brief, settings: Ga
     if last <= first:
         return False
     seconds = float(scan.times[last] - scan.times[first]) + 1 / scan.fps
-    return seconds >= settings.least_length * (brief.duration or scan.seconds) - 1e-3
+    asked = scan.seconds if "length" in brief.allow else brief.duration or scan.seconds
+    return seconds >= settings.least_length * asked - 1e-3
 
 
 def _spoken_frames(scan: Scan, brief: Brief) -> tuple[int, int] | None:

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import detectors
 from critic.audio_guard import is_heard
+from critic.brief import Brief
+from critic.intent import allowed_kinds, excuse
 from critic.joins import at_head, end_paces, in_words, judge_carry, judge_join, measures_of, softening, strength
 from critic.request import picture_at
 from critic.salvage import COLOUR_KINDS, is_end_hold
@@ -38,6 +40,7 @@ class _Ends:
     paces: tuple[float, float]
     softening: float
     heard: bool
+    brief: Brief
 
 
 @dataclass(frozen=True)
@@ -52,20 +55,25 @@ def evaluate_scene_gate(
     video_paths: Sequence[str | PathLike[str]],
     *,
     continuous: Sequence[bool | None] | None = None,
+    allow: Sequence[Sequence[str]] | None = None,
     scene_id: str = "",
     settings: CriticSettings | None = None,
 ) -> VideoCriticVerdict:
-    """`continuous[i]` says whether clip i + 1 carries on from clip i. Where it is None, the pictures tell."""
+    """`continuous[i]` says whether clip i + 1 carries on from clip i. Where it is None, the pictures tell.
+
+    `allow[i]` holds the finding kinds that clip i intends.
+    """
     paths, settings = [Path(path) for path in video_paths], settings or CriticSettings()
     count = max(0, len(paths) - 1)
     if continuous is not None and len(continuous) != count:
         raise ValueError(f"continuous needs one entry for each of the {count} joins, and has {len(continuous)}")
+    briefs = [Brief(allow=tuple(kinds)) for kinds in allow] if allow else [Brief()] * len(paths)
     joins: list[JoinEvaluation] = []
     failures = [] if paths else ["The scene has no clips."]
     before, chain = None, None
-    for index, path in enumerate(paths):
+    for index, (path, brief) in enumerate(zip(paths, briefs, strict=True)):
         try:
-            after = _read_ends(path, settings)
+            after = _read_ends(path, brief, settings)
         except UnreadableMedia as error:
             after = None
             failures.append(str(error))
@@ -77,12 +85,13 @@ def evaluate_scene_gate(
     return _verdict(scene_id, joins, failures, settings.threshold)
 
 
-def _read_ends(path: Path, settings: CriticSettings) -> _Ends:
+def _read_ends(path: Path, brief: Brief, settings: CriticSettings) -> _Ends:
     scan = detectors.scan(path, settings.scan, keep_thumbnails=True)
-    holds = {f.start_frame > 0: f.end_frame - f.start_frame for f in scan.findings if is_end_hold(f, scan.frames)}
+    faults = errors_in(excuse(scan.findings, brief))
+    holds = {f.start_frame > 0: f.end_frame - f.start_frame for f in faults if is_end_hold(f, scan.frames)}
     head, tail = picture_at(path, scan, 0), picture_at(path, scan, scan.frames - 1)
     held = holds.get(False, 0), holds.get(True, 0)
-    return _Ends(head, tail, held, end_paces(scan), softening(head, tail), is_heard(scan))
+    return _Ends(head, tail, held, end_paces(scan), softening(head, tail), is_heard(scan), brief)
 
 
 def _evaluate(
@@ -103,6 +112,7 @@ def _evaluate(
         if before.heard != after.heard:
             message = f"The sound {'stops' if before.heard else 'starts'} here: only one of the clips has any"
             findings.append(at_head("silence", "warning", message))
+        findings = [f if f.kind == "frozen" else excuse([f], after.brief)[0] for f in findings]
     evaluation = JoinEvaluation(
         before=paths[0].name,
         after=paths[1].name,
@@ -122,9 +132,13 @@ def _continuous(
     if any(error.kind == "jump" for error in errors_in(findings)):
         return findings, None
     chain = chain or _Chain(Grade(), 1.0)
-    chain = _Chain(
-        colour.combine(join.colours, join.grade, chain.owed), chain.sharpness * join.sharpness * after.softening
+    # A shift that is meant sets a new look.
+    owed = (
+        Grade()
+        if "colour_shift" in allowed_kinds(after.brief)
+        else colour.combine(join.colours, join.grade, chain.owed)
     )
+    chain = _Chain(owed, chain.sharpness * join.sharpness * after.softening)
     drift = colour.shift_of(join.colours, chain.owed)
     if not errors_in(findings) and strength(drift, settings) >= _CHAIN_ROOM:
         findings.append(

@@ -54,6 +54,12 @@ class JoinSettings(_Table):
     """A colour difference of this many levels, root mean square, is graded away."""
     colour_share: float = Field(0.025, gt=0)
     """So is a change in contrast or saturation of this share."""
+    drift_evenness: float = Field(0.4, ge=0, le=1)
+    """A change of colour inside a take is drift only if one grade explains this share of it, all over the picture."""
+    drift_brightness: float = Field(10, ge=0)
+    """A take that grows brighter or darker by more than this many levels has a change of light."""
+    drift_levels: float = Field(30, ge=0)
+    """So has one whose colours change by more than this many levels, root mean square."""
 
 
 class CriticSettings(_Table):

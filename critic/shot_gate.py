@@ -14,7 +14,7 @@ from critic.joins import at_head
 from critic.kinds import SOUND_KINDS
 from critic.panel import Panel
 from critic.request import check_length, check_opening, check_shape, excuse_fitted_bars
-from critic.salvage import COLOUR_KINDS, is_end_hold, salvage
+from critic.salvage import COLOUR_KINDS, is_end_hold, salvage, spare_spoken_holds
 from critic.scoring import errors_in, shot_verdict
 from critic.settings import CriticSettings, GateSettings
 from critic.verdict import Action, VideoCriticVerdict
@@ -68,7 +68,8 @@ def examine(
     findings += check_opening(path, scan, excuse(findings, brief), brief, settings)
     findings += check_length(scan, brief, settings.gate) + check_shape(scan, brief, settings.gate)
     findings += guard_audio(scan, brief.audio, neighbours_heard=neighbours_heard)
-    return sorted(excuse(findings, brief), key=lambda finding: finding.start_frame)
+    findings = spare_spoken_holds(scan, excuse(findings, brief), brief, settings.gate)
+    return sorted(findings, key=lambda finding: finding.start_frame)
 
 
 def judge(scan: Scan, findings: Sequence[Finding], brief: Brief, settings: CriticSettings) -> VideoCriticVerdict:

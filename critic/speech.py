@@ -28,13 +28,10 @@ def speech_span(audio: Audio | None, *, scripted: bool) -> tuple[float, float] |
     floor = sliding_window_view(inner, 2 * reach + 1).min(axis=1)
     audible = levels > max(_AUDIBLE, float(levels.max()) - _RANGE)
     syllables = _runs(audible & (levels > floor + _SWING), audio)
-    if scripted:
-        # A line that cannot be told from the sound around it may be anywhere in that sound.
-        spoken = syllables or _runs(audible, audio)
-    else:
-        pairs = pairwise(syllables)
-        spoken = [one for pair in pairs if pair[1][0] - pair[0][1] < _PHRASE_SECONDS for one in pair]
-    return (spoken[0][0], spoken[-1][1]) if spoken else None
+    if not any(later[0] - earlier[1] < _PHRASE_SECONDS for earlier, later in pairwise(syllables)):
+        # No phrase stands out. A line may still be one word, or lie anywhere under steady sound.
+        syllables = (syllables or _runs(audible, audio)) if scripted else []
+    return (syllables[0][0], syllables[-1][1]) if syllables else None
 
 
 def _runs(marked: np.ndarray, audio: Audio) -> list[tuple[float, float]]:

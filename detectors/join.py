@@ -23,6 +23,8 @@ _SHARPNESS_WIDTH = 640
 class Join:
     #: Correlation of the two pictures' detail once they are lined up. Colour plays no part.
     similarity: float
+    #: The tail is one flat colour, with nothing in it to match.
+    blank: bool
     #: How far the picture moves, as a share of its width.
     offset: float
     #: Mean difference in levels as the pictures stand, and the same after `grade`.
@@ -68,6 +70,7 @@ def measure_join(tail: Pixels, head: Pixels) -> Join:
     greys = [cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY) for picture in (before, after)]
     return Join(
         similarity=similarity,
+        blank=bool(_detail(before).std() < _GRAIN),
         offset=offset,
         difference=float(cv2.absdiff(before, after).mean()),
         graded_difference=float(cv2.absdiff(before, colour.apply(after, grade)).mean()),

@@ -1,29 +1,32 @@
 """Brings a take from its arrival to its tail: gate, repair, gate again."""
 
 import hashlib
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import detectors
 from critic.audio_guard import is_heard
-from critic.brief import Brief
 from critic.intent import allowed_kinds, excuse, rated
-from critic.joins import at_head, end_paces, in_words, is_jump, judge_carry, softening
-from critic.request import opening_join, picture_at
-from critic.salvage import COLOUR_KINDS, Salvage, salvage, spare_spoken_holds
+from critic.joins import end_paces, in_words, is_jump, judge_carry, softening
+from critic.request import hides_head, opening_join, picture_at
+from critic.salvage import COLOUR_KINDS, Salvage, is_end_hold, salvage
+from critic.scoring import describe, errors_in
 from critic.shot_gate import examine, judge, unreadable
 from critic.verdict import Action, VideoCriticVerdict
 from detectors.finding import Finding
-from detectors.grade import Grade
 from detectors.join import Join, read_picture
 from detectors.scan import Scan
 from detectors.video import UnreadableMedia, read_frames
-from orchestrator.post.finished import Finished, Finishing, Handover, Recipe, Tail
+from orchestrator.post.finished import Finished, Finishing, Handover, Look, Recipe, Tail
 from orchestrator.post.grade import ColourPlan, mean_colour, plan_chain, plan_cut
-from orchestrator.post.repair import repair
+from orchestrator.post.repair import repair, timetable
 from orchestrator.post.tail import choose_tail, without_captions, write_tail
 
 __all__ = ["finish_take"]
+
+#: A colour shift that is still this many times what is worth a grade, after one, is beyond repair.
+_BEYOND_GRADING = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,138 +37,144 @@ class _Version:
     recipe: Recipe
     scan: Scan
     findings: list[Finding]
+    #: For each of its frames, the index in the untouched take.
+    origins: Sequence[int]
 
 
 def finish_take(job: Finishing) -> Finished:
     """A bad clip gets a rejected verdict. A failure of ffmpeg or of the disk is raised, as no retake would cure it."""
     if job.remake is not None:
         return _remake(job, job.remake)
-    brief = _rooted(job.brief, job.root)
+    job = _rooted(job)
     try:
-        take = _view(job, job.take, Recipe(), brief)
+        take = _view(job, job.take)
     except UnreadableMedia as error:
-        return Finished(verdict=unreadable(error, brief, job.settings), clip=job.take)
+        return Finished(verdict=unreadable(error, job.brief, job.settings), clip=job.take)
     if job.whole:
-        return _deliver(job, take, brief, Grade())
-    kept = salvage(take.scan, take.findings, brief, job.settings.gate)
+        return _deliver(job, take, Look())
+    kept = salvage(take.scan, take.findings, job.brief, job.settings.gate)
     if kept is None:
-        return _reject(job, take, brief)
+        return _reject(job, take)
 
-    plan = _plan_colour(job, take, kept, brief)
-    recipe = Recipe(
-        trim_head=kept.first,
-        trim_tail=take.scan.frames - 1 - kept.last,
-        crop=kept.crop,
-        grade=tuple((kept.first + at, grade) for at, grade in plan.keys),
-    )
+    plan = _plan_colour(job, take, kept)
+    grade = tuple((kept.first + at, key) for at, key in plan.keys)
+    recipe = Recipe(trim_head=kept.first, trim_tail=take.scan.frames - 1 - kept.last, crop=kept.crop, grade=grade)
     if recipe == Recipe():
-        return _deliver(job, _lenient(take), brief, plan.owed)
-    repaired = _repair(job, take, recipe, brief)
-    verdict = judge(repaired.scan, repaired.findings, brief, job.settings)
-    if not verdict.approved:
-        return _without_repair(job, take, brief, verdict)
-    if plan.keys and not any(finding.kind in COLOUR_KINDS for finding in take.findings):
-        drift = at_head("colour_drift", "error", f"The colour is off its look: {in_words(plan.worst)}")
-        take = replace(take, findings=[*take.findings, drift.model_copy(update={"end_frame": take.scan.frames - 1})])
-    before = judge(take.scan, take.findings, brief, job.settings)
-    return _deliver(job, repaired, brief, plan.owed).model_copy(
-        update={"before_repair": before, "repairs": _names(recipe, take.findings)}
-    )
+        return _deliver(job, _forgiven(take), plan.look)
+    repaired = _forgiven(_repair(job, take, recipe))
+    if left := errors_in(repaired.findings):
+        if errors_in(_forgiven(take).findings):
+            return _reject(job, take, f"A repair was tried and failed the gate: {describe(left[0])}")
+        return _deliver(job, _forgiven(take), Look())
+    before = _verdict(job, _with_drift(take, plan))
+    update = {"before_repair": before, "repairs": _names(recipe, take.findings)}
+    return _deliver(job, repaired, plan.look).model_copy(update=update)
 
 
-def _rooted(brief: Brief, root: Path) -> Brief:
-    portraits = {name: root / path for name, path in brief.portraits.items()}
-    return brief.model_copy(
-        update={"start_frame": brief.start_frame and root / brief.start_frame, "portraits": portraits}
-    )
+def _rooted(job: Finishing) -> Finishing:
+    start_frame = job.brief.start_frame and job.root / job.brief.start_frame
+    portraits = {name: job.root / path for name, path in job.brief.portraits.items()}
+    brief = job.brief.model_copy(update={"start_frame": start_frame, "portraits": portraits})
+    return job.model_copy(update={"brief": brief})
 
 
-def _view(job: Finishing, clip: str, recipe: Recipe, brief: Brief) -> _Version:
+def _view(job: Finishing, clip: str) -> _Version:
     scan = detectors.scan(job.root / clip, job.settings.scan, keep_thumbnails=True)
     heard = job.previous is not None and job.previous.handover.heard
-    return _Version(clip, recipe, scan, examine(job.root / clip, scan, brief, job.settings, neighbours_heard=heard))
+    findings = examine(job.root / clip, scan, job.brief, job.settings, neighbours_heard=heard)
+    return _Version(clip, Recipe(), scan, findings, range(scan.frames))
 
 
-def _join(job: Finishing, version: _Version, first: int, brief: Brief) -> Join | None:
+def _verdict(job: Finishing, version: _Version) -> VideoCriticVerdict:
+    return judge(version.scan, version.findings, job.brief, job.settings)
+
+
+def _join(job: Finishing, version: _Version, first: int) -> Join | None:
     """With the previous shot's tail, if the take carries on from it."""
-    tail = read_picture(brief.start_frame) if brief.continuous and brief.start_frame else None
+    tail = read_picture(job.brief.start_frame) if job.brief.continuous and job.brief.start_frame else None
     if tail is None:
         return None
     join = opening_join(tail, picture_at(job.root / version.clip, version.scan, first), version.findings)
     return None if is_jump(join, job.settings.joins) else join
 
 
-def _plan_colour(job: Finishing, take: _Version, kept: Salvage, brief: Brief) -> ColourPlan:
+def _plan_colour(job: Finishing, take: _Version, kept: Salvage) -> ColourPlan:
     assert take.scan.thumbnails is not None
-    allowed, settings = allowed_kinds(brief), job.settings.joins
-    # A fade that stays in the clip is a change of light, and would be graded flat.
-    fades = [f.kind for f in take.findings if f.kind in ("fade_in", "black") and f.severity == "info"]
-    if "colour_drift" in allowed or fades:
+    allowed, settings = allowed_kinds(job.brief), job.settings.joins
+    if "colour_drift" in allowed or any(hides_head(f) and f.end_frame >= kept.first for f in take.findings):
         return ColourPlan()
     thumbnails = take.scan.thumbnails[kept.first : kept.last + 1]
-    if job.scene_opener is not None and not brief.continuous and job.scene_opener.handover.mean_colour:
+    if job.scene_opener is not None and not job.brief.continuous and job.scene_opener.handover.mean_colour:
         return plan_cut(thumbnails, job.scene_opener.handover.mean_colour, settings)
-    join = None if "colour_shift" in allowed else _join(job, take, kept.first, brief)
-    owed = job.previous.handover.owed if job.previous and join else Grade()
-    return plan_chain(thumbnails, take.scan.fps, join, owed, brief, settings)
+    join = None if "colour_shift" in allowed else _join(job, take, kept.first)
+    look = job.previous.handover.look if job.previous and join else Look()
+    return plan_chain(thumbnails, take.scan.fps, join, look, job.brief, settings)
 
 
-def _repair(job: Finishing, take: _Version, recipe: Recipe, brief: Brief) -> _Version:
-    clip = f"{job.repair_folder}/{_stem(job, recipe)}.mp4"
-    if not (job.root / clip).exists():
+def _repair(job: Finishing, take: _Version, recipe: Recipe) -> _Version:
+    clip, origins = f"{job.repair_folder}/{_stem(job, recipe)}.mp4", timetable(take.scan, recipe)
+    repaired = None
+    with suppress(UnreadableMedia):
+        repaired = _view(job, clip)
+    if repaired is None or repaired.scan.frames != len(origins):
         repair(job.root / job.take, take.scan, recipe, job.root / clip)
-    # The trim has been held to the length already, and only a join needs the trimmed head to match.
-    again = brief.model_copy(update={"duration": None})
-    repaired = _view(job, clip, recipe, again)
+        repaired = _view(job, clip)
+    # These were settled on the take: a trim changes the length on purpose, and only a join needs the new head to match.
     settled = ("length", "start_mismatch")
     findings = [f for f in repaired.findings if f.kind not in settled]
-    findings += [f for f in take.findings if f.kind == "length"]
-    return _lenient(replace(repaired, findings=findings))
+    return _Version(clip, recipe, repaired.scan, findings + [f for f in take.findings if f.kind == "length"], origins)
 
 
-def _lenient(version: _Version) -> _Version:
-    """What a repair has had to leave, and a retake would hardly better, is a doubt and no more."""
-    findings = [
-        rated(f, "warning") if f.kind in COLOUR_KINDS and f.severity == "error" else f
-        for f in spare_spoken_holds(version.findings, version.scan.frames)
-    ]
+def _forgiven(version: _Version) -> _Version:
+    """The little that a repair leaves of a hold or a colour shift is a doubt, and not worth a retake."""
+
+    def is_slight(error: Finding) -> bool:
+        if error.kind in COLOUR_KINDS:
+            return error.measures["strength"] < _BEYOND_GRADING
+        return version.recipe != Recipe() and is_end_hold(error, version.scan.frames)
+
+    findings = [rated(f, "warning") if f.severity == "error" and is_slight(f) else f for f in version.findings]
     return replace(version, findings=findings)
 
 
-def _without_repair(job: Finishing, take: _Version, brief: Brief, failed: VideoCriticVerdict) -> Finished:
-    if all(f.kind in COLOUR_KINDS for f in take.findings if f.severity == "error"):
-        return _deliver(job, _lenient(take), brief, Grade())
-    return _reject(job, take, brief, f"A repair was tried, and did not pass the gate: {failed.notes[0]}")
+def _with_drift(take: _Version, plan: ColourPlan) -> _Version:
+    """Says why a take was graded when its join did not call for it."""
+    if not plan.keys or any(finding.kind in COLOUR_KINDS for finding in take.findings):
+        return take
+    message = f"The colour strays from the look that it should have: {in_words(plan.worst)}"
+    drift = Finding(
+        kind="colour_drift", start_frame=0, end_frame=take.scan.frames - 1, severity="error", message=message
+    )
+    return replace(take, findings=[*take.findings, drift])
 
 
-def _reject(job: Finishing, take: _Version, brief: Brief, *why: str) -> Finished:
-    verdict = judge(take.scan, take.findings, brief, job.settings)
+def _reject(job: Finishing, take: _Version, *why: str) -> Finished:
+    verdict = _verdict(job, take)
     return _finished(take, verdict.model_copy(update={"action": Action.RETAKE_SHOT, "notes": (*verdict.notes, *why)}))
 
 
-def _deliver(job: Finishing, version: _Version, brief: Brief, owed: Grade) -> Finished:
-    scan, findings = version.scan, version.findings
+def _deliver(job: Finishing, version: _Version, look: Look) -> Finished:
+    path, scan, settings = job.root / version.clip, version.scan, job.settings.joins
     assert scan.thumbnails is not None
     (opening, closing), sharpness = end_paces(scan), 1.0
-    if job.previous is not None and (join := _join(job, version, 0, brief)):
-        ends = (picture_at(job.root / version.clip, scan, index) for index in (0, scan.frames - 1))
-        sharpness = min(1.0, job.previous.handover.sharpness * join.sharpness * softening(*ends))
-        findings = findings + excuse(
-            judge_carry(job.previous.handover.pace, opening, sharpness, job.settings.joins), brief
-        )
-    verdict = judge(scan, findings, brief, job.settings)
+    if job.previous is not None and (join := _join(job, version, 0)):
+        within = softening(picture_at(path, scan, 0), picture_at(path, scan, scan.frames - 1))
+        sharpness = min(1.0, job.previous.handover.sharpness * join.sharpness * within)
+        carried = judge_carry(job.previous.handover.pace, opening, sharpness, settings)
+        version = replace(version, findings=version.findings + excuse(carried, job.brief))
+    verdict = _verdict(job, version)
     if not (verdict.approved or job.whole):
-        return _finished(version, verdict)
-    index, picture = choose_tail(job.root / version.clip, scan, findings, job.settings.joins)
-    index += version.recipe.trim_head
+        return _reject(job, version)
+    frame, picture = choose_tail(path, scan, version.findings, settings)
+    index = version.origins[frame]
     tail = Tail(index=index, path=f"{job.tail_folder}/{_stem(job, version.recipe)}/clean_frame_{index}.jpg")
     write_tail(job.root / tail.path, picture)
     handover = Handover(
-        owed=owed,
+        look=look,
         sharpness=round(sharpness, 3),
         pace=round(closing, 3),
         mean_colour=mean_colour(scan.thumbnails),
-        heard=brief.audio != "silent" and is_heard(scan),
+        heard=job.brief.audio != "silent" and is_heard(scan),
     )
     return _finished(version, verdict).model_copy(update={"tail": tail, "handover": handover})
 
@@ -187,14 +196,16 @@ def _finished(version: _Version, verdict: VideoCriticVerdict) -> Finished:
 
 def _remake(job: Finishing, finished: Finished) -> Finished:
     """Writes whichever of its files is missing."""
-    clip = job.root / finished.clip
-    if finished.clip != job.take and not clip.exists():
-        take = job.root / job.take
-        repair(take, detectors.scan(take, job.settings.scan, keep_thumbnails=True), finished.recipe, clip)
+    clip, origins = job.root / finished.clip, list(range(finished.frames))
+    if finished.recipe != Recipe():
+        scan = detectors.scan(job.root / job.take, job.settings.scan)
+        origins = timetable(scan, finished.recipe)
+        if not clip.exists():
+            repair(job.root / job.take, scan, finished.recipe, clip)
     if finished.tail is not None and not (job.root / finished.tail.path).exists():
-        index = finished.tail.index - finished.recipe.trim_head
+        frame = max(at for at, origin in enumerate(origins) if origin == finished.tail.index)
         findings = finished.verdict.shot.findings if finished.verdict.shot else ()
-        write_tail(job.root / finished.tail.path, without_captions(read_frames(clip, [index])[index], index, findings))
+        write_tail(job.root / finished.tail.path, without_captions(read_frames(clip, [frame])[frame], frame, findings))
     return finished
 
 

@@ -40,13 +40,27 @@ class Tail(BaseModel):
     path: str
 
 
+class Look(BaseModel):
+    """How a chain's colour stands against its first shot's."""
+
+    model_config = ConfigDict(frozen=True)
+
+    #: Would give the tail the first shot's look. It has been too slight to be worth a grade so far.
+    owed: Grade = Grade()
+    #: The same for changes that may or may not be drift. It falls due if a later shot proves them so.
+    doubted: Grade = Grade()
+    #: All the gradual change inside the chain's shots, graded or not, which tells drift by its repeating.
+    drifted: Grade = Grade()
+    #: A shot of the chain has been graded, so its model is known to drift.
+    graded: bool = False
+
+
 class Handover(BaseModel):
     """What the next shot needs to know of its chain, so that it never decodes an earlier one."""
 
     model_config = ConfigDict(frozen=True)
 
-    #: Would give the tail the look of the chain's first shot: drift that has been too slight to grade so far.
-    owed: Grade = Grade()
+    look: Look = Look()
     #: The tail's fine detail as a share of the first shot's.
     sharpness: float = 1.0
     #: How fast the picture moves at the end, in widths a second.

@@ -1,72 +1,80 @@
 """Plans the grade that keeps a take in the look of its chain's first shot."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from critic.brief import Brief
-from critic.drift import drift_readings, head_readings
+from critic.drift import find_drift, head_keys, is_proven
 from critic.joins import strength
 from critic.settings import JoinSettings
 from detectors import colour
 from detectors.frame import Pixels
 from detectors.grade import Grade
 from detectors.join import Join
+from orchestrator.post.finished import Look
 
 Keys = tuple[tuple[int, Grade], ...]
 
 #: A measurement under this share of what is worth a grade is codec noise, and is not carried down the chain.
 _NOISE = 0.25
+#: A chain that is known to drift is graded from this share on.
+_ONCE_GRADED = 0.5
 #: Across a cut the pictures show different things, so a match goes only this far in any channel.
 _MOST_ACROSS_CUT = 1.2
 
 
-@dataclass(frozen=True)
-class ColourPlan:
+class ColourPlan(NamedTuple):
     #: Counted from the first of the thumbnails. Empty when there is nothing worth a grade.
     keys: Keys = ()
-    #: The drift that is left for a later shot to make up.
-    owed: Grade = Grade()  # noqa: RUF009
-    #: Where the take is furthest from its look.
-    worst: colour.ColourShift = colour.ColourShift()  # noqa: RUF009
+    look: Look = Look()
+    #: Where the take is furthest from the colours that it should have.
+    worst: colour.ColourShift = colour.ColourShift()
 
 
 def plan_chain(
-    thumbnails: Pixels, fps: float, join: Join | None, owed: Grade, brief: Brief, settings: JoinSettings
+    thumbnails: Pixels, fps: float, join: Join | None, look: Look, brief: Brief, settings: JoinSettings
 ) -> ColourPlan:
-    """`join` is with the previous shot's tail, and None for the shot that opens a chain.
+    """`join` and `look` come from the previous shot; the shot that opens a chain has no join.
 
-    The head is matched to that tail, so the join does not show. What the chain still owes its first shot is
-    eased in over the clip, along with the cure for any drift inside it.
+    The head is matched to the previous tail, so the join does not show. What the chain still owes its first shot
+    is eased in over the clip, along with the cure for any drift inside it.
     """
+    last = len(thumbnails) - 1
+
+    def then(at: int, first: Grade, second: Grade) -> Grade:
+        return colour.combine(colour.colours_of(thumbnails[at]), first, second)
+
     keys = [(0, Grade())]
     if join is not None:
         matched = join.grade if strength(join.shift, settings) >= _NOISE else Grade()
-        head = head_readings(thumbnails, fps, matched, brief, settings)
-        keys = [(reading.frame, colour.combine(reading.colours, reading.grade, matched)) for reading in head]
-    (settled, base), last = keys[-1], len(thumbnails) - 1
-    drift = drift_readings(thumbnails, settled, fps, brief, settings, opens_chain=join is None)
-    keys += [(reading.frame, colour.combine(reading.colours, reading.grade, base)) for reading in drift]
+        keys = head_keys(thumbnails, fps, matched, brief, settings)
+    (settled, base), owed, doubted, drifted = keys[-1], look.owed, look.doubted, look.drifted
+    if drift := find_drift(thumbnails, settled, fps, brief, settings):
+        drifted = then(last, drift.end.grade, look.drifted)
+        if is_proven(drift, look.drifted if join else None, settings):
+            keys += [(at, then(at, grade, base)) for at, grade in drift.keys]
+            if drift.end.agreement(doubted) > 0.5:
+                owed, doubted = then(last, owed, doubted), Grade()
+        elif join is not None:
+            doubted = then(last, drift.end.grade, doubted)
     if owed != Grade():
-        keys += [(last, base)] if keys[-1][0] < last else []
-        keys = [
-            (
-                at,
-                colour.combine(
-                    colour.colours_of(thumbnails[at]), grade, colour.blend(Grade(), owed, at / max(1, last))
-                ),
-            )
-            for at, grade in keys
-        ]
-    return _if_worth_it(thumbnails, tuple(keys), settings)
+        keys += [(last, keys[-1][1])] if keys[-1][0] < last else []
+        keys = [(at, then(at, grade, colour.blend(Grade(), owed, at / max(1, last)))) for at, grade in keys]
+    worst = _worst(thumbnails, keys, settings)
+    if strength(worst, settings) < (_ONCE_GRADED if look.graded else 1):
+        return ColourPlan(look=Look(owed=keys[-1][1], doubted=doubted, drifted=drifted, graded=look.graded))
+    return ColourPlan(tuple(keys), Look(doubted=doubted, drifted=drifted, graded=True), worst)
 
 
 def plan_cut(thumbnails: Pixels, opener: tuple[float, float, float], settings: JoinSettings) -> ColourPlan:
     """Gives a shot the exposure and white balance of its scene's first shot, whose mean colour is `opener`."""
     ratios = (np.array(opener) + 1) / (np.array(mean_colour(thumbnails)) + 1)
     red, green, blue = ratios.clip(1 / _MOST_ACROSS_CUT, _MOST_ACROSS_CUT).round(4).tolist()
-    plan = _if_worth_it(thumbnails, ((0, Grade(slope=(red, green, blue))),), settings)
-    return plan if plan.keys else ColourPlan()
+    keys = ((0, Grade(slope=(red, green, blue))),)
+    worst = _worst(thumbnails, keys, settings)
+    return ColourPlan(keys, worst=worst) if strength(worst, settings) >= 1 else ColourPlan()
 
 
 def mean_colour(thumbnails: Pixels) -> tuple[float, float, float]:
@@ -75,7 +83,6 @@ def mean_colour(thumbnails: Pixels) -> tuple[float, float, float]:
     return red, green, blue
 
 
-def _if_worth_it(thumbnails: Pixels, keys: Keys, settings: JoinSettings) -> ColourPlan:
+def _worst(thumbnails: Pixels, keys: Sequence[tuple[int, Grade]], settings: JoinSettings) -> colour.ColourShift:
     shifts = [colour.shift_of(colour.colours_of(thumbnails[at]), grade) for at, grade in keys]
-    worst = max(shifts, key=lambda shift: strength(shift, settings))
-    return ColourPlan(keys=keys, worst=worst) if strength(worst, settings) >= 1 else ColourPlan(owed=keys[-1][1])
+    return max(shifts, key=lambda shift: strength(shift, settings))

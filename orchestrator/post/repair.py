@@ -24,18 +24,17 @@ _RED_601 = 0.299
 
 
 def repair(take: Path, scan: Scan, recipe: Recipe, output: Path) -> None:
-    first, last = recipe.trim_head, scan.frames - 1 - recipe.trim_tail
-    shown = _timetable(scan, first, last)
+    shown = timetable(scan, recipe)
     size = max(2, scan.width // 2 * 2), max(2, scan.height // 2 * 2)
     streams = [_picture(take, scan, size)]
     if scan.audio is not None and scan.audio.seconds > 0:
-        streams.append(_sound(take, float(scan.times[first]) - scan.audio.start, len(shown) / scan.fps))
+        streams.append(_sound(take, float(scan.times[shown[0]]) - scan.audio.start, len(shown) / scan.fps))
     with staged(output) as draft:
         encode = ffmpeg.output(*streams, target(draft), **_PICTURE, **(_SOUND if len(streams) > 1 else {}))
         run(encode, frames=_frames(take, shown, recipe, size))
 
 
-def mended(picture: Pixels, index: int, recipe: Recipe) -> Pixels:
+def _mended(picture: Pixels, index: int, recipe: Recipe) -> Pixels:
     """Frame `index` of the take, cropped and graded."""
     if recipe.crop is not None:
         x, y, width, height = recipe.crop
@@ -52,8 +51,9 @@ def _grade_at(keys: Sequence[tuple[int, Grade]], index: int) -> Grade:
     return colour.blend(keys[before][1], keys[min(before + 1, len(keys) - 1)][1], place - before)
 
 
-def _timetable(scan: Scan, first: int, last: int) -> list[int]:
+def timetable(scan: Scan, recipe: Recipe) -> list[int]:
     """The frame to show at each tick of a constant rate, so that a variable-rate take stays with its sound."""
+    first, last = recipe.trim_head, scan.frames - 1 - recipe.trim_tail
     times = (scan.times[first : last + 1] - scan.times[first]) * scan.fps
     nearest = np.searchsorted(times, np.arange(round(float(times[-1]))) + 0.5) - 1
     return [*(first + nearest).tolist(), last]
@@ -62,7 +62,7 @@ def _timetable(scan: Scan, first: int, last: int) -> list[int]:
 def _frames(take: Path, shown: list[int], recipe: Recipe, size: tuple[int, int]) -> Iterator[bytes]:
     repeats = np.bincount(shown).tolist()
     for index, picture in zip(range(shown[0], shown[-1] + 1), iter_frames(take, start=shown[0]), strict=False):
-        yield from [mended(picture, index, recipe)[: size[1], : size[0]].tobytes()] * repeats[index]
+        yield from [_mended(picture, index, recipe)[: size[1], : size[0]].tobytes()] * repeats[index]
 
 
 def _picture(take: Path, scan: Scan, size: tuple[int, int]) -> Stream:

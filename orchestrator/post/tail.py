@@ -21,18 +21,18 @@ _MARGIN = 2
 
 
 def choose_tail(clip: Path, scan: Scan, findings: Sequence[Finding], settings: JoinSettings) -> tuple[int, Pixels]:
-    """The last frame, unless a fade or a caption is on it, which happens when the shot allows one or is used whole.
+    """The last frame, unless a fault has had to stay on it: the shot allows it, speaks over it, or is used whole.
 
-    Neither may seed the next shot. A fade gives way to the last lit frame. So does a caption to the last frame
-    without it, if the next shot can open there without a jump; otherwise the caption is painted out.
+    A fade gives way to the last lit frame. A caption or a blur gives way to the last frame without it, if the
+    next shot can open there without a jump. Failing that, a caption is painted out.
     """
-    lit = _last_without(("black", "fade_out"), findings, scan.frames - 1)
+    unlit = [f for f in findings if f.kind in ("black", "fade_out")]
+    marred = [f for f in findings if f.kind == "burned_text" or (f.kind == "blurred_tail" and f.severity != "info")]
+    lit = _last_without(unlit, scan.frames - 1)
     index = scan.frames - 1 if lit is None else lit
     picture = picture_at(clip, scan, index)
-    clean = _last_without(("black", "fade_out", "fade_in", "burned_text"), findings, index)
-    if not _captions_on(index, findings):
-        return index, picture
-    if clean is not None:
+    clean = _last_without(unlit + marred, index)
+    if clean is not None and clean < index:
         earlier = picture_at(clip, scan, clean)
         if not is_jump(measure_join(picture, earlier), settings):
             return clean, earlier
@@ -41,7 +41,7 @@ def choose_tail(clip: Path, scan: Scan, findings: Sequence[Finding], settings: J
 
 def without_captions(picture: Pixels, index: int, findings: Sequence[Finding]) -> Pixels:
     mask = np.zeros(picture.shape[:2], np.uint8)
-    for x, y, width, height in [caption.box for caption in _captions_on(index, findings) if caption.box]:
+    for x, y, width, height in [f.box for f in findings if f.kind == "burned_text" and f.box and _spoils(f, index)]:
         edge = 2 + height // 6  # outlines and shadows
         mask[max(0, y - edge) : y + height + edge, max(0, x - edge) : x + width + edge] = 255
     return np.asarray(cv2.inpaint(picture, mask, 3, cv2.INPAINT_TELEA), np.uint8) if mask.any() else picture
@@ -53,15 +53,10 @@ def write_tail(path: Path, picture: Pixels) -> None:
         write_bytes(path, cv2.imencode(".jpg", picture, _JPEG)[1].tobytes())
 
 
-def _captions_on(index: int, findings: Sequence[Finding]) -> list[Finding]:
-    return [f for f in findings if f.kind == "burned_text" and _spoils(f, index)]
-
-
-def _last_without(kinds: Sequence[str], findings: Sequence[Finding], last: int) -> int | None:
-    faults = [finding for finding in findings if finding.kind in kinds]
+def _last_without(faults: Sequence[Finding], last: int) -> int | None:
     return next((at for at in range(last, -1, -1) if not any(_spoils(fault, at) for fault in faults)), None)
 
 
 def _spoils(finding: Finding, index: int) -> bool:
-    margin = 0 if finding.kind == "black" else _MARGIN
+    margin = _MARGIN if finding.kind in ("burned_text", "fade_out") else 0
     return finding.start_frame - margin <= index <= finding.end_frame + margin
