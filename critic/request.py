@@ -114,8 +114,8 @@ def opening_join(wanted: Pixels, head: Pixels, findings: list[Finding]) -> Join:
 
 def picture_at(path: Path, scan: Scan, index: int) -> Pixels:
     """The scan has kept the two frames that are nearly always the ones wanted."""
-    if (ends := getattr(scan, "ends", None)) is not None and index in (0, scan.frames - 1):
-        return ends[bool(index)].bgr()
+    if scan.ends is not None and index in (0, scan.frames - 1):
+        return scan.ends[bool(index)].bgr()
     return read_frames(path, [index])[index]
 
 

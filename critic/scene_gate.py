@@ -86,7 +86,8 @@ def evaluate_scene_gate(
 
 
 def _read_ends(path: Path, brief: Brief, settings: CriticSettings) -> _Ends:
-    scan = detectors.scan(path, settings.scan, keep_thumbnails=True)
+    no_captions = settings.scan.text.model_copy(update={"enabled": False})
+    scan = detectors.scan(path, settings.scan.model_copy(update={"text": no_captions}), keep_thumbnails=True)
     faults = errors_in(excuse(scan.findings, brief))
     holds = {f.start_frame > 0: f.end_frame - f.start_frame for f in faults if is_end_hold(f, scan.frames)}
     head, tail = picture_at(path, scan, 0), picture_at(path, scan, scan.frames - 1)

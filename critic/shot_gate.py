@@ -59,7 +59,7 @@ def examine(
         for finding in scan.findings
         if finding.kind not in SOUND_KINDS
     ]
-    language = "eng"
+    language = settings.scan.text.language
     if settings.read_text:
         findings = list(read_findings(path, findings, language))
     if brief.expected_text and (wrong := check_words(path, brief.expected_text, language)):
