@@ -6,12 +6,9 @@ half of the straight line that a pan or a wipe would follow. And every part of t
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from detectors.runs import Span
-from detectors.strip import Floats, Strip
-
-Curve = NDArray[np.float64]
+from detectors.strip import Curve, Floats, Strip
 
 #: Added to the energy of detail, so that the noise of an empty picture does not count.
 NOISE = 0.3

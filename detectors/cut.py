@@ -64,6 +64,8 @@ class _Search:
         lost = self.lost(at - 1, at)
         if lost < settings.lost:
             return False
+        if strip.after_flash[at]:  # several frames of motion lie in this one step
+            return lost >= settings.lost + settings.margin / 2
         around = max((self.lost(step - 1, step) for step in beside), default=0)
         return bool(max(spike, recoloured) > _SPIKE or lost - around >= settings.margin)
 

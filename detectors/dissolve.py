@@ -6,15 +6,20 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
-from detectors.blend import NOISE, Curve, contrast_misfit, fit_edges, in_step, misfit
+from detectors.blend import NOISE, contrast_misfit, fit_edges, in_step, misfit
 from detectors.finding import Finding, found
-from detectors.runs import Span
+from detectors.runs import Span, overlap
 from detectors.settings import DissolveSettings
-from detectors.strip import Floats, Strip, steps
+from detectors.strip import Curve, Floats, Strip, steps
 
 #: SSIM's usual constants for 8 bits.
 _C1, _C2 = (0.01 * 255) ** 2, (0.03 * 255) ** 2
+#: The share of a dissolve's change that one step may make.
+_LEAP = 0.6
+#: Blends this close are one dissolve.
+_JOIN_SECONDS = 0.12
 
 
 class _Candidate(NamedTuple):
@@ -56,37 +61,53 @@ def find_dissolves(
     taken[[0, len(strip), *cuts]] = True
     for first, last in fades:
         taken[first : last + 2] = True
-    dissolves = []
+    blends: dict[Span, tuple[float, float]] = {}
     tried: list[_Candidate] = []
     for candidate in sorted(_candidates(strip, ssim, lag, taken, settings), reverse=True):
-        _, first, last, *_ = candidate
+        first, last = candidate.first, candidate.last
         if taken[first + 1 : last + 1].any() or any(_alike(candidate, other) for other in tried):
             continue
         tried.append(candidate)
-        if steps(strip.small[[first, last]])[1] < settings.min_change:
-            continue
-        together = in_step(strip, first, last)
-        doubt = 0.5 * candidate.misfit + 0.3 * contrast_misfit(strip, first, last) + 0.5 * max(0, candidate.likeness)
-        if together - doubt < settings.certainty:
+        if (together := _confirm(strip, candidate, settings)) is None:
             continue
         walls = np.flatnonzero(taken)
         first, last = fit_edges(strip, (first, last), (walls[walls <= first][-1], walls[walls > last][0] - 1))
+        # Where the pictures move, the halves of one long dissolve can pass more easily than the whole.
+        for half in [span for span in blends if overlap(span, (first, last), strip.count(_JOIN_SECONDS))]:
+            if not taken[min(half[1], last) + 1 : max(half[0], first) + 1].any():
+                first, last = min(first, half[0]), max(last, half[1])
+                del blends[half]
         taken[first + 1 : last + 1] = True
-        dissolves.append(
-            found(
-                "dissolve",
-                strip.span(first + 1, last - 1),
-                f"dissolves to another picture over {(last - first - 1) / strip.fps:.1f} s",
-                ssim=ssim[max(0, first - lag) : last].min(),
-                misfit=candidate.misfit,
-                in_step=together,
-            )
+        blends[first, last] = candidate.misfit, together
+    return [
+        found(
+            "dissolve",
+            strip.span(first + 1, last - 1),
+            f"dissolves to another picture over {(last - first - 1) / strip.fps:.1f} s",
+            ssim=ssim[max(0, first - lag) : last].min(),
+            misfit=stray,
+            in_step=together,
         )
-    return dissolves
+        for (first, last), (stray, together) in blends.items()
+    ]
+
+
+def _confirm(strip: Strip, candidate: _Candidate, settings: DissolveSettings) -> float | None:
+    """The share of the picture that changes in step, if the span is a blend."""
+    first, last = candidate.first, candidate.last
+    change = steps(strip.small[[first, last]])[1]
+    if change < settings.min_change or np.abs(np.diff(strip.level[first : last + 1])).max() > _LEAP * change:
+        return None
+    # Motion spoils each test in its own way, so the worse the curves fit, the more of the picture must keep step.
+    doubt = 0.25 * candidate.misfit + 0.4 * contrast_misfit(strip, first, last) + 0.3 * max(0, candidate.likeness)
+    if doubt + settings.certainty > 1:
+        return None
+    together = in_step(strip, first, last)
+    return together if together >= max(settings.in_step, settings.certainty + doubt) else None
 
 
 def _candidates(
-    strip: Strip, ssim: Curve, lag: int, taken: np.ndarray, settings: DissolveSettings
+    strip: Strip, ssim: Curve, lag: int, taken: NDArray[np.bool_], settings: DissolveSettings
 ) -> Iterator[_Candidate]:
     detail, walls = strip.detail, np.cumsum(taken[:-1])
     energy = np.vecdot(detail, detail) / detail.shape[1] + NOISE

@@ -5,6 +5,7 @@ shadow or a door closing darkens the picture too, but its highlights stay bright
 """
 
 from collections.abc import Collection, Iterator
+from itertools import pairwise, product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,9 +13,9 @@ from numpy.typing import NDArray
 from detectors.finding import Finding, found
 from detectors.runs import Span, runs
 from detectors.settings import FadeSettings
-from detectors.strip import Strip
+from detectors.strip import Curve, Strip
 
-Curve = NDArray[np.float64]
+Positions = NDArray[np.intp]
 
 #: A step under this share of the ramp's usual one is no longer part of it.
 _KNEE = 0.22
@@ -22,69 +23,93 @@ _KNEE = 0.22
 _SLOWEST = 1.5
 #: How far highlights and contrast may lag behind the mean, as a share of their full values.
 _LAG = 0.22
+#: The share of a fade that one step may cover.
+_LEAP = 0.6
+#: A ramp may falter for this long.
+_WOBBLE_SECONDS = 0.08
+#: Most of a blank picture lies within this many levels, and it comes within this long of the ramp's foot.
+_BLANK, _FOOT_SECONDS = 8, 0.2
 
 
 def find_fades(strip: Strip, cuts: Collection[int], settings: FadeSettings) -> dict[Span, Finding]:
-    """By first and last position in the strip."""
+    """By first and last position in the strip. A fade-out is a fade-in played backwards."""
     fades = {}
-    for colour in (0, 255):
-        for backwards in (False, True):
-            order = np.arange(len(strip))[:: -1 if backwards else 1]
-            breaks = [len(strip) - at if backwards else at for at in cuts]
-            presence = np.abs(strip.level - colour)[order]
-            for foot, knee in _ramps(presence, breaks, strip, settings):
-                interrupted = foot == 0 or foot in breaks
-                if _scales(strip, order[foot : knee + 1], colour, interrupted, settings):
-                    # The flat frame and the full one are not part of the fade, unless the clip ends in mid-fade.
-                    first = foot if interrupted and presence[foot] > presence[foot + 1] / 4 else foot + 1
-                    span = tuple(sorted((int(order[first]), int(order[knee - 1]))))
-                    fades[span[0], span[1]] = _describe(strip, span[0], span[1], colour, backwards)
+    for colour, backwards in product((0, 255), (False, True)):
+        order = np.arange(len(strip))[:: -1 if backwards else 1]
+        breaks = {len(strip) - at if backwards else at for at in cuts}
+        presence = np.abs(strip.level - colour)[order]
+        for foot, knee in _ramps(presence, breaks, strip, settings):
+            ramp, lead_in = order[foot : knee + 1], order[max(0, foot - strip.count(_FOOT_SECONDS)) : foot + 1]
+            interrupted = foot == 0 or foot in breaks
+            whole = _reaches_blank(strip, ramp, lead_in, colour, settings) and _lag(strip, ramp, colour) < _LAG
+            if whole or (interrupted and _scales_exactly(strip, ramp, colour, settings)):
+                # The blank picture and the full one are not part of the fade.
+                faintest = foot if interrupted and presence[foot] > presence[foot + 1] / 4 else foot + 1
+                first, last = sorted((int(order[faintest]), int(order[knee - 1])))
+                fades[first, last] = _describe(strip, first, last, colour, out=backwards)
     return fades
 
 
-def _ramps(presence: Curve, breaks: list[int], strip: Strip, settings: FadeSettings) -> Iterator[Span]:
+def _ramps(presence: Curve, breaks: set[int], strip: Strip, settings: FadeSettings) -> Iterator[Span]:
     """Stretches over which the picture keeps growing, from the last faint frame to the first full one."""
-    steps = np.diff(presence)
-    whole = np.ones(len(steps), np.bool_)
-    whole[[at - 1 for at in breaks]] = False
-    bridge = strip.count(0.08)
-    for start, stop in runs(whole):
-        for first, last in runs(steps[start : stop + 1] > _SLOWEST / strip.fps, bridge):
-            first, last = start + first, start + last
-            if presence[last + 1] - presence[first] < settings.min_change:
+    steps, bridge = np.diff(presence), strip.count(_WOBBLE_SECONDS)
+    for start, stop in pairwise([0, *sorted(breaks), len(presence)]):
+        for run in runs(steps[start : stop - 1] > _SLOWEST / strip.fps, bridge):
+            first, last = start + run[0], start + run[1] + 1
+            if presence[last] - presence[first] < max(
+                settings.min_change, (1 - settings.remains_at_end) * presence[last]
+            ):
                 continue
-            if presence[first] > settings.remains_at_end * presence[last + 1]:
-                continue
-            rising = steps[first : last + 1]
+            rising = steps[first:last]
             # The faint end says most about the pace, since there the scene's own changes are scaled down.
-            gains = np.cumsum(np.maximum(rising, 0) / np.sqrt(presence[first + 1 : last + 2] + 1))
-            middle = np.searchsorted(gains, gains[-1] * np.array([0.2, 0.4, 0.6]))
-            usual = np.median(rising[middle[0] : middle[2] + 1])
-            steep = [run for run in runs(rising > _KNEE * usual, bridge) if run[1] >= middle[1]]
-            if steep and steep[0][1] - steep[0][0] >= strip.count(settings.min_seconds, 2):
-                yield first + steep[0][0], first + steep[0][1] + 1
+            gains = np.cumsum(np.maximum(rising, 0) / np.sqrt(presence[first + 1 : last + 1] + 1))
+            early, middle, late = np.searchsorted(gains, gains[-1] * np.array([0.2, 0.4, 0.6]))
+            pace = np.median(rising[early : late + 1])
+            steep = next((run for run in runs(rising > _KNEE * pace, bridge) if run[1] >= middle), None)
+            if steep and steep[1] - steep[0] >= strip.count(settings.min_seconds, 2):
+                foot, knee = first + steep[0], first + steep[1] + 1
+                if presence[knee] - presence[foot] >= max(settings.min_change, steps[foot:knee].max() / _LEAP):
+                    yield foot, knee
 
 
-def _scales(strip: Strip, positions: NDArray[np.intp], colour: int, interrupted: bool, settings: FadeSettings) -> bool:
-    """`positions` run from the faint end to the full one."""
-    presence = np.abs(strip.level[positions] - colour)
-    share, contrast = presence / presence[-1], strip.contrast[positions] / (strip.contrast[positions[-1]] + 1e-6)
-    rise = presence[-1] - presence[0]
-    if rise < settings.min_change or np.diff(presence).max() > 0.6 * rise:
+def _reaches_blank(strip: Strip, ramp: Positions, lead_in: Positions, colour: int, settings: FadeSettings) -> bool:
+    """Film fades to a grey, which shows only in the contrast. Under a title that stays, it shows only in the mean."""
+    share, contrast = _shares(strip, ramp, colour)
+    faint = (contrast[0] <= settings.remains and share[0] < 0.5) or (share[0] <= settings.remains and contrast[0] < 1)
+    if not faint:
         return False
-    # Film fades to a grey that shows only in the contrast, and a title that stays shows only in the mean.
-    complete = contrast[0] <= settings.remains or (share[0] <= settings.remains / 2 and contrast[0] < 1)
-    if not complete and not (interrupted and share[0] <= settings.remains_at_end):
-        return False
-    pixels = np.abs(strip.small[positions].reshape(len(positions), -1)[:, ::3].astype(np.int16) - colour)
-    highlights = np.percentile(pixels, 90, axis=1)
-    lag = np.median(highlights / max(1, highlights[-1]) - share)
-    if complete:
-        return bool(lag < _LAG and share[0] < 0.5)
-    return bool(abs(lag) < _LAG / 3 and np.abs(contrast - share).max() < _LAG / 2)
+    # A night scene is faint beside a bright one too, but the way from it is a dissolve.
+    low, high = np.percentile(strip.small[lead_in], [10, 90], axis=(1, 2))
+    return bool((high - low).min() <= _BLANK or strip.small[ramp[0]].max() < _BLANK * 2)
 
 
-def _describe(strip: Strip, first: int, last: int, colour: int, out: bool) -> Finding:
+def _scales_exactly(strip: Strip, ramp: Positions, colour: int, settings: FadeSettings) -> bool:
+    """With no blank picture to show for it, a fade must shrink mean, highlights and contrast by the same gain."""
+    share, contrast = _shares(strip, ramp, colour)
+    return bool(
+        share[0] <= settings.remains_at_end
+        and np.abs(contrast - share).max() < _LAG / 2
+        and abs(_lag(strip, ramp, colour)) < _LAG / 3
+    )
+
+
+def _shares(strip: Strip, ramp: Positions, colour: int) -> tuple[Curve, Curve]:
+    """How much of the full picture's mean and contrast each picture has."""
+    presence, contrast = np.abs(strip.level[ramp] - colour), strip.contrast[ramp]
+    return presence / presence[-1], contrast / (contrast[-1] + 1e-6)
+
+
+def _lag(strip: Strip, ramp: Positions, colour: int) -> float:
+    """How much more of the highlights is left than of the mean, part of the way through."""
+    pixels = np.abs(strip.small[ramp].reshape(len(ramp), -1)[:, ::3].astype(np.int16) - colour)
+    share, _ = _shares(strip, ramp, colour)
+    # The lower mark passes under a title; the upper one finds a small lit figure in the dark.
+    lower, upper = np.percentile(pixels, [90, 98], axis=1)
+    highlights = lower if lower[-1] > pixels[-1].mean() else upper
+    return float(np.median(highlights / max(1, highlights[-1]) - share))
+
+
+def _describe(strip: Strip, first: int, last: int, colour: int, *, out: bool) -> Finding:
     span = strip.span(first, last)
     start, end = strip.level[max(0, first - 1)], strip.level[min(len(strip) - 1, last + 1)]
     way = f"{'out to' if out else 'in from'} {'white' if colour else 'black'}"

@@ -2,19 +2,19 @@
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from detectors.finding import Finding, found
 from detectors.frame import Pixels
 from detectors.settings import FlickerSettings
+from detectors.strip import Curve
 
 #: Added to every level, so that noise in the shadows is not a large ratio.
 _SHADOW = 4.0
 
 
-def gain_steps(small: Pixels) -> NDArray[np.float64]:
+def gain_steps(small: Pixels) -> Curve:
     """The log gain on the frame before that most of the picture shares. A fire or a sign lights it unevenly."""
-    count, height, width = small.shape
+    count, _, width = small.shape
     cells = cv2.resize(
         small.reshape(-1, width).astype(np.float32), None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA
     )
@@ -26,7 +26,7 @@ def gain_steps(small: Pixels) -> NDArray[np.float64]:
     return np.asarray(np.r_[0.0, np.maximum(low, 0) + np.minimum(high, 0)], np.float64)
 
 
-def find_flicker(gains: NDArray[np.float64], fps: float, settings: FlickerSettings) -> list[Finding]:
+def find_flicker(gains: Curve, fps: float, settings: FlickerSettings) -> list[Finding]:
     longest = max(1, round(settings.swing_seconds * fps))
     groups: list[list[tuple[int, int, float]]] = []
     for swing in _swings(gains, settings.depth, longest):
@@ -45,7 +45,7 @@ def find_flicker(gains: NDArray[np.float64], fps: float, settings: FlickerSettin
     return findings
 
 
-def _swings(gains: NDArray[np.float64], depth: float, longest: int) -> list[tuple[int, int, float]]:
+def _swings(gains: Curve, depth: float, longest: int) -> list[tuple[int, int, float]]:
     """The first and last step of each quick rise or fall, and its size."""
     way = np.sign(gains) * (np.abs(gains) > depth / (2 * longest))
     starts = np.flatnonzero(np.diff(way, prepend=2))

@@ -10,81 +10,92 @@ from detectors.finding import Finding, Severity, found
 from detectors.frame import Pixels
 from detectors.runs import Span, overlap, runs
 from detectors.settings import FreezeSettings
-from detectors.strip import differences
+from detectors.strip import Curve, differences
 
 Flags = NDArray[np.bool_]
 
+#: Frames whose mean difference is under this are copies: an encoder has touched a few pixels at most.
+_COPY = 0.002
 #: A jump is the encoder's when it has at most one more within this many seconds. More than that is a slow frame rate.
 _LONE_SECONDS = 0.17
+#: The motion on either side of a hold is taken over this long.
+_BESIDE_SECONDS = 0.2
 #: A blink changes less than this share of the picture.
 _BLINK_SHARE = 0.01
 
 
-def still_steps(small: Pixels, keys: Flags, fps: float, settings: FreezeSettings) -> tuple[Flags, NDArray[np.float64]]:
+def still_steps(small: Pixels, keys: Flags, fps: float, settings: FreezeSettings) -> tuple[Flags, Curve]:
     """Whether each frame continues a still picture, and the share of it that has moved since the frame before."""
     change = differences(small)
     local, mean = change.max(axis=1), change.mean(axis=1)
     loud = (local > settings.local_motion) | (mean >= settings.motion)
-    lone = _count(loud & ~keys, max(1, round(_LONE_SECONDS * fps))) <= 2
+    reach = max(1, round(_LONE_SECONDS * fps))
+    lone = np.convolve(loud & ~keys, np.ones(2 * reach + 1))[reach:-reach] <= 2
     jumps = (local <= settings.codec_jump) & (keys | (loud & lone))
     length = max(3, round(settings.noted_seconds * fps) - 1)
-    still = np.zeros(len(small), np.bool_)
-    for first, last in runs(~loud | jumps):
-        first = max(first, 1)
-        if last - first + 1 < length:
-            continue
-        # Adding up the steps, less the encoder's jumps, shows motion too slow for any one step to show.
-        moves = np.diff(small[first - 1 : last + 1].astype(np.int16), axis=0, prepend=small[first - 1 : first])
-        moves[1:][jumps[first : last + 1]] = 0
-        travel = np.cumsum(moves, axis=0, out=moves)
-        drift = np.abs(travel[length:] - travel[:-length]).max(axis=(1, 2))
-        for start, end in runs(drift <= settings.local_motion):
-            still[first + start : first + end + length] = True
+    calm, still = ~loud | jumps, np.zeros(len(small), np.bool_)
+    calm[0] = False
+    for first, last in runs(calm):
+        if last - first + 1 >= length:
+            steps = slice(first, last + 1)
+            still[steps] = _unmoving(small[first - 1 : last + 1], jumps[steps], mean[steps] <= _COPY, length, settings)
     for first, _ in runs(still):
         # After fast motion an encoder takes a few frames to sharpen the held picture.
-        while first > 1 and local[first - 1] <= min(settings.codec_jump, local[max(0, first - 5) : first].max() / 5):
-            first -= 1
-            still[first] = True
+        for step in range(first - 1, 0, -1):
+            if local[step] > min(settings.codec_jump, local[max(0, step - 4) : step].max() / 5):
+                break
+            still[step] = True
     return still, (change > settings.codec_jump / 2).mean(axis=1)
 
 
+def _unmoving(pictures: Pixels, jumps: Flags, copies: Flags, length: int, settings: FreezeSettings) -> Flags:
+    """Adding up the steps, less the encoder's jumps, shows motion too slow for any one step to show."""
+    moves = np.diff(pictures.astype(np.int16), axis=0, prepend=pictures[:1])
+    moves[1:][jumps] = 0
+    travel = np.cumsum(moves, axis=0, out=moves)
+    steady = np.abs(travel[length:] - travel[:-length]).max(axis=(1, 2)) <= settings.local_motion
+    copied = np.convolve(copies, np.ones(length), "valid") >= length / 2
+    for first, last in runs(steady):
+        if np.abs(travel[last + length] - travel[first]).max() > 2 * settings.local_motion:
+            steady[first : last + 1] = copied[first : last + 1]
+    return np.convolve(steady, np.ones(length)) > 0
+
+
 def find_freezes(
-    still: Flags,
-    moved: NDArray[np.float64],
-    motion: NDArray[np.float64],
-    edits: Sequence[Span],
-    fps: float,
-    settings: FreezeSettings,
+    still: Flags, moved: Curve, motion: Curve, edits: Sequence[Span], fps: float, settings: FreezeSettings
 ) -> list[Finding]:
     """`edits` are the cuts, fades and dissolves."""
-    last = len(still) - 1
-    holds = [(first - 1, end) for first, end in runs(still)]
-    stops = [(0, 0), *holds, (last, last)]
+    end = len(still) - 1
+    holds = [(first - 1, last) for first, last in runs(still)]
     blinks = [
         1 < after[0] - before[1] <= settings.blink_seconds * fps
         and moved[before[1] + 1 : after[0] + 1].max() < _BLINK_SHARE
-        for before, after in pairwise(stops)
+        for before, after in pairwise([(0, 0), *holds, (end, end)])
     ]
     findings = []
-    for number, (first, end) in enumerate(holds):
-        seconds, whole = (end - first + 1) / fps, (first, end) == (0, last)
-        if not whole and np.median(motion[first + 1 : end + 1]) > settings.grain:
+    for number, hold in enumerate(holds):
+        seconds = (hold[1] - hold[0] + 1) / fps
+        severity: Severity = "info"
+        if hold == (0, end):
+            severity, message = "error", "frozen throughout"
+        elif not _stops_dead(hold, motion, fps, settings):
             continue
-        severity: Severity = "error" if seconds >= settings.min_seconds or whole else "info"
-        place = "throughout" if whole else f"for {seconds:.1f} s"
-        message = f"frozen {place}{'' if whole else ' at the start' if first == 0 else ' at the end' * (end == last)}"
-        if any(blinks[number : number + 2]):
-            severity, message = "info", f"still {place}, but for a small movement"
-        elif not whole and _fills_shot((first, end), last, edits):
-            severity, message = "info", f"a still picture, shown {place}"
-        findings.append(found("frozen", (first, end), message, severity, seconds=seconds))
+        elif any(blinks[number : number + 2]):
+            message = f"still for {seconds:.1f} s, but for a small movement"
+        elif all(edge in (0, end) or any(overlap((edge, edge), edit, 2) for edit in edits) for edge in hold):
+            message = f"a still picture, such as a title card, shown for {seconds:.1f} s"
+        else:
+            severity = "error" if seconds >= settings.min_seconds else "info"
+            place = " at the start" if hold[0] == 0 else " at the end" if hold[1] == end else ""
+            message = f"frozen for {seconds:.1f} s{place}"
+        findings.append(found("frozen", hold, message, severity, seconds=seconds))
     return findings
 
 
-def _fills_shot(hold: Span, last: int, edits: Sequence[Span]) -> bool:
-    """A title card or a photograph in an edit."""
-    return all(edge in (0, last) or any(overlap((edge, edge), edit, 2) for edit in edits) for edge in hold)
-
-
-def _count(flags: Flags, reach: int) -> NDArray[np.int_]:
-    return np.convolve(flags, np.ones(2 * reach + 1, np.int_))[reach:-reach]
+def _stops_dead(hold: Span, motion: Curve, fps: float, settings: FreezeSettings) -> bool:
+    """The frames are copies, or the motion stops and starts at once. In a lull it dies away and grain goes on."""
+    first, last = hold
+    inside, reach = motion[first + 1 : last + 1], max(2, round(_BESIDE_SECONDS * fps))
+    sides = (motion[max(1, first + 1 - reach) : first + 1], motion[last + 1 : last + 1 + reach])
+    outside = min(np.median(side) + side.mean() for side in sides if len(side)) / 2
+    return bool(np.percentile(inside, 25) <= _COPY or outside > settings.stop_ratio * np.median(inside))

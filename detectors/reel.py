@@ -14,7 +14,7 @@ from detectors.flicker import find_flicker, gain_steps
 from detectors.frame import Frame
 from detectors.freeze import find_freezes, still_steps
 from detectors.ramp_gate import find_ramps
-from detectors.runs import span_of
+from detectors.runs import runs, span_of
 from detectors.settings import ScanSettings
 from detectors.strip import Strip, steps
 from detectors.thumbnail import Thumbnail, shrink
@@ -99,7 +99,10 @@ def _reconcile(transitions: list[Finding], ramps: list[Finding], count: int) -> 
     gradual = [finding for finding in transitions if finding.kind != "cut"]
     for finding in (*gradual, *ramps):
         first, last = span_of(finding)
-        if not owned[first : last + 1].any():
+        free = runs(~owned[first : last + 1])
+        # A fade-out and the fade-in after it may both claim a frame or two of the blank between them.
+        if len(free) == 1 and free[0][1] - free[0][0] >= 0.75 * (last - first):
+            first, last = first + free[0][0], first + free[0][1]
             owned[first : last + 1] = True
-            kept.append(finding)
+            kept.append(finding.model_copy(update={"start_frame": first, "end_frame": last}))
     return kept + [cut for frame, cut in cuts.items() if not (owned[frame - 1] and owned[frame])]

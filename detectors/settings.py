@@ -32,8 +32,8 @@ class FreezeSettings(_Table):
     """A frame whose mean difference from the one before is under this is nominated."""
     local_motion: Level = 3
     """In a hold, no part of the picture changes by more than this, however slowly."""
-    grain: Level = 0.2
-    """A still picture whose frames differ by more than this on average is live, unless nothing ever moves."""
+    stop_ratio: Ratio = 10
+    """Unless its frames are exact copies, a hold has this many times less motion than the frames beside it."""
     codec_jump: Level = 12
     """An encoder may shift part of a held picture by this much, at a keyframe or in a lone frame."""
     blink_seconds: Seconds = 0.5
@@ -45,7 +45,7 @@ class FreezeSettings(_Table):
 
 
 class CutSettings(_Table):
-    lost: Share = 0.5
+    lost: Share = 0.55
     """The share of the picture's detail that cannot be followed across a cut."""
     margin: Share = 0.27
     """How much more is lost there than in the steps on either side."""
@@ -87,8 +87,10 @@ class DissolveSettings(_Table):
     """The detail at the two ends correlates under this."""
     misfit: Share = 0.5
     """How far the detail may stray from that of a blend, as a share of how far it strays from a straight line."""
-    certainty: Share = 0.25
-    """The share of pixels that change in step, less the misfits and the likeness, must reach this."""
+    in_step: Share = 0.38
+    """The least share of the changing pixels that are part of the way there together, in mid-dissolve."""
+    certainty: Share = 0.23
+    """That share, less a part of the misfits and of the likeness, must reach this."""
 
 
 class FlickerSettings(_Table):

@@ -16,6 +16,7 @@ from detectors.runs import Span, runs
 from detectors.settings import CutSettings
 
 Floats = NDArray[np.float32]
+Curve = NDArray[np.float64]
 
 #: A picture with less contrast than this is blank.
 FLAT = 2.0
@@ -53,16 +54,16 @@ class Strip:
         return int(self._kept[first]), int(after) - 1
 
     @cached_property
-    def level(self) -> NDArray[np.float64]:
+    def level(self) -> Curve:
         """Mean luma."""
         return np.asarray(self.small.mean(axis=(1, 2)), np.float64)
 
     @cached_property
-    def contrast(self) -> NDArray[np.float64]:
+    def contrast(self) -> Curve:
         return contrast(self.small)
 
     @cached_property
-    def motion(self) -> NDArray[np.float64]:
+    def motion(self) -> Curve:
         return steps(self.small)
 
     @cached_property
@@ -76,7 +77,7 @@ def band_pass(picture: Pixels) -> Floats:
     return np.asarray(cv2.GaussianBlur(pixels, (3, 3), 0.6) - cv2.blur(pixels, (7, 7)), np.float32)
 
 
-def contrast(frames: Pixels) -> NDArray[np.float64]:
+def contrast(frames: Pixels) -> Curve:
     """The standard deviation of each frame."""
     return np.array([cv2.meanStdDev(picture)[1].item() for picture in frames])
 
@@ -90,20 +91,20 @@ def differences(frames: Pixels, lag: int = 1) -> Pixels:
     return result
 
 
-def steps(frames: Pixels) -> NDArray[np.float64]:
+def steps(frames: Pixels) -> Curve:
     """The mean difference of each frame from the one before."""
     rows = differences(frames)
     return np.asarray(rows.sum(axis=1, dtype=np.uint32) / rows.shape[1], np.float64)
 
 
-def _repeats(motion: NDArray[np.float64], fps: float) -> NDArray[np.bool_]:
+def _repeats(motion: Curve, fps: float) -> NDArray[np.bool_]:
     reach = max(1, round(fps * _REPEAT_SECONDS))
     largest = sliding_window_view(np.pad(motion, reach), reach).max(axis=1)
     around = np.minimum(largest[: len(motion)], largest[reach + 1 :])
     return np.asarray(motion < np.minimum(_REPEAT_LEVELS, _REPEAT_SHARE * around))
 
 
-def _flashes(level: NDArray[np.float64], fps: float, settings: CutSettings) -> NDArray[np.bool_]:
+def _flashes(level: Curve, fps: float, settings: CutSettings) -> NDArray[np.bool_]:
     """Brief peaks of brightness that arrive at once. The peak of a fade through white arrives slowly."""
     width = max(1, round(fps * settings.flash_seconds)) + 1
     troughs = sliding_window_view(np.pad(level, width - 1, mode="edge"), width).min(axis=1)
