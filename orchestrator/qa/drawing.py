@@ -17,8 +17,12 @@ def ruling(verdict: VideoCriticVerdict) -> str:
     return "pass" if verdict.approved else _RULINGS.get(verdict.action, "low score")
 
 
-def widest_first(findings: Sequence[Finding]) -> list[tuple[int, Finding]]:
-    return sorted(enumerate(findings), key=lambda placed: placed[1].start_frame - placed[1].end_frame)
+def worth_marking(findings: Sequence[Finding], frames: int) -> list[tuple[int, Finding]]:
+    """Each with its place in the list, widest first so that none is hidden. A note on the whole clip has no mark."""
+    placed = [
+        (n, f) for n, f in enumerate(findings) if f.severity != "info" or f.end_frame - f.start_frame + 1 < frames
+    ]
+    return sorted(placed, key=lambda pair: pair[1].start_frame - pair[1].end_frame)
 
 
-TEMPLATE_GLOBALS = {"ruling": ruling, "span": span, "timecode": timecode, "widest_first": widest_first}
+TEMPLATE_GLOBALS = {"ruling": ruling, "span": span, "timecode": timecode, "worth_marking": worth_marking}

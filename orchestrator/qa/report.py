@@ -18,7 +18,7 @@ def write_report(results: Results, target: Path) -> None:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals.update(TEMPLATE_GLOBALS)
+    templates.globals.update(TEMPLATE_GLOBALS, path=Path)
     page = templates.get_template("report.html").render(results=results)
     try:
         write_bytes(target, page.encode(errors="replace"))

@@ -66,7 +66,8 @@ def decisions() -> dict[str, Any]:
         price=result.price,
         over_budget=result.price > 0 and not sight.ledger.affords(result.plan.least),
     )
-    return {"seen": seen, "question": _question(sight, drafts), "consequence": consequence}
+    chained = drafts[0].action == "retake" and bool(sight.plan.following(sight.plan.step(drafts[0].shot)))
+    return {"seen": seen, "question": _question(sight, drafts), "consequence": consequence, "chained": chained}
 
 
 @actions.post("/shots/<shot>/file")

@@ -1,8 +1,9 @@
 """The Flask application for one episode."""
 
 import mimetypes
+import os
 
-from flask import Blueprint, Flask, Response, jsonify, render_template, request
+from flask import Blueprint, Flask, Response, current_app, jsonify, render_template, request
 from pydantic import ValidationError
 from werkzeug.exceptions import HTTPException
 
@@ -55,6 +56,8 @@ def _explain(error: Exception) -> Response:
         status, problems = 400, ["The request is not one that the page sends. Reload the page."]
     elif isinstance(error, OSError):
         heading, problems = "A file cannot be read or written", [f"{error.filename}: {error.strerror}."]
+    elif os.environ.get("ORCH_DEBUG"):
+        current_app.logger.error("%s", request.path, exc_info=error)
     if request.method == "POST" or status == 403:
         response = jsonify(problems=problems)
     else:

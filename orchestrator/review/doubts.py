@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from orchestrator.graph.plan import State, Step
 from orchestrator.review.lookout import Sight
 
-HEADINGS = {
+_HEADINGS = {
     "held": "To decide",
     "portrait": "Portrait overridden",
-    "join": "Doubtful joins",
+    "join": "Doubtful join",
+    "warning": "Warning",
     "repaired": "Repaired",
-    "remark": "Other warnings",
 }
 _REPAIRS = {
     "TRIM_STATIC": "held frames trimmed",
@@ -27,12 +27,16 @@ class Doubt:
     step: Step
     words: str
 
+    @property
+    def heading(self) -> str:
+        return "Uncertain" if self.step.state is State.UNCERTAIN else _HEADINGS[self.kind]
+
 
 def find_doubts(sight: Sight) -> list[Doubt]:
     """One for each shot at most. A person's approval settles all but a held shot's."""
     joins = dict(_doubtful_joins(sight))
     doubts = (_doubt(step, sight, joins.get(step.id)) for step in sight.plan.steps)
-    return sorted(filter(None, doubts), key=lambda doubt: list(HEADINGS).index(doubt.kind))
+    return sorted(filter(None, doubts), key=lambda doubt: list(_HEADINGS).index(doubt.kind))
 
 
 def unjudged(sight: Sight) -> list[Step]:
@@ -62,9 +66,10 @@ def _doubt(step: Step, sight: Sight, join: str | None) -> Doubt | None:
         return Doubt("portrait", step, overridden.message)
     if join:
         return Doubt("join", step, join)
-    if step.finished and step.finished.repairs:
-        return Doubt("repaired", step, repair_words(step.finished.repairs))
-    return Doubt("remark", step, remarks[0].message) if remarks else None
+    if remarks:
+        return Doubt("warning", step, remarks[0].message)
+    repairs = step.finished.repairs if step.finished else ()
+    return Doubt("repaired", step, repair_words(repairs)) if repairs else None
 
 
 def _doubtful_joins(sight: Sight) -> Iterator[tuple[str, str]]:

@@ -32,4 +32,5 @@ def guard(app: Flask, port: int) -> None:
     @app.after_request
     def confine(response: Response) -> Response:
         response.headers.update(_HEADERS)
+        response.headers.setdefault("Cache-Control", "no-store")
         return response

@@ -31,6 +31,7 @@ class Library:
 
     def file(self, token: str) -> Path:
         file = self._files.get(token)
-        if file is None or not file.is_file():
+        # A link that is only named like a take may lead to any file on the machine.
+        if file is None or not file.is_file() or file.resolve().suffix.lower() not in _MEDIA_SUFFIXES:
             abort(404)
         return file

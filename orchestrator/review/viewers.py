@@ -39,8 +39,10 @@ class Viewer:
         return f"take-{self.take.uid}{'-before' if self.before_repair else ''}"
 
     @property
-    def findings(self) -> tuple[Finding, ...]:
-        return self.verdict.shot.findings if self.verdict and self.verdict.shot else ()
+    def findings(self) -> list[Finding]:
+        """In order of time, with mere notes last."""
+        found = self.verdict.shot.findings if self.verdict and self.verdict.shot else ()
+        return sorted(found, key=lambda finding: finding.severity == "info")
 
     @property
     def notes(self) -> list[str]:

@@ -2,14 +2,13 @@
 
 from flask import Blueprint, abort, render_template, request
 
-from critic.kinds import ALLOWABLE
 from orchestrator.errors import InputError
 from orchestrator.graph.plan import State, Step
 from orchestrator.post.timeline import lay_out
 from orchestrator.production.cutting import edit_of
 from orchestrator.review.cards import awaited, cards_of
 from orchestrator.review.desk import desk
-from orchestrator.review.doubts import HEADINGS, find_doubts, unjudged
+from orchestrator.review.doubts import find_doubts, unjudged
 from orchestrator.review.lookout import Sight
 from orchestrator.review.previews import loop_frames
 from orchestrator.review.viewers import finished_of, viewers_of
@@ -21,12 +20,12 @@ FACES_A_PAGE = 12
 
 
 @views.get("/")
-def episode() -> str:
-    return _page("episode.html", desk().lookout.look(), headings=HEADINGS)
+def episode() -> bytes:
+    return _page("episode.html", desk().lookout.look())
 
 
 @views.get("/shots/<shot>")
-def shot(shot: str) -> str:
+def shot(shot: str) -> bytes:
     sight = desk().lookout.look()
     try:
         step = sight.plan.step(shot)
@@ -44,12 +43,11 @@ def shot(shot: str) -> str:
         after=steps[place + 1] if place + 1 < len(steps) else None,
         join=_join(before, step),
         next_doubt=_next_doubt(sight, place),
-        allowable=ALLOWABLE,
     )
 
 
 @views.get("/faces")
-def faces() -> str:
+def faces() -> bytes:
     sight = desk().lookout.look()
     steps = unjudged(sight)
     last = max(0, len(steps) - 1) // FACES_A_PAGE + 1
@@ -58,29 +56,29 @@ def faces() -> str:
 
 
 @views.get("/inbox")
-def inbox() -> str:
+def inbox() -> bytes:
     sight = desk().lookout.look()
     return _page("inbox.html", sight, cards=cards_of(sight))
 
 
 @views.get("/film")
-def film() -> str:
+def film() -> bytes:
     sight = desk().lookout.look()
     timeline = lay_out(edit_of(sight.project, sight.plan, sight.ledger))
     placements = {placement.event.shot: placement for placement in timeline.placements}
     return _page("film.html", sight, timeline=timeline, placements=placements, fps=float(timeline.rate))
 
 
-def _page(template: str, sight: Sight, **context: object) -> str:
+def _page(template: str, sight: Sight, **context: object) -> bytes:
     return render_template(
         template,
         sight=sight,
-        doubts=find_doubts(sight),
+        doubts={doubt.step.id: doubt for doubt in find_doubts(sight)},
         faces=unjudged(sight),
         awaited=awaited(sight.plan),
         approved=sum(step.state is State.APPROVED for step in sight.plan.steps),
         **context,
-    )
+    ).encode(errors="replace")
 
 
 def _join(before: Step | None, step: Step) -> dict[str, object]:

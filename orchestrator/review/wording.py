@@ -25,8 +25,13 @@ def shot_name(shot: str) -> str:
     return f"Scene {scene}" + (f" · shot {number}" if number else "")
 
 
+def shot_number(shot: str) -> str:
+    """`ep01_scene03_shot02` is "03.02"."""
+    return shot.rpartition("_scene")[2].replace("_shot", ".")
+
+
 def dollars(amount: float) -> str:
     return f"${amount:,.2f}"
 
 
-FILTERS = {word.__name__: word for word in (tone, state_words, shot_name, dollars)}
+FILTERS = {word.__name__: word for word in (tone, state_words, shot_name, shot_number, dollars)}

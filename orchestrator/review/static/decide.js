@@ -30,6 +30,7 @@ function show(preview) {
   seen = preview.seen;
   document.getElementById("question").textContent = preview.question;
   document.getElementById("consequence").innerHTML = preview.consequence; // rendered, and escaped, by the server
+  form.keep_following.parentElement.hidden = !preview.chained;
   confirm.disabled = !seen;
 }
 

@@ -47,7 +47,7 @@ function ask(wish) {
 }
 
 function allow() {
-  const finding = selected?.querySelector(".finding[aria-current]") ?? selected?.querySelector("[data-allowable]");
+  const finding = selected?.querySelector(".finding[aria-current]") ?? selected?.querySelector("[data-fault]");
   if (!finding) return say("This take has no finding to allow.", "info");
   ask({ action: "allow", finding: finding.dataset.kind });
 }
