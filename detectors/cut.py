@@ -57,27 +57,32 @@ class _Search:
             # A fade has even steps. The way back out of the same blank picture is not one of them.
             rivals = [step for step in beside if self._same_way(at, step) or not self._flat(step)]
             return bool(strip.motion[at] > _SPIKE * strip.motion[rivals].max(initial=0))
-        spike = strip.motion[at] / (strip.motion[beside].max(initial=0) + 0.1)
-        recoloured = self.colour[at] / (self.colour[beside].max(initial=0) + 0.3)
-        if self.moved[at] < settings.lost or max(spike, recoloured) < 1.1:
+        spike = max(
+            strip.motion[at] / (strip.motion[beside].max(initial=0) + 0.1),
+            self.colour[at] / (self.colour[beside].max(initial=0) + 0.3),
+        )
+        if self.moved[at] < settings.lost or spike <= 1:
             return False
         lost = self.lost(at - 1, at)
+        if strip.after_flash[at]:  # several frames of motion lie in this one step
+            return lost >= settings.lost_alone
         if lost < settings.lost:
             return False
-        if strip.after_flash[at]:  # several frames of motion lie in this one step
-            return lost >= settings.lost + settings.margin / 2
         around = max((self.lost(step - 1, step) for step in beside), default=0)
-        return bool(max(spike, recoloured) > _SPIKE or lost - around >= settings.margin)
+        # The less the step stands out in size, the more it must in what is lost.
+        return bool(
+            (lost - around) * min(spike, _SPIKE) >= settings.margin or (spike > _SPIKE and lost >= settings.lost_alone)
+        )
 
     def double_step(self, at: int) -> tuple[int, ...]:
         """A cut with one blended frame in it, as rate conversion leaves, or a shot of one frame."""
-        motion, least = self.strip.motion, self.settings.lost
+        motion, least = self.strip.motion, self.settings.lost_alone
         if at + 1 >= len(motion) or self._flat(at) or self._flat(at + 1):
             return ()
         outside = self._within(at - 1, at + 2)
         if not outside or motion[at : at + 2].min() < _SPIKE * motion[outside].max():
             return ()
-        if min(self.lost(at - 1, at), self.lost(at, at + 1)) >= least + self.settings.margin / 2:
+        if min(self.lost(at - 1, at), self.lost(at, at + 1)) >= least:
             return at, at + 1
         across = steps(self.strip.small[at - 1 : at + 2 : 2])[1]
         blended = motion[at : at + 2].sum() < 1.25 * across and self.lost(at - 1, at + 1) >= least

@@ -74,8 +74,10 @@ def find_dissolves(
         first, last = fit_edges(strip, (first, last), (walls[walls <= first][-1], walls[walls > last][0] - 1))
         # Where the pictures move, the halves of one long dissolve can pass more easily than the whole.
         for half in [span for span in blends if overlap(span, (first, last), strip.count(_JOIN_SECONDS))]:
-            if not taken[min(half[1], last) + 1 : max(half[0], first) + 1].any():
-                first, last = min(first, half[0]), max(last, half[1])
+            whole = min(first, half[0]), max(last, half[1])
+            between = taken[min(half[1], last) + 1 : max(half[0], first) + 1]
+            if not between.any() and contrast_misfit(strip, *whole) < settings.misfit:
+                first, last = whole
                 del blends[half]
         taken[first + 1 : last + 1] = True
         blends[first, last] = candidate.misfit, together

@@ -38,7 +38,12 @@ def find_fades(strip: Strip, cuts: Collection[int], settings: FadeSettings) -> d
         order = np.arange(len(strip))[:: -1 if backwards else 1]
         breaks = {len(strip) - at if backwards else at for at in cuts}
         presence = np.abs(strip.level - colour)[order]
-        for foot, knee in _ramps(presence, breaks, strip, settings):
+        for foot, top in _ramps(presence, breaks, strip, settings):
+            # Brightness goes on rising through a short shot that fades in from black and out to white.
+            contrast = strip.contrast[order[foot : top + 1]]
+            knee = top if contrast.max() < max(_BLANK, 2 * contrast[-1]) else foot + int(contrast.argmax())
+            if knee - foot < 2:
+                continue
             ramp, lead_in = order[foot : knee + 1], order[max(0, foot - strip.count(_FOOT_SECONDS)) : foot + 1]
             interrupted = foot == 0 or foot in breaks
             whole = _reaches_blank(strip, ramp, lead_in, colour, settings) and _lag(strip, ramp, colour) < _LAG
@@ -63,8 +68,8 @@ def _ramps(presence: Curve, breaks: set[int], strip: Strip, settings: FadeSettin
             rising = steps[first:last]
             # The faint end says most about the pace, since there the scene's own changes are scaled down.
             gains = np.cumsum(np.maximum(rising, 0) / np.sqrt(presence[first + 1 : last + 1] + 1))
-            early, middle, late = np.searchsorted(gains, gains[-1] * np.array([0.2, 0.4, 0.6]))
-            pace = np.median(rising[early : late + 1])
+            early = np.searchsorted(gains, gains[-1] * np.linspace(0.1, 0.6, 11))
+            pace, middle = np.median(rising[early]), early[4]
             steep = next((run for run in runs(rising > _KNEE * pace, bridge) if run[1] >= middle), None)
             if steep and steep[1] - steep[0] >= strip.count(settings.min_seconds, 2):
                 foot, knee = first + steep[0], first + steep[1] + 1
@@ -103,10 +108,9 @@ def _lag(strip: Strip, ramp: Positions, colour: int) -> float:
     """How much more of the highlights is left than of the mean, part of the way through."""
     pixels = np.abs(strip.small[ramp].reshape(len(ramp), -1)[:, ::3].astype(np.int16) - colour)
     share, _ = _shares(strip, ramp, colour)
-    # The lower mark passes under a title; the upper one finds a small lit figure in the dark.
-    lower, upper = np.percentile(pixels, [90, 98], axis=1)
-    highlights = lower if lower[-1] > pixels[-1].mean() else upper
-    return float(np.median(highlights / max(1, highlights[-1]) - share))
+    # The lowest mark passes under a title; the highest finds a small lit figure in the dark.
+    marks = [mark for mark in np.percentile(pixels, [90, 98, 100], axis=1) if mark[-1] >= pixels[-1].mean()]
+    return float(min((np.median(mark / max(1, mark[-1]) - share) for mark in marks), key=abs))
 
 
 def _describe(strip: Strip, first: int, last: int, colour: int, *, out: bool) -> Finding:

@@ -45,10 +45,12 @@ class FreezeSettings(_Table):
 
 
 class CutSettings(_Table):
-    lost: Share = 0.55
+    lost: Share = 0.42
     """The share of the picture's detail that cannot be followed across a cut."""
-    margin: Share = 0.27
-    """How much more is lost there than in the steps on either side."""
+    margin: float = Field(0.7, ge=0)
+    """How much more is lost there than in the steps on either side, times how much larger the step is."""
+    lost_alone: Share = 0.62
+    """The share that must be lost where the steps on either side are no guide, as after a flash."""
     jump: Share = 0.2
     """The share of detail that moves at a jump cut."""
     jump_ratio: Ratio = 6
