@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from orchestrator.cli import add, adopt, decisions, export, plan, qa, render, review, shots, status, sync
+from orchestrator.cli import add, adopt, decisions, export, init, plan, qa, render, review, shots, status, sync
 from orchestrator.cli.options import FirstProjectDir, remember_project
 from orchestrator.cli.terminal import err, say
 from orchestrator.errors import InputError
@@ -17,7 +17,7 @@ from orchestrator.errors import InputError
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 episode = typer.Typer(no_args_is_help=True, help="Look after an episode's shot list and media.")
 
-for command in (plan.plan, render.render, status.status):
+for command in (init.init, plan.plan, render.render, status.status):
     app.command()(command)
 for decision in (decisions.approve, decisions.retake, decisions.allow, decisions.refuse, decisions.undo):
     app.command()(decision)

@@ -1,0 +1,1 @@
+"""Bringing a production in: starting a show, importing and checking shot lists, and examining the machine."""

@@ -1,0 +1,88 @@
+"""Making a folder a show."""
+
+import json
+import re
+from importlib.resources import as_file, files
+from pathlib import Path
+
+from orchestrator.errors import InputError
+from orchestrator.intake.survey import Survey, holds_production, survey
+from orchestrator.show.cast import Character
+from orchestrator.show.settings import FILE
+from orchestrator.store.atomic import write_bytes, write_text
+
+_SETTINGS = """\
+# This file makes its folder a show. Every table is optional, and paths start from this folder.
+#
+#   orch episode check ep01     what is wrong in the shot list and its pictures, for nothing
+#   orch episode adopt ep01     take on the clips that you already have
+#   orch render ep01 --watch    ask for the rest, gate them, and assemble the film
+
+[show]
+size = "{show.size}"
+fps = {show.fps:g}
+language = "{show.language}"        # for reading text in the picture: a Tesseract code
+allow = []              # findings that are intended in every shot, such as a web tool's "watermark"
+
+[render]
+# inbox       you make the clips in a web tool, and drop them in the episode's inbox folder
+# animatic    camera moves over the start frames: free previsualisation, not generated video
+# command     your own script
+# comfyui     your own ComfyUI server
+# gemini, veo paid services: set GEMINI_API_KEY in the environment, and a budget below
+renderer = "inbox"
+max_takes = 3           # takes of one shot before it is held for review
+# budget = 50.0         # US dollars per episode, over all runs. Nothing is bought without one.
+
+[critic]
+threshold = 0.8         # the least score, from 0 to 1, that approves a take
+
+# The cast, proposed from the portraits' file names and the shot lists. Read it through: it decides whose face
+# each shot starts from. A shot may call a character by key, name or alias, so add nicknames as aliases.
+# The first portrait is the default; a shot's asset_ref picks another of the same character.
+"""
+_NO_CAST = """
+# [characters.kim_trong]
+# name = "Kim Trọng"
+# aliases = ["Chàng Kim"]
+# portraits = ["04_Assets/characters/kim_trong.png"]
+"""
+
+
+def start_show(root: Path) -> Survey | None:
+    """What was found there, or None if there was no production and the starter show was copied in."""
+    if root.exists() and not root.is_dir():
+        raise InputError(f"{root} is a file. Name a folder for the show.")
+    if (root / FILE).exists():
+        raise InputError(f"{root / FILE} is already there, so nothing was changed. To start afresh, move it away.")
+    if not holds_production(root):
+        _copy_starter(root)
+        return None
+    found = survey(root)
+    cast = "".join(_table(key, character) for key, character in found.cast.items())
+    write_text(root / FILE, _SETTINGS.format(show=found.show) + (cast or _NO_CAST))
+    return found
+
+
+def _copy_starter(root: Path) -> None:
+    with as_file(files("orchestrator")) as package:
+        starter = package / "starter"
+        # The settings go last: until they are there, the folder is no show.
+        for source in sorted(starter.rglob("*.*"), key=lambda path: path.name == FILE):
+            if not (target := root / source.relative_to(starter)).exists():
+                write_bytes(target, source.read_bytes())
+
+
+def _table(key: str, character: Character) -> str:
+    portraits = "".join(f"\n    {_quoted(path)}," for path in character.portraits)
+    return (
+        f"\n[characters.{key if re.fullmatch('[a-z0-9_]+', key) else _quoted(key)}]\n"
+        f"name = {_quoted(character.name)}\n"
+        f"aliases = [{', '.join(map(_quoted, character.aliases))}]\n"
+        + (f"portraits = [{portraits}\n]\n" if portraits else "portraits = []          # none was found\n")
+    )
+
+
+def _quoted(text: str) -> str:
+    """A JSON string is a TOML string, but for one control character."""
+    return json.dumps(text, ensure_ascii=False).replace("\x7f", r"\u007f")
