@@ -60,11 +60,12 @@ def qa(
     with open_workshop(cluster) as workshop, progress_bar() as bar:
         batch = Batch(standards, workshop, Cache(afresh=no_cache), illustrated=report is not None)
         task = bar.add_task("Checking clips", total=len(clips) + scene)
+        joins = batch.judge_scene(clips) if scene else None
         with closing(batch.inspect(clips)) as inspections:
             for name, clip in zip(names, inspections, strict=True):
                 inspected.append((name, clip))
                 bar.advance(task)
-        results = Results(inspected, batch.judge_scene(clips) if scene else None)
+        results = Results(inspected, joins.result() if joins else None)
 
     if as_json:
         for place, (name, clip) in enumerate(results.clips):

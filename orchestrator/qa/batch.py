@@ -7,7 +7,7 @@ from pathlib import Path
 
 from critic import evaluate_scene_gate
 from critic.verdict import VideoCriticVerdict
-from orchestrator.qa.cache import Cache, cache_key, content_digest
+from orchestrator.qa.cache import Cache, Entry, cache_key, content_digest
 from orchestrator.qa.inspection import Inspection, inspect_clip
 from orchestrator.qa.standards import Standards
 
@@ -40,15 +40,21 @@ class Batch:
             for measurement in ordered:
                 measurement.cancel()
 
-    def judge_scene(self, clips: Sequence[Path]) -> VideoCriticVerdict:
-        settings = self.standards.settings
+    def judge_scene(self, clips: Sequence[Path]) -> Future[VideoCriticVerdict]:
+        """It is one long task, so start it before the clips."""
+        brief, settings = self.standards.brief, self.standards.settings
         # The notes name the clips, so the names are part of the answer.
-        key = cache_key("scene", settings, ascii([clip.name for clip in clips]), *map(content_digest, clips))
-        verdict = self.cache.recall(key, VideoCriticVerdict)
-        if verdict is None:
-            paths = [clip.absolute() for clip in clips]
-            verdict = self.workshop.submit(evaluate_scene_gate, paths, settings=settings).result()
-            self.cache.keep(key, verdict)
+        key = cache_key("scene", brief, settings, ascii([clip.name for clip in clips]), *map(content_digest, clips))
+        if known := self.cache.recall(key, VideoCriticVerdict):
+            return _settled(known)
+
+        def keep(done: Future[VideoCriticVerdict]) -> None:
+            if not done.cancelled() and done.exception() is None:
+                self.cache.keep(key, done.result())
+
+        paths = [clip.absolute() for clip in clips]
+        verdict = self.workshop.submit(evaluate_scene_gate, paths, settings=settings, allow=[brief.allow] * len(paths))
+        verdict.add_done_callback(keep)
         return verdict
 
     def _measure(self, clip: Path, digest: str | None) -> tuple[Future[Inspection], str | None]:
@@ -58,9 +64,7 @@ class Batch:
         known = self.cache.recall(key, Inspection)
         if known is None or (self.illustrated and known.strip is None):
             return self.workshop.submit(inspect_clip, clip.absolute(), brief, settings, self.illustrated), key
-        recalled: Future[Inspection] = Future()
-        recalled.set_result(known)
-        return recalled, None
+        return _settled(known), None
 
     def _conclude(self, clip: Path, digest: str | None, measurement: Future[Inspection], key: str | None) -> Inspection:
         inspection = measurement.result()
@@ -85,3 +89,9 @@ class Batch:
             if verdict.tier != "heuristic":
                 self.cache.keep(key, verdict)
         return verdict
+
+
+def _settled(known: Entry) -> Future[Entry]:
+    future: Future[Entry] = Future()
+    future.set_result(known)
+    return future

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pydantic import ValidationError
-
 from critic.brief import Brief
 from critic.kinds import ALLOWABLE
 from critic.panel import Panel
@@ -48,13 +46,10 @@ def load_standards(
     table["read_text"] |= read_text
     if language is not None:
         table["scan"]["text"]["language"] = language
-    try:
-        settings = CriticSettings.model_validate(table)
-    except ValidationError as error:
-        raise InputError(f"--language {language}: give a Tesseract language, such as eng, vie or vie+eng.") from error
+    settings = CriticSettings.model_validate(table)
     try:
         panel = Panel(settings, purse=purse, offline=offline, root=root)
-        rubric = load_rubric(root / settings.rubric if root and settings.rubric else None)
+        rubric = load_rubric(root / settings.rubric.replace("\\", "/") if root and settings.rubric else None)
     except ValueError as error:
         raise InputError(str(error)) from error
     brief = Brief(allow=tuple(sorted({*show.show.allow, *_kinds(allow)})))

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from pydantic import BaseModel, ConfigDict
 
 from detectors.finding import PICTURE_KINDS, Finding
+from detectors.frame import Pixels
 from detectors.scan import Scan
 from detectors.video import read_frames
 
@@ -52,10 +53,7 @@ def draw_strip(path: Path, scan: Scan, findings: Sequence[Finding]) -> Strip:
         frames=scan.frames,
         cells=cells,
         evidence=evidence,
-        stills={
-            frame: base64.b64encode(cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 72])[1]).decode()
-            for frame, picture in sorted(pictures.items())
-        },
+        stills={frame: _jpeg(picture) for frame, picture in sorted(pictures.items())},
         luma=_curve(scan.luma, 255),
         motion=_curve(scan.motion, motion_scale),
         motion_scale=motion_scale,
@@ -66,6 +64,10 @@ def _evidence(finding: Finding, frames: int) -> tuple[int, ...]:
     start, end = finding.start_frame, finding.end_frame
     shown = {start - 1, start} if finding.kind == "cut" else {start - 1, start, (start + end) // 2, end, end + 1}
     return tuple(sorted(frame for frame in shown if 0 <= frame < frames))
+
+
+def _jpeg(picture: Pixels) -> str:
+    return base64.b64encode(cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 72])[1].tobytes()).decode()
 
 
 def _curve(series: ArrayLike, scale: float) -> str:
