@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from detectors.blend import NOISE, contrast_misfit, fit_edges, in_step, misfit
@@ -115,17 +114,18 @@ def _candidates(
     energy = np.vecdot(detail, detail) / detail.shape[1] + NOISE
     length = strip.count(settings.min_seconds, 2) + 1
     while length < min(len(strip), strip.count(settings.max_seconds) + 2):
-        starts = np.arange(0, len(strip) - length, 1 + length // 16)
-        dips = ssim[np.maximum(0, starts + (length - lag) // 2)] < settings.ssim
-        starts = starts[dips & (walls[starts] == walls[starts + length])]
-        shared = np.array([detail[start] @ detail[start + length] for start in starts]) / detail.shape[1] + NOISE
+        stride = 1 + length // 12
+        starts = np.arange(0, len(strip) - length, stride)
+        shared = np.vecdot(detail[:-length:stride], detail[length::stride]) / detail.shape[1] + NOISE
         likeness = shared / np.sqrt(energy[starts] * energy[starts + length])
-        unlike = likeness < settings.likeness
-        starts, shared, likeness = starts[unlike], shared[unlike], likeness[unlike]
-        blend, line = misfit(sliding_window_view(energy, length + 1)[starts], shared)
-        for at in np.flatnonzero(blend < settings.misfit * line):
-            first = int(starts[at])
-            yield _Candidate(line[at] - 2 * blend[at], first, first + length, blend[at] / line[at], likeness[at])
+        dips = ssim[np.maximum(0, starts + (length - lag) // 2)] < settings.ssim
+        nominated = dips & (walls[starts] == walls[starts + length]) & (likeness < settings.likeness)
+        if nominated.any():
+            starts, shared, likeness = starts[nominated], shared[nominated], likeness[nominated]
+            blend, line = misfit(energy[starts[:, None] + np.arange(length + 1)], shared)
+            for at in np.flatnonzero(blend < settings.misfit * line):
+                first = int(starts[at])
+                yield _Candidate(line[at] - 2 * blend[at], first, first + length, blend[at] / line[at], likeness[at])
         length += max(1, length // 8)
 
 

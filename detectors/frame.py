@@ -1,10 +1,11 @@
 """One decoded picture, as a player would show it."""
 
-from functools import cached_property
+from typing import NamedTuple
 
 import av
 import cv2
 import numpy as np
+from av.video.frame import PictureType
 from av.video.reformatter import ColorRange, Colorspace, Interpolation
 from numpy.typing import NDArray
 
@@ -31,6 +32,25 @@ def turn_of(picture: av.VideoFrame) -> Turn:
     return False, -1 if d < 0 else 1, -1 if a < 0 else 1
 
 
+class _Planar(NamedTuple):
+    planes: list[Pixels]
+    full_range: bool
+    colorspace: int
+
+
+def _to_planar(picture: av.VideoFrame) -> _Planar:
+    name = picture.format.name
+    if name not in _PLANAR:
+        if name.startswith(("yuv", "nv", "p0")):
+            picture = picture.reformat(format="yuv420p", interpolation=Interpolation.POINT, threads=1)
+        else:
+            picture = picture.reformat(
+                format="yuv444p", dst_colorspace=Colorspace.ITU601, dst_color_range=ColorRange.JPEG, threads=1
+            )
+    planes = [np.ndarray((p.height, p.width), np.uint8, p, 0, (p.line_size, 1)) for p in picture.planes]
+    return _Planar(planes, picture.color_range == ColorRange.JPEG or name.startswith("yuvj"), picture.colorspace)
+
+
 class Frame:
     """Nothing is converted or copied until it is asked for."""
 
@@ -42,17 +62,7 @@ class Frame:
         """Width and height as displayed."""
         self.turn = turn
         self._picture = picture
-
-    @cached_property
-    def _planar(self) -> av.VideoFrame:
-        picture = self._picture
-        if picture.format.name in _PLANAR:
-            return picture
-        if picture.format.name.startswith(("yuv", "nv", "p0")):
-            return picture.reformat(format="yuv420p", interpolation=Interpolation.POINT, threads=1)
-        return picture.reformat(
-            format="yuv444p", dst_colorspace=Colorspace.ITU601, dst_color_range=ColorRange.JPEG, threads=1
-        )
+        self._planar: _Planar | None = None
 
     @property
     def duration(self) -> float:
@@ -65,22 +75,24 @@ class Frame:
         return self._picture.key_frame
 
     @property
+    def between(self) -> bool:
+        """Whether it is a B-frame, predicted from both sides."""
+        return self._picture.pict_type == PictureType.B
+
+    @property
     def full_range(self) -> bool:
         """Whether black is 0 in the planes. Usually it is 16."""
-        return self._planar.color_range == ColorRange.JPEG or self._planar.format.name.startswith("yuvj")
+        return self._opened().full_range
 
     @property
     def weights(self) -> tuple[float, float]:
         """The shares of red and blue in luma."""
-        return _WEIGHTS.get(self._planar.colorspace, _BT601)
+        return _WEIGHTS.get(self._opened().colorspace, _BT601)
 
-    @cached_property
+    @property
     def planes(self) -> list[Pixels]:
         """Y, U and V in 8 bits, as stored: not yet turned upright."""
-        return [
-            np.ndarray((plane.height, plane.width), np.uint8, plane, strides=(plane.line_size, 1))
-            for plane in self._planar.planes
-        ]
+        return self._opened().planes
 
     @property
     def luma(self) -> Pixels:
@@ -102,3 +114,9 @@ class Frame:
             return pixels
         method = cv2.INTER_AREA if size[0] <= pixels.shape[1] else cv2.INTER_CUBIC
         return np.asarray(cv2.resize(pixels, size, interpolation=method), np.uint8)
+
+    def _opened(self) -> _Planar:
+        # Not a cached_property, which on Python 3.11 has one lock for all threads.
+        if self._planar is None:
+            self._planar = _to_planar(self._picture)
+        return self._planar

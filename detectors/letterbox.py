@@ -41,8 +41,11 @@ class LetterboxDetector:
     def feed(self, frame: Frame) -> None:
         self._frames, self._size = frame.index + 1, frame.size
         ceiling = self._settings.level + (0 if frame.full_range else 16)
-        for stretches, lines in zip(self._stretches, (frame.luma, frame.luma.T), strict=True):
-            lines = lines[:, :: max(1, lines.shape[1] // _POINTS)]  # noqa: PLW2901
+        luma = frame.luma
+        if luma[0, 0] > ceiling or luma[-1, -1] > ceiling:
+            return
+        for stretches, plane in zip(self._stretches, (luma, luma.T), strict=True):
+            lines = plane[:, :: max(1, plane.shape[1] // _POINTS)]
             if lines[0].max() > ceiling or lines[-1].max() > ceiling:
                 continue
             if not stretches or stretches[-1].last < frame.index - self._stride:

@@ -48,7 +48,7 @@ class Scan:
     thumbnails: Pixels | None = None
     """BGR, about 128 by 72. Kept only on request, at 28 kB a frame."""
     ends: tuple[Frame, Frame] | None = None
-    """The first and last frame, kept with the thumbnails."""
+    """The first and last frame, kept with the thumbnails unless one is a B-frame, which a scan decodes roughly."""
 
 
 def scan(
@@ -60,7 +60,7 @@ def scan(
 ) -> Scan:
     """Raises `UnreadableMedia`. `progress` is told the frames done and the frames expected."""
     settings = settings or ScanSettings()
-    with open_clip(path) as clip:
+    with open_clip(path, rough=True) as clip:
         meter = Meter() if clip.has_sound else None
         decoded = clip.frames(meter)
         first = last = next(decoded)
@@ -100,7 +100,7 @@ def scan(
         times=frames["time"].copy(),
         audio=audio,
         thumbnails=np.array(thumbnails) if keep_thumbnails else None,
-        ends=(first, last) if keep_thumbnails else None,
+        ends=(first, last) if keep_thumbnails and not (first.between or last.between) else None,
     )
 
 

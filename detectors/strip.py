@@ -4,8 +4,6 @@ Repeated frames, camera flashes, lone black frames and black bars are taken out 
 allow for them.
 """
 
-from functools import cached_property
-
 import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -33,7 +31,9 @@ class Strip:
 
     def __init__(self, small: Pixels, chroma: Pixels, fps: float, settings: CutSettings) -> None:
         level = small.mean(axis=(1, 2))
-        flashes = _flashes(level, fps, settings) | (_flashes(-level, fps, settings) & (contrast(small) < FLAT))
+        blanks = _flashes(-level, fps, settings)
+        blanks[blanks] = contrast(small[blanks]) < FLAT
+        flashes = _flashes(level, fps, settings) | blanks
         repeats = _repeats(steps(small), fps)
         self._count = len(small)
         self._kept = np.flatnonzero(~(repeats | flashes))
@@ -41,6 +41,11 @@ class Strip:
         self.small = small[self._kept, rows, columns]
         self.chroma = chroma[self._kept]
         self.fps = fps * (1 - repeats.mean())
+        self.level: Curve = self.small.mean(axis=(1, 2))
+        self.contrast = contrast(self.small)
+        self.motion = steps(self.small)
+        self.detail = np.array([_band_pass(picture) for picture in self.small]).reshape(len(self), -1)
+        """A row for each picture: its edges without its lighting."""
         self.after_flash = np.diff(np.cumsum(flashes)[self._kept], prepend=0) > 0
 
     def __len__(self) -> int:
@@ -53,26 +58,8 @@ class Strip:
         after = self._kept[last + 1] if last + 1 < len(self) else self._count
         return int(self._kept[first]), int(after) - 1
 
-    @cached_property
-    def level(self) -> Curve:
-        """Mean luma."""
-        return np.asarray(self.small.mean(axis=(1, 2)), np.float64)
 
-    @cached_property
-    def contrast(self) -> Curve:
-        return contrast(self.small)
-
-    @cached_property
-    def motion(self) -> Curve:
-        return steps(self.small)
-
-    @cached_property
-    def detail(self) -> Floats:
-        """A row for each picture: its edges without its lighting."""
-        return np.array([band_pass(picture) for picture in self.small]).reshape(len(self), -1)
-
-
-def band_pass(picture: Pixels) -> Floats:
+def _band_pass(picture: Pixels) -> Floats:
     pixels = picture.astype(np.float32)
     return np.asarray(cv2.GaussianBlur(pixels, (3, 3), 0.6) - cv2.blur(pixels, (7, 7)), np.float32)
 

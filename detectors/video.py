@@ -18,8 +18,10 @@ __all__ = ["Clip", "Frame", "Probe", "UnreadableMedia", "iter_frames", "open_cli
 Source = str | PathLike[str]
 #: Used when neither the header nor the timestamps give a rate.
 _USUAL_FPS = 24.0
-#: A playlist posing as a clip must not reach the network, and a header must not claim a picture beyond 16K.
-_OPTIONS = {"protocol_whitelist": "file", "max_pixels": str(16384 * 8640)}
+#: A header must not claim a picture beyond 16K.
+_LIMITS = {"max_pixels": str(16384 * 8640)}
+#: A playlist posing as a clip must not reach the network.
+_OPTIONS = {**_LIMITS, "protocol_whitelist": "file"}
 
 
 class UnreadableMedia(Exception):
@@ -39,7 +41,7 @@ class Probe:
 class Clip:
     """An open file, good for one pass."""
 
-    def __init__(self, path: Path, container: InputContainer) -> None:
+    def __init__(self, path: Path, container: InputContainer, rough: bool) -> None:
         # Cover art is a video stream too, and may come first.
         pictures = [s for s in container.streams.video if not s.disposition & Disposition.attached_pic]
         if not pictures:
@@ -51,7 +53,7 @@ class Clip:
             raise UnreadableMedia(f"{path} is in a video format that cannot be decoded; convert it to H.264")
         # Clips are scanned side by side, and threaded decoders conceal damage differently from run to run.
         self._video.codec_context.thread_count = 1
-        self._video.codec_context.options = {"max_pixels": _OPTIONS["max_pixels"]}
+        self._video.codec_context.options = {**_LIMITS, "skip_loop_filter": "noref" if rough else "default"}
         self.has_sound = bool(container.streams.audio)
         self.fps = float(self._video.average_rate or self._video.guessed_rate or _USUAL_FPS)
         self.start = 0.0
@@ -130,14 +132,15 @@ class Clip:
 
 
 @contextmanager
-def open_clip(path: Source) -> Iterator[Clip]:
+def open_clip(path: Source, *, rough: bool = False) -> Iterator[Clip]:
+    """`rough` saves a tenth of the time by not deblocking the B-frames that no other frame is built on."""
     file = Path(path)
     try:
         if not file.is_file():
             raise UnreadableMedia(f"{file} is not a file" if file.exists() else f"{file} does not exist")
         # An absolute path cannot be taken for a protocol, as `concat:a.mp4` would be.
         with av.open(str(file.absolute()), options=_OPTIONS, metadata_errors="ignore") as container:
-            yield Clip(file, container)
+            yield Clip(file, container, rough)
     except av.FFmpegError as error:
         raise UnreadableMedia(f"{file} cannot be read as video: {error.strerror}") from error
 
