@@ -106,6 +106,8 @@ def _grow(seed: Box, marked: Mask, grey: Grey, ridge: Grey) -> Iterator[Line]:
         box, letters, count, on_baseline = found
         if not _is_writing(letters, bottom - top, box.of(grey), box.of(ridge), peak):
             return
+        if _is_ground(level, box, grey):
+            return
         mask = letters.astype(np.uint8)
         # Print is either ink or ground, where texture has all the shades between. Small print blurs a little.
         clarity = float(cv2.matchTemplate(box.of(ridge), mask, cv2.TM_CCOEFF_NORMED)[0, 0])
@@ -155,7 +157,7 @@ def _is_writing(letters: Mask, height: int, grey: Grey, ridge: Grey, peak: float
     # Strokes run both ways, and many columns cross two of them. Slats, posts and strings of lamps fail one or both.
     across = np.count_nonzero(letters[:, 1:] > letters[:, :-1])
     down = (letters[1:] > letters[:-1]).sum(axis=0) + letters[0]
-    if across < 0.75 * width or np.count_nonzero(down > 1) < 0.15 * np.count_nonzero(down):
+    if across < 0.75 * width or down.sum() < 0.3 * across or np.count_nonzero(down > 1) < 0.15 * np.count_nonzero(down):
         return False
     # One ink from end to end, where lit things vary with the light.
     levels = np.maximum.reduceat((grey * letters).max(axis=0), np.arange(0, width, max(height, 8)))
@@ -163,6 +165,12 @@ def _is_writing(letters: Mask, height: int, grey: Grey, ridge: Grey, peak: float
     if levels[len(levels) * 3 // 4] - levels[len(levels) // 4] > 0.25 * peak:
         return False
     return _repetition(ridge) < 0.5
+
+
+def _is_ground(level: float, box: Box, grey: Grey) -> bool:
+    """Whether the ink carries on above and below: then it is only the paper between dark letters."""
+    rows = box.grown(0, 3).of(grey)
+    return all(np.mean(np.abs(row - np.float32(level)) < 10) > 0.7 for row in (rows[0], rows[-1]))
 
 
 def _repetition(ridge: Grey) -> float:

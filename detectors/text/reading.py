@@ -10,6 +10,7 @@ import numpy as np
 from detectors.finding import Finding
 from detectors.frame import Frame
 from detectors.text.box import Box
+from detectors.text.lines import strokes
 from detectors.text.router import Grey, binarize
 from detectors.text.tesseract import CannotRead, Reading, Tesseract
 from detectors.video import open_clip
@@ -48,7 +49,8 @@ def _read(path: str | PathLike[str], findings: dict[int, Finding], tesseract: Te
                 due.setdefault(index, []).append((at, box, finding.measures.get("line_height", box.height)))
         for frame in clip.frames():
             for at, box, line_height in due.pop(frame.index, ()):
-                readings[at].append(read_block(grey_of(frame), box, line_height, tesseract))
+                tries = read_block(grey_of(frame), box, line_height, tesseract)
+                readings[at] += sorted(tries, key=lambda reading: reading.confidence)[-1:]
             if not due:
                 break
     return {at: "\n".join(_distinct(found)) for at, found in readings.items()}
@@ -57,7 +59,7 @@ def _read(path: str | PathLike[str], findings: dict[int, Finding], tesseract: Te
 def spread(first: int, last: int, fps: float) -> list[int]:
     """About a frame a second, and away from the ends, where text may be fading."""
     frames = last - first + 1
-    count = max(2, min(_MOST_FRAMES, round(frames / fps)))
+    count = max(3, min(_MOST_FRAMES, round(frames / fps)))
     return sorted({first + (2 * step + 1) * frames // (2 * count) for step in range(count)})
 
 
@@ -65,30 +67,36 @@ def grey_of(frame: Frame) -> Grey:
     return np.asarray(cv2.cvtColor(frame.bgr(), cv2.COLOR_BGR2GRAY), np.uint8)
 
 
-def read_block(grey: Grey, box: Box, line_height: float, tesseract: Tesseract) -> Reading:
-    """The most confident reading of the text in the box, whether it is light or dark."""
-    best = Reading("", 0)
-    for picture in _dark_on_light(grey, box, max(1, line_height)):
-        page = cv2.copyMakeBorder(binarize(picture), 10, 10, 10, 10, cv2.BORDER_CONSTANT, value=[255])
-        reading = tesseract.read(np.asarray(page, np.uint8))
-        best = max(best, reading, key=lambda reading: reading.confidence)
-        if best.confidence >= _SURE:
-            break
-    return best
-
-
-def _dark_on_light(grey: Grey, box: Box, line_height: float) -> Iterator[Grey]:
+def read_block(grey: Grey, box: Box, line_height: float, tesseract: Tesseract) -> Iterator[Reading]:
+    """Readings of the text in the box, as light ink and then as dark, until one is sure."""
     # The margin takes in accents and punctuation.
-    crop = box.grown(round(line_height / 2), round(line_height / 4)).of(grey)
+    crop = box.grown(round(line_height * 2 / 3), round(line_height / 3)).of(grey)
     if not crop.size:
         return
-    scale = min(4, _LINE_HEIGHT / line_height)
+    scale = min(4, _LINE_HEIGHT / max(1, line_height))
     size = max(1, round(crop.shape[1] * scale)), max(1, round(crop.shape[0] * scale))
     crop = np.asarray(cv2.resize(crop, size, interpolation=cv2.INTER_CUBIC if scale > 1 else cv2.INTER_AREA), np.uint8)
-    # Light ink is the brightest thing there, so all that is well below it can be made one flat ground.
-    yield np.clip((np.percentile(crop, 98) - crop) * 2.2, 0, 255).astype(np.uint8)
-    yield ~crop
+    for picture in _dark_on_light(crop):
+        reading = tesseract.read(_cleared(binarize(picture)))
+        yield reading
+        if reading.confidence >= _SURE:
+            return
+
+
+def _dark_on_light(crop: Grey) -> Iterator[Grey]:
+    ridge = strokes(crop, thickest=12)
+    below_ink = np.percentile(crop[ridge >= np.percentile(ridge, 90)], 70) - crop
+    # Light ink is both bright and thin, and whatever is not can be made white. The gentler try keeps faint accents.
+    yield np.clip(np.maximum(3.5 * below_ink, 255 - 4.0 * ridge), 0, 255).astype(np.uint8)
+    yield np.clip(2.2 * below_ink, 0, 255).astype(np.uint8)
     yield crop
+
+
+def _cleared(page: Grey) -> Grey:
+    """Without the scenery that reaches in from the edges, and with the white margin that Tesseract wants."""
+    framed = np.pad(page, 1)
+    cv2.floodFill(framed, None, (0, 0), [255])
+    return np.pad(framed, 10, constant_values=255)
 
 
 def _distinct(readings: list[Reading]) -> list[str]:
@@ -98,7 +106,7 @@ def _distinct(readings: list[Reading]) -> list[str]:
     for reading in readings:
         if not reading.text or reading.confidence < floor:
             continue
-        if not kept or SequenceMatcher(None, kept[-1].text, reading.text).ratio() < 0.6:
+        if not kept or SequenceMatcher(None, kept[-1].text, reading.text).ratio() < 0.5:
             kept.append(reading)
         elif reading.confidence > kept[-1].confidence:
             kept[-1] = reading

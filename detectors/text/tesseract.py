@@ -58,8 +58,9 @@ class Tesseract:
             )
 
     def read(self, picture: Grey) -> Reading:
-        """Reads the picture as one block of text."""
-        options = ["stdin", "stdout", "-l", "+".join(self._packs), "--psm", "6", "-c", "tessedit_create_tsv=1"]
+        """Reads the picture as one block of dark text."""
+        options = ["stdin", "stdout", "-l", "+".join(self._packs), "--psm", "6"]
+        options += ["-c", "tessedit_create_tsv=1", "-c", "tessedit_do_invert=0"]
         table = self._run(options, cv2.imencode(".pgm", picture)[1].tobytes())
         rows = (line.split("\t") for line in table.splitlines()[1:])
         words = [(row[2:5], float(row[10]), row[11].strip()) for row in rows if len(row) == 12 and row[11].strip()]

@@ -19,14 +19,17 @@ from detectors.video import open_clip
 #: Looser than the search for captions, since a sign may be dim and a wrong guess costs only a reading.
 _CONTRAST, _DIMMEST = 40, 60
 _MOST_LINES = 6
+#: The confidence from which a near miss is taken for a misspelling.
+_CONVINCED = 75
 
 
 def check_words(path: str | PathLike[str], expected: str, language: str = "eng") -> Finding | None:
     """None when each expected word is read somewhere in the clip, whatever the case and punctuation.
 
-    An error when words are missing or misspelt. A warning when only accents differ, which is as likely to be
-    Tesseract's mistake, or when Tesseract is missing. Raises UnreadableMedia.
+    An error when words are missing or misspelt. Only a warning when Tesseract is missing, or when the mistake may be
+    its own: the accents differ, or it is unsure of a near miss. Raises UnreadableMedia.
     """
+    expected = " ".join(expected.split())
     words = _plain(expected).split()
     if not words:
         return None
@@ -44,14 +47,17 @@ def check_words(path: str | PathLike[str], expected: str, language: str = "eng")
                 return None
     except CannotRead as why:
         return finding("warning", f"The words “{expected}” were not checked. {why}")
-    legible = [" ".join(r.text.split()) for r in readings if r.confidence >= LEGIBLE and len(_plain(r.text)) > 1]
+    legible = [reading for reading in readings if reading.confidence >= LEGIBLE and len(_plain(reading.text)) > 1]
     if not legible:
         return finding("error", f"The shot should show “{expected}”, and no words can be read in it.")
-    nearest = max(legible, key=lambda text: SequenceMatcher(None, _plain(expected), _plain(text)).ratio())
-    message = f"The shot should show “{expected}”, and reads “{nearest}”."
-    if _missing([_bare(word) for word in words], [_bare(_plain(reading.text)) for reading in readings]):
-        return finding("error", message, nearest)
-    return finding("warning", f"{message} Only accents differ: look at it, and check the show's `language`.", nearest)
+    nearest = max(legible, key=lambda reading: _likeness(expected, reading.text))
+    text = " ".join(nearest.text.split())
+    message = f"The shot should show “{expected}”, and reads “{text}”."
+    if not _missing([_bare(word) for word in words], [_bare(_plain(reading.text)) for reading in readings]):
+        return finding("warning", f"{message} Only accents differ: look at it, and check the show's `language`.", text)
+    if nearest.confidence < _CONVINCED and _likeness(expected, text) > 0.6:
+        return finding("warning", f"{message} It is hard to read, and may be right: look at it.", text)
+    return finding("error", message, text)
 
 
 def _readings(path: str | PathLike[str], indices: list[int], tesseract: Tesseract) -> Iterator[Reading]:
@@ -70,9 +76,13 @@ def _read_frame(frame: Frame, tesseract: Tesseract) -> Iterator[Reading]:
         known = [box.scaled(1 / layer.shrink) for box in boxes]
         boxes += [line.box.scaled(layer.shrink) for line in find_lines(still.layer(layer), _CONTRAST, _DIMMEST, known)]
     for box in boxes[:_MOST_LINES]:
-        yield read_block(grey, box.scaled(scale), box.height * scale, tesseract)
+        yield from read_block(grey, box.scaled(scale), box.height * scale, tesseract)
     for picture in (~still.grey, still.grey):
         yield tesseract.read(binarize(picture))
+
+
+def _likeness(expected: str, text: str) -> float:
+    return SequenceMatcher(None, _plain(expected), _plain(text)).ratio()
 
 
 def _missing(words: list[str], texts: list[str]) -> bool:
