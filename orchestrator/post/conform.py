@@ -23,7 +23,8 @@ class Format:
 def conformed(clip: Source, film: Format) -> Stream:
     """The picture from its first frame, as limited-range BT.709 at a constant rate. ffmpeg turns it upright."""
     size = _fitted(clip.size, film)
-    picture = _reading(clip.path)["V:0"].setpts("PTS-STARTPTS").filter("fps", str(film.rate))
+    # Were the filters started afresh when a clip changes size midway, they would lose count of its frames.
+    picture = _reading(clip.path, reinit_filter=0)["V:0"].setpts("PTS-STARTPTS").filter("fps", str(film.rate))
     if clip.hdr:
         return _framed(_tone_mapped(picture.filter("scale", *size)), size, film)
     # Left to change the matrix, scale goes through 8-bit RGB, which is slow and a level dark.

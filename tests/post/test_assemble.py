@@ -87,6 +87,16 @@ def test_hdr_is_tone_mapped(tmp_path, each_ffmpeg):
     assert picture.mean(axis=(0, 1)) == pytest.approx((30, 70, 130), abs=6)
 
 
+def test_a_clip_that_changes_size_midway_keeps_every_frame(tmp_path, each_ffmpeg):
+    halves = []
+    for index, frames in enumerate([flat([40, 60, 80]), flat([120, 140, 160], (128, 72))]):
+        write_clip(tmp_path / "half.mp4", frames)
+        convert("-i", tmp_path / "half.mp4", "-c", "copy", "-output_ts_offset", index * 3 / 24, tmp_path / "half.ts")
+        halves.append((tmp_path / "half.ts").read_bytes())
+    (tmp_path / "both.ts").write_bytes(b"".join(halves))
+    assert greys(film_of(edit(tmp_path, event("both.ts", 6)))) == pytest.approx([40, 60, 80, 120, 140, 160], abs=4)
+
+
 def test_the_frame_at_a_continuous_join_shows_once(tmp_path):
     first, second = shot(tmp_path, "a.mp4", [40, 70, 100]), shot(tmp_path, "b.mp4", [100, 130, 160], continuous=True)
     assert greys(film_of(edit(tmp_path, first, second))) == pytest.approx([40, 70, 100, 130, 160], abs=3)
@@ -125,11 +135,10 @@ def test_only_a_changed_shot_is_encoded_again_and_the_old_pieces_go(tmp_path):
 @pytest.mark.parametrize("damage", [lambda data: data[: len(data) // 2], lambda data: bytes(len(data))])
 def test_damaged_pieces_are_made_again(tmp_path, damage):
     cut = edit(tmp_path, shot(tmp_path, "a.mp4", [50] * 4), shot(tmp_path, "b.mp4", [150] * 4))
-    whole = film_of(cut).read_bytes()
+    film_of(cut)
     for piece in (tmp_path / "workprint").glob("*.mp4"):
         piece.write_bytes(damage(piece.read_bytes()))
-    assert pictures(film_of(cut)).shape[0] == 8
-    assert len(film_of(cut).read_bytes()) == pytest.approx(len(whole), rel=0.05)
+    assert greys(film_of(cut)) == pytest.approx([50] * 4 + [150] * 4, abs=3)
 
 
 def test_an_interrupted_run_leaves_the_old_film_and_the_next_one_tidies_up(tmp_path):
