@@ -97,9 +97,7 @@ class Meter:
             return
         self._samples += block.samples
         length = self._hop * _BLOCK
-        samples = np.zeros((len(block.planes), -(-block.samples // length) * length), np.float32)
-        for row, plane in zip(samples, block.planes, strict=True):
-            row[: block.samples] = np.frombuffer(plane, np.float32, block.samples)
+        samples = np.pad(np.asarray(block.to_ndarray(), np.float32), ((0, 0), (0, -block.samples % length)))
         peak = float(max(samples.max(), -samples.min()))
         if not peak < 1e6:  # only damage decodes to such values, or to NaN
             samples[:], peak = 0, 0.0

@@ -3,8 +3,6 @@
 Detail is compared without its lighting, so flicker is no cut, and after following its motion, so a whip pan is none.
 """
 
-from functools import cache
-
 import cv2
 import numpy as np
 
@@ -120,10 +118,14 @@ class _Search:
         return self._lost[first, second]
 
     def _after_flow(self, before: Floats, after: Floats, first: int, second: int) -> float:
-        pictures = (np.ascontiguousarray(self.strip.small[index]) for index in (first, second))
-        flow = cv2.blur(self.flow.calc(*pictures, None), (5, 5))
-        followed = cv2.remap(after, flow + _grid(before.shape), None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
-        return float(_unlike(before.ravel(), followed.ravel()))
+        one, other = np.ascontiguousarray(self.strip.small[[first, second]])
+        # An empty array asks for a fresh flow; a full one would be taken as a first guess.
+        flow = cv2.blur(self.flow.calc(one, other, np.empty(0, np.float32)), (5, 5))
+        rows, columns = np.indices(before.shape, np.float32)
+        followed = cv2.remap(
+            after, columns + flow[..., 0], rows + flow[..., 1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
+        )
+        return float(_unlike(before.ravel(), np.asarray(followed, np.float32).ravel()))
 
     def _flat(self, at: int) -> bool:
         return bool(self.strip.contrast[at - 1 : at + 1].min() < FLAT)
@@ -139,7 +141,8 @@ class _Search:
 def _unlike(one: Floats, other: Floats) -> Floats:
     """0 for the same detail and about 1 for unrelated detail, along the last axis."""
     noise = _NOISE * one.shape[-1]
-    return 1 - (2 * np.vecdot(one, other) + noise) / (np.vecdot(one, one) + np.vecdot(other, other) + noise)
+    shared, total = 2 * np.vecdot(one, other), np.vecdot(one, one) + np.vecdot(other, other)
+    return np.asarray(1 - (shared + noise) / (total + noise), np.float32)
 
 
 def _after_shift(before: Floats, after: Floats) -> float:
@@ -150,8 +153,3 @@ def _after_shift(before: Floats, after: Floats) -> float:
     shared = before[max(0, -y) : height - max(0, y), max(0, -x) : width - max(0, x)]
     shifted = after[max(0, y) : height - max(0, -y), max(0, x) : width - max(0, -x)]
     return float(_unlike(shared.ravel(), shifted.ravel()))
-
-
-@cache
-def _grid(shape: tuple[int, ...]) -> Floats:
-    return np.dstack(np.indices(shape, np.float32)[::-1])

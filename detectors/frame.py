@@ -1,6 +1,7 @@
 """One decoded picture, as a player would show it."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import av
 import cv2
@@ -47,7 +48,8 @@ def _to_planar(picture: av.VideoFrame) -> _Planar:
             picture = picture.reformat(
                 format="yuv444p", dst_colorspace=Colorspace.ITU601, dst_color_range=ColorRange.JPEG, threads=1
             )
-    planes = [np.ndarray((p.height, p.width), np.uint8, p, 0, (p.line_size, 1)) for p in picture.planes]
+    buffers: Sequence[Any] = picture.planes  # PyAV's stubs do not say that a plane is a buffer
+    planes = [np.ndarray((p.height, p.width), np.uint8, p, 0, (p.line_size, 1)) for p in buffers]
     return _Planar(planes, picture.color_range == ColorRange.JPEG or name.startswith("yuvj"), picture.colorspace)
 
 
@@ -108,7 +110,7 @@ class Frame:
     def bgr(self, width: int | None = None) -> Pixels:
         """The picture with square pixels, at its displayed size or scaled to `width`."""
         converted = self._picture.reformat(format="bgr24", interpolation=_EXACT, threads=1)
-        pixels = np.ascontiguousarray(self.upright(converted.to_ndarray()), np.uint8)
+        pixels = np.ascontiguousarray(self.upright(np.asarray(converted.to_ndarray(), np.uint8)))
         size = self.size if width is None else (width, max(1, round(width * self.size[1] / self.size[0])))
         if size == pixels.shape[1::-1]:
             return pixels

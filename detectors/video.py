@@ -94,7 +94,7 @@ class Clip:
         """After a pass: how much less the file holds than its header promises."""
         entries = self._video.index_entries
         if "mp4" in self._container.format.name and len(entries):
-            size = self._container.size
+            size = self.path.stat().st_size
             return sum(entry.pos + entry.size > size for entry in entries) / self.fps
         promised = max((self._container.duration or 0) / av.time_base, self._video.frames / self.fps)
         missing = promised - self._reached
