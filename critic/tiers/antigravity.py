@@ -98,10 +98,14 @@ class Antigravity:
 
 def _failure(said: str) -> Reply:
     """The agent gives its errors only as prose."""
-    if status := re.search(r"(?:Error|code) ([45]\d\d)\b", said):
-        raise http_fault(int(status[1]), said)
-    if "dial tcp" in said:
-        raise Fault(Cause.UNSENT, f"could not connect: {said}")
+    # It says most things twice. Only a short message is searched, as the pattern backtracks.
+    said = re.sub(r"(?s)(.{20,}): \1$", r"\1", said) if len(said) < 2000 else said
+    if status := re.search(r"Error ([45]\d\d), Message: (.*)", said, re.DOTALL):
+        raise http_fault(int(status[1]), status[2])
+    if dialled := re.search("dial tcp.*", said):
+        raise Fault(Cause.UNSENT, f"could not connect: {dialled[0]}")
+    if "unreachable" in said:
+        raise Fault(Cause.UNKNOWN, said)
     return Reply(flaw=f"the reply was not a verdict ({said})")
 
 

@@ -2,6 +2,7 @@
 
 import base64
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, ClassVar, Literal
 
@@ -64,6 +65,10 @@ class Gemini:
 
     def problems(self) -> list[str]:
         return [problem] if (problem := gemini_problem()) else []
+
+    def warm_up(self) -> None:
+        with suppress(Fault):  # `submit` reports it
+            _ = gemini_client(address(GEMINI_ADDRESS), self._options.timeout_seconds).interactions
 
     def submit(self, request: Request) -> str:
         order = self._order(request)

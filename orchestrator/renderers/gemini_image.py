@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import math
 import shutil
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Literal
@@ -14,7 +15,7 @@ from typing import TYPE_CHECKING, ClassVar, Literal
 from pydantic import Field, PositiveInt
 
 from critic.google_client import GEMINI_ADDRESS, address, gemini_client, gemini_problem
-from critic.service import call, is_block, picture_type, redact
+from critic.service import Fault, call, is_block, picture_type, redact
 from orchestrator.renderers.direction import direct_still
 from orchestrator.renderers.protocol import Failed, Lost, Options, Refused, Request, Stage, Terms
 from orchestrator.renderers.remote import Job, RemoteOptions, read_picture, submitting
@@ -59,6 +60,10 @@ class GeminiImage:
 
     def problems(self) -> list[str]:
         return [problem] if (problem := gemini_problem()) else []
+
+    def warm_up(self) -> None:
+        with suppress(Fault):  # `submit` reports it
+            gemini_client(address(GEMINI_ADDRESS), self._options.timeout_seconds)
 
     def submit(self, request: Request) -> str:
         from google.genai import types

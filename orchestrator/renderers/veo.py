@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
@@ -74,6 +75,10 @@ class Veo:
 
     def problems(self) -> list[str]:
         return [problem for problem in (vertex_problem(self._project), address_problem(VERTEX_ADDRESS)) if problem]
+
+    def warm_up(self) -> None:
+        with suppress(Fault):  # `submit` reports it
+            vertex_client(self._project, self._options.location, address(VERTEX_ADDRESS), self._options.timeout_seconds)
 
     def submit(self, request: Request) -> str:
         options, url = self._options, address(VERTEX_ADDRESS)

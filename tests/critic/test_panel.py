@@ -137,7 +137,7 @@ BAD_REPLIES = {
     "NaN": verdict(identity=float("nan")),
     "a score missing": verdict(continuity=None),
 }
-FOR_THE_AGENT = ["empty", "filtered", "prose", "approves a low score", "out of range"]
+FOR_THE_AGENT = ["filtered", "prose", "approves a low score", "out of range"]
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,88 @@
+"""A real process is killed at each step of a paid call, and the service never counts a second bill."""
+
+import pytest
+
+from tests.money.launcher import launch
+from tests.money.studio import STILL, TAKE, shot
+
+SAVE = "orchestrator.store.ledger.Ledger.save"
+RENAME = "orchestrator.store.atomic.rename"
+GEMINI = "orchestrator.renderers.gemini.Gemini"
+
+#: Where it dies; then the shot's state and the service's bills after the next run.
+STEPS = {
+    "before the intent": (("before", SAVE, "stage='intent'"), "approved", 1),
+    "after the intent": (("before", f"{GEMINI}.submit", ""), "uncertain", 0),
+    "while the service takes the order": ("submit", "uncertain", 1),
+    "before the job id is saved": (("after", f"{GEMINI}.submit", ""), "uncertain", 1),
+    "after the job id is saved": (("after", SAVE, "stage='submitted'"), "approved", 1),
+    "while polling": ("poll", "approved", 1),
+    "while downloading": ("download", "approved", 1),
+    "before the download is verified": (("after", f"{GEMINI}.fetch", ""), "approved", 1),
+    "before the rename": (("before", RENAME, "_v1.mp4"), "approved", 1),
+    "after the rename": (("after", RENAME, "_v1.mp4"), "approved", 1),
+    "after the record": (("after", SAVE, "stage='delivered'"), "approved", 1),
+}
+
+
+def kill(studio, google, point):
+    """`point` is a step of the service, which kills the caller once it has done the work, or a trap in the process."""
+    process = launch(studio.root, None if isinstance(point, str) else point)
+    if isinstance(point, str):
+        google.script(point, lambda call, work: (work(), process.kill(), None)[2])
+    process.start()
+    process.join(120)
+    code = process.exitcode
+    process.kill()
+    assert code not in (None, 0, 1, 2), "the run never reached this point"
+
+
+@pytest.mark.parametrize(("point", "state", "bills"), STEPS.values(), ids=STEPS)
+def test_a_take_is_never_billed_twice(studio, google, point, state, bills):
+    studio.write(shot(1))
+    kill(studio, google, point)
+    assert studio.render("--shot", shot(1)["id"]) == (state != "approved")
+    assert (studio.states, len(google.bills), studio.spent) == ([state], bills, TAKE)
+    assert [file.name for file in studio.root.rglob("*_v?*.mp4")] == ["ep01_scene01_shot01_3s_v1.mp4"] * (
+        state == "approved"
+    )
+
+
+@pytest.mark.parametrize(
+    ("point", "state", "spent"),
+    [("still", "uncertain", STILL), (("after", SAVE, "stage='submitted'"), "approved", STILL + TAKE)],
+    ids=["while the service makes it", "after the job is saved"],
+)
+def test_a_still_is_never_billed_twice(studio, google, point, state, spent):
+    studio.write(shot(1))
+    studio.write_keyframe()
+    kill(studio, google, point)
+    studio.render()
+    assert (studio.states, len(google.billed("still")), studio.spent) == ([state], 1, spent)
+
+
+def test_a_verdict_that_never_arrived_counts_in_full(studio, google):
+    studio.configure(critic={"tiers": ["genai", "heuristic"]})
+    studio.write(shot(1))
+    kill(studio, google, "critic")
+    assert studio.spent > TAKE + 0.03
+    assert (studio.render(), len(google.billed("video"))) == (0, 1)
+
+
+def test_a_job_is_collected_though_its_portrait_has_been_deleted(studio, google):
+    studio.write(shot(1))
+    kill(studio, google, "poll")
+    portrait = studio.portrait.read_bytes()
+    studio.portrait.unlink()
+    assert studio.render() == 2
+    assert list(studio.root.rglob("*_v1.mp4"))
+    studio.portrait.write_bytes(portrait)
+    assert (studio.render(), len(google.bills)) == (0, 1)
+
+
+def test_a_job_is_collected_from_its_own_service_though_the_renderer_has_changed(studio, google):
+    studio.write(shot(1))
+    kill(studio, google, "poll")
+    studio.configure(renderer="veo")
+    assert studio.render() == 0
+    assert ([bill.model for bill in google.bills], studio.spent) == (["gemini-omni-1.2-flash"], TAKE)
