@@ -9,7 +9,22 @@ from typing import Annotated
 
 import typer
 
-from orchestrator.cli import add, adopt, decisions, export, init, plan, qa, render, review, shots, status, sync
+from orchestrator.cli import (
+    add,
+    adopt,
+    archive,
+    check,
+    decisions,
+    export,
+    init,
+    plan,
+    qa,
+    render,
+    review,
+    shots,
+    status,
+    sync,
+)
 from orchestrator.cli.options import FirstProjectDir, remember_project
 from orchestrator.cli.terminal import err, say
 from orchestrator.errors import InputError
@@ -24,7 +39,8 @@ for decision in (decisions.approve, decisions.retake, decisions.allow, decisions
 for tool in (review.review, add.add, qa.qa, shots.shots, export.export):
     app.command()(tool)
 app.add_typer(episode, name="episode")
-episode.command()(adopt.adopt)
+for chore in (check.check, adopt.adopt, archive.archive, archive.restore):
+    episode.command()(chore)
 episode.command("sync-to-master")(sync.sync_to_master)
 
 _MOST_PROBLEMS = 200

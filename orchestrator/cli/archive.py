@@ -1,0 +1,73 @@
+"""`orch episode archive` and `orch episode restore`"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from orchestrator.cli.options import Episode, Json, ProjectDir, open_project
+from orchestrator.cli.terminal import counted, print_json, progress_bar, say
+
+if TYPE_CHECKING:
+    from orchestrator.production.archive import Removal
+    from orchestrator.production.manifest import Item
+
+
+def archive(episode: Episode, as_json: Json = False, project: ProjectDir = None) -> None:
+    """Move an episode's takes, frames and film into a dated folder, with a manifest. Its records stay."""
+    from orchestrator.production.archive import archive_episode
+
+    show = open_project(project)
+    name = show.episode_named(episode)
+    removal = archive_episode(show, name, _track)
+    lines = [
+        f"Moved {_tally(removal)} to {removal.folder}."
+        if removal.moved
+        else f"{name} is already archived in {removal.folder}.",
+        *(f"{path} stays, since a shot list or the cast names it." for path in removal.manifest.kept),
+        *([f"Withdrew {counted(removal.withdrawn, 'waiting card')}."] if removal.withdrawn else []),
+        f"The shot list, portraits, inbox and record of ${removal.manifest.spent:.2f} spent stay where they are.",
+        f"`orch episode restore {name}` brings it back; `orch render {name} --start-over` makes it afresh.",
+    ]
+    _report(removal, lines, as_json)
+
+
+def restore(
+    episode: Episode,
+    folder: Annotated[str | None, typer.Option("--from", metavar="FOLDER", help="Which of several archives.")] = None,
+    partial: Annotated[
+        bool, typer.Option("--partial", help="Go on without the files that are missing, damaged or in the way.")
+    ] = False,
+    as_json: Json = False,
+    project: ProjectDir = None,
+) -> None:
+    """Bring an archived episode back. Every digest is checked, and nothing is overwritten."""
+    from orchestrator.production.archive import restore_episode
+
+    show = open_project(project)
+    removal = restore_episode(show, show.episode_named(episode), folder, partial=partial, track=_track)
+    _report(removal, [f"Restored {_tally(removal)} from {removal.folder}."], as_json)
+
+
+def _track(items: Sequence["Item"]) -> Iterator["Item"]:
+    with progress_bar() as bar:
+        yield from bar.track(items, description="Files")
+
+
+def _tally(removal: "Removal") -> str:
+    kinds = Counter(item.kind.replace("unrecorded", "unrecorded clip") for item in removal.moved)
+    return ", ".join(counted(number, kind) for kind, number in kinds.most_common()) or "no files"
+
+
+def _report(removal: "Removal", lines: list[str], as_json: bool) -> None:
+    if as_json:
+        moved, manifest = [item.path for item in removal.moved], removal.manifest
+        account = {"moved": moved, "kept": manifest.kept, "left": removal.left, "withdrawn": removal.withdrawn}
+        print_json({"episode": manifest.episode, "folder": removal.folder} | account)
+    else:
+        for line in lines:
+            say(line)
+        for fault in removal.left:
+            say(f"Not moved: {fault}", "red")
+    raise typer.Exit(1 if removal.left else 0)

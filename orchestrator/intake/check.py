@@ -1,0 +1,134 @@
+"""An episode's preflight: everything that can be found for nothing, at once. It writes nothing."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from orchestrator.errors import InputError
+from orchestrator.graph.setup import Setup, set_up
+from orchestrator.intake import concerns
+from orchestrator.intake.concerns import Concern
+from orchestrator.production.preflight import refusals
+from orchestrator.production.sync import sync_to_master
+from orchestrator.project import Project
+from orchestrator.show.document import entries, read_json
+from orchestrator.show.ids import ShotId, parse_id
+from orchestrator.show.paths import locate
+from orchestrator.show.shot_list import ShotList, parse_shot_list
+
+_SHOTS_NAMED = 3
+
+
+@dataclass
+class Report:
+    episode: str
+    shots: int = 0
+    concerns: list[Concern] = field(default_factory=list)
+    #: The shot list or the keyframe prompt file could not be read at all.
+    unreadable: bool = False
+
+    @property
+    def problems(self) -> list[Concern]:
+        return [concern for concern in self.concerns if concern.severity != "advice"]
+
+
+def check_episode(project: Project, name: str) -> Report:
+    layout, show = project.layout, project.settings.show
+    listed, report = project.shot_list(name), Report(name)
+    episode = project.episode(name, listed)
+    setups = set_up(episode)
+    written, framed = (
+        ids_in(project, name, layout.shot_list(name)),
+        ids_in(project, name, layout.keyframe_prompts(name)),
+    )
+    report.unreadable = written is None or framed is None
+    ids = [named for named in written or () if not named.is_scene]
+    report.shots = len(ids)
+
+    found = report.concerns
+    found += map(_input_error, episode.problems)
+    found += _orphans(layout.keyframe_prompts(name), framed or [], ids) if ids else ()
+    found += concerns.misspelt_fields(listed, project.spelling)
+    found += concerns.gaps(ids)
+    found += concerns.miscasting(episode, setups)
+    found += concerns.wrong_shapes(setups, show.width, show.height)
+    found += concerns.long_chains(setups)
+    for more in (_planned(project, name, setups, ids), _drift(project, name, listed)):
+        try:
+            found += more
+        except InputError as error:
+            found += map(_input_error, error.problems)
+    ranks = {named.text: named.order for named in ids}
+    found.sort(key=lambda c: (("error", "warning", "advice").index(c.severity), ranks.get(c.shot or "", ())))
+    return report
+
+
+def ids_in(project: Project, episode: str, label: str) -> list[ShotId] | None:
+    """Those of faulty entries too. None if the file is there but cannot be read."""
+    if not (project.root / label).is_file():
+        return []
+    try:
+        document = read_json(project.root / label, label)
+        parse_shot_list(
+            document, label, episode, project.spelling, keyframes=label != project.layout.shot_list(episode)
+        )
+    except InputError:
+        return None
+    ids = []
+    for entry in entries(document):
+        with suppress(ValueError):
+            ids.append(parse_id(project.spelling.id_in(entry.fields)))
+    return [named for named in ids if named and named.episode == episode]
+
+
+def _input_error(problem: str) -> Concern:
+    named = next(filter(None, map(parse_id, re.split(": ", problem)[:2])), None)
+    return Concern("error", "input", named.text if named else None, problem)
+
+
+def _orphans(label: str, framed: list[ShotId], ids: list[ShotId]) -> Iterator[Concern]:
+    known = {order for named in ids for order in (named.order, (named.order[0], -1, ""))}
+    for named in framed:
+        if named.order not in known:
+            message = f"{label} has an entry for it, but the shot list has none. Correct the id or remove the entry."
+            yield Concern("warning", "disagreement", named.text, message)
+
+
+def _planned(project: Project, name: str, setups: list[Setup], ids: list[ShotId]) -> Iterator[Concern]:
+    for remark in (remark for setup in setups for remark in setup.remarks):
+        yield Concern("error" if remark.kind == "held" else "warning", remark.kind, remark.shot, remark.message)
+    if not setups:
+        return
+    ledger, rules = project.ledger(name), project.rules()
+    plan = project.plan(ledger, rules, setups=setups)
+    yield from (Concern("warning", r.kind, r.shot, r.message) for r in plan.remarks if r.kind == "length")
+    yield from concerns.strays(project, ledger, plan, ids)
+    yield from (Concern("error", "record", None, why) for why in ledger.unreadable.values())
+    if archive := next((archive for archive in ledger.archives if not archive.started_over), None):
+        yield Concern("advice", "archived", None, f"{name} is archived in {archive.folder}.")
+        return
+    missing = project.facts(ledger).missing
+    for step in plan.steps:
+        if step.slate.accepted and step.held and step.slate.accepted.file in missing:
+            yield Concern("error", "missing", step.id, step.reason)
+    for refusal in dict.fromkeys(refusals(project, ledger, plan.steps, rules)):
+        yield Concern("error", "setup", None, refusal)
+
+
+def _drift(project: Project, name: str, listed: ShotList) -> Iterator[Concern]:
+    """A show that keeps no master registry has none to drift."""
+    label = locate(project.root, project.settings.paths.master)
+    if listed.problems or not (project.root / label).exists():
+        return
+    (drift,) = sync_to_master(project, [name], check=True)
+    if drift:
+        changes = {"lacks": drift.added, "differs on": drift.changed, "still has": drift.dropped}
+        said = "; it ".join(f"{verb} {_some(shots)}" for verb, shots in changes.items() if shots)
+        message = f"the master registry, {label}, has drifted: it {said}. Run `orch episode sync-to-master {name}`."
+        yield Concern("warning", "master", None, message)
+
+
+def _some(shots: tuple[str, ...]) -> str:
+    more = len(shots) - _SHOTS_NAMED
+    return ", ".join(shots[:_SHOTS_NAMED]) + (f" and {more} more" if more > 0 else "")

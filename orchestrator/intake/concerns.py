@@ -1,0 +1,136 @@
+"""What a check of an episode can find, beyond what the reader and the planner report themselves."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from itertools import groupby, pairwise
+from typing import Literal
+
+from orchestrator.graph.anchor import Ownership
+from orchestrator.graph.plan import Plan
+from orchestrator.graph.setup import Setup
+from orchestrator.project import Project
+from orchestrator.show.episode import Episode
+from orchestrator.show.ids import ShotId
+from orchestrator.show.pictures import CROP_TOLERANCE, Picture
+from orchestrator.show.settings import FILE
+from orchestrator.show.shot import SPELLINGS, field_key
+from orchestrator.show.shot_list import ShotList, Spelling
+from orchestrator.store.ledger import Ledger
+from orchestrator.store.media import stray_clips
+
+LONG_CHAIN = 8
+#: Editors often number in tens, to leave room.
+_ROOMY_STEP = 10
+
+
+@dataclass(frozen=True)
+class Concern:
+    #: An error stops a render; a warning is probably a slip; advice leaves the episode in order.
+    severity: Literal["error", "warning", "advice"]
+    kind: str
+    shot: str | None
+    message: str
+
+
+def gaps(ids: Iterable[ShotId]) -> Iterator[Concern]:
+    """Shots may be numbered within each scene or straight through the episode."""
+    ordered = sorted(ids, key=lambda named: named.order)
+    scenes = [list(shots) for _, shots in groupby(ordered, lambda named: named.order[0])]
+    step, last = _step(named.order[1] for named in ordered), 0
+    for shots in scenes:
+        before = last if shots[0].order[1] > last else 0
+        for named in shots:
+            if (last := named.order[1]) - before > step:
+                lost = _span("shot", before + step, last - step)
+                message = f"{lost} of {named.scene} is not in the list. Add it, or renumber to close the gap."
+                yield Concern("warning", "gap", named.text, message)
+            before = last
+    step = _step(shots[0].order[0] for shots in scenes)
+    for earlier, later in pairwise(shots[0] for shots in scenes):
+        if later.order[0] - earlier.order[0] > step:
+            lost = _span("scene", earlier.order[0] + step, later.order[0] - step)
+            yield Concern("advice", "gap", later.scene, f"there is a gap in the numbering before it: no {lost}.")
+
+
+def _step(numbers: Iterable[int]) -> int:
+    roomy = Counter(number % _ROOMY_STEP == 0 for number in numbers)
+    return _ROOMY_STEP if roomy[True] > roomy[False] else 1
+
+
+def _span(noun: str, first: int, last: int) -> str:
+    return f"{noun} {first}" if first >= last else f"{noun} {first} to {noun} {last}"
+
+
+def misspelt_fields(listed: ShotList, spelling: Spelling) -> Iterator[Concern]:
+    """Unknown fields are kept without a word, so `durration` would quietly leave a shot at its default length."""
+    shots: dict[tuple[str, str], list[str]] = defaultdict(list)
+    spellings = [spelt for name, others in SPELLINGS.items() for spelt in (name, *others)]
+    unknown = {key for written in listed.written.values() for key in written if spelling.field(key) is None}
+    near = {key: match[0] for key in unknown if (match := get_close_matches(field_key(key)[:50], spellings, 1, 0.85))}
+    for shot, written in listed.written.items():
+        for key in sorted(near.keys() & written.keys()):
+            if (field := spelling.field(near[key])) and field not in map(spelling.field, written):
+                shots[key, field].append(shot)
+    for (key, field), (first, *others) in shots.items():
+        where = f" here and in {len(others)} more" if others else ""
+        message = f"'{key}'{where} is not read. If it is the {field}, add [fields] {field} = \"{key}\" to {FILE}."
+        yield Concern("warning", "field", first, message)
+
+
+def miscasting(episode: Episode, setups: Sequence[Setup]) -> Iterator[Concern]:
+    ownership = Ownership(episode)
+    for picture in {p.digest: p for own in ownership.portraits.values() for p in own}.values():
+        if len(owners := ownership.owners(picture)) > 1:
+            message = f"{picture.path} is a portrait of {' and '.join(owners)} in {FILE}, so either may start from it."
+            yield Concern("advice", "cast", None, message)
+    faceless = {
+        s.anchor.people[0]: s for s in reversed(setups) if s.anchor.key and s.source == "none" and s.anchor.people
+    }
+    for key, setup in faceless.items():
+        message = f"{episode.cast.name(key)} has no portrait in {FILE}, so nothing holds their face from cut to cut."
+        yield Concern("advice", "cast", setup.shot.id, message)
+
+
+def wrong_shapes(setups: Sequence[Setup], width: int, height: int) -> Iterator[Concern]:
+    """A portrait is seldom the film's shape. A frame prepared for a shot should be."""
+    users: dict[Picture, Setup] = {setup.picture: setup for setup in reversed(setups) if setup.picture}
+    for picture, setup in users.items():
+        if abs(picture.width * height / (picture.height * width) - 1) > CROP_TOLERANCE:
+            message = (
+                f"{picture.path} is {picture.width}x{picture.height}, another shape than the show's {width}x{height}. "
+                "It will be shown whole between blurred margins; crop it to avoid them."
+            )
+            yield Concern("warning" if setup.source == "keyframe" else "advice", "shape", setup.shot.id, message)
+
+
+def long_chains(setups: Sequence[Setup]) -> Iterator[Concern]:
+    cuts = [index for index, setup in enumerate(setups) if not setup.continuous]
+    for start, end in pairwise([*cuts, len(setups)]):
+        if end - start > LONG_CHAIN:
+            message = (
+                f"opens a long chain, of {end - start} shots. Faces drift along it, and a retake redoes all that "
+                f"follows. take_type CINEMATIC_CUT on {setups[(start + end) // 2].shot.id} would halve it."
+            )
+            yield Concern("advice", "chain", setups[start].shot.id, message)
+
+
+def strays(project: Project, ledger: Ledger, plan: Plan, ids: Sequence[ShotId]) -> Iterator[Concern]:
+    """A clip is premature when the shot that it should continue has neither a take nor a clip to adopt."""
+    clips = stray_clips(project.layout, ledger.takes, plan.episode)
+    steps = {step.setup.shot.place.order: step for step in plan.steps}
+    names, adoptable = {named.order: named.text for named in ids}, set[str]()
+    for order, paths in clips.items():
+        step = steps.get(order)
+        kind, why = "stray", f"is no take on record. `orch episode adopt {plan.episode}` takes it on"
+        if order not in names:
+            why = "bears the name of no shot in the list. Rename it or move it away"
+        elif step and step.slate.accepted and not step.previs:
+            why = "is no take on record, and the shot has one. Move it away, or hand it in with `orch add`"
+        elif step and step.parent and not (step.parent.slate.accepted or step.parent.id in adoptable):
+            kind = "premature"
+            why = f"is premature: it should continue {step.parent.id}, which has no take yet. Move it away"
+        elif step:
+            adoptable.add(step.id)
+        yield from (Concern("warning", kind, names.get(order), f"{path} {why}.") for path in paths)

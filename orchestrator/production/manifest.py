@@ -1,0 +1,128 @@
+"""What an archive holds: which files go into it, and the account of them that goes with it."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from pydantic import AwareDatetime, BaseModel, Field
+
+from orchestrator.errors import InputError
+from orchestrator.project import Project
+from orchestrator.show.document import entries, read_json
+from orchestrator.show.ids import order_in_name, parse_id
+from orchestrator.show.paths import comparable, inside_show, locate
+from orchestrator.show.table import ShowPath
+from orchestrator.store.ledger import Ledger
+from orchestrator.store.media import stray_clips
+from orchestrator.store.records import Record, Take, now
+
+MANIFEST = "manifest.json"
+README = "README.md"
+
+
+class Item(BaseModel):
+    #: Within the show, and the same within the archive's folder.
+    path: ShowPath
+    #: take, still, animatic, repair, tail, film, or `unrecorded` for a clip that only bears a take's name.
+    kind: str
+    size: int
+    sha256: str
+
+
+class Manifest(Record):
+    episode: str
+    made_at: AwareDatetime = Field(default_factory=now)
+    #: US dollars, on the episode up to then.
+    spent: float
+    files: tuple[Item, ...]
+    #: The episode's frames that a shot list or the cast names, and that therefore stayed.
+    kept: tuple[str, ...]
+    #: Copies of their records: prompts, models, verdicts and costs.
+    takes: tuple[Take, ...]
+
+    def readme(self) -> str:
+        rows = (
+            f"| {take.name} | {' '.join(filter(None, (take.renderer, take.model)))} | {_outcome(take)} "
+            f"| ${take.price:.2f} | {take.file if take.digest else ''} |\n"
+            for take in sorted(self.takes, key=lambda take: (take.shot, take.kind, take.number))
+        )
+        return (
+            f"# {self.episode}, archived on {self.made_at.astimezone():%Y-%m-%d}\n\n"
+            f"These {len(self.files)} files lie under the paths that they had in the show. "
+            f"{MANIFEST} has the SHA-256 of each, and every take's prompt, model, verdict and cost.\n\n"
+            f"To bring them back, keep this folder where it is and run `orch episode restore {self.episode}`.\n\n"
+            f"${self.spent:.2f} had been spent on the episode. That stays on record in the show.\n\n"
+            "| Take | Made by | Verdict | Cost | File |\n|---|---|---|---|---|\n" + "".join(rows)
+        )
+
+
+def _outcome(take: Take) -> str:
+    return f"{'passed' if take.passed else 'rejected'}, {take.score:.2f}" if take.finished else take.stage
+
+
+def draw_up(project: Project, ledger: Ledger, takes: Sequence[Take]) -> Manifest:
+    named, portraits = _named_pictures(project), comparable(project.settings.paths.characters) + "/"
+    found: dict[str, Item] = {}
+    kept = set[str]()
+    for path, kind in _media(project, ledger, takes):
+        file = project.root / path
+        if comparable(path) in found or not file.is_file():
+            continue
+        if comparable(path) in named or comparable(path).startswith(portraits):
+            kept.add(path)
+        elif digest := project.fingerprints.digest(path):
+            found[comparable(path)] = Item(path=path, kind=kind, size=file.stat().st_size, sha256=digest)
+        else:
+            raise InputError(f"{path} cannot be read. Close whatever is using it, and archive again.")
+    files = tuple(sorted(found.values(), key=lambda item: item.path))
+    return Manifest(
+        episode=ledger.episode, spent=ledger.spent, files=files, kept=tuple(sorted(kept)), takes=tuple(takes)
+    )
+
+
+def _media(project: Project, ledger: Ledger, takes: Sequence[Take]) -> Iterator[tuple[str, str]]:
+    layout, episode = project.layout, ledger.episode
+
+    def within(folder: Path, pattern: str) -> Iterator[str]:
+        return (file.relative_to(project.root).as_posix() for file in folder.rglob(pattern))
+
+    kinds = {"video": "take", "still": "still", "previs": "animatic"}
+    yield from ((take.file, kinds[take.kind]) for take in takes if take.digest)
+    for finished in filter(None, (made for take in takes for made in (take.finished, take.whole))):
+        yield finished.clip, "repair"
+        if finished.tail:
+            yield finished.tail.path, "tail"
+    # No record names the repairs and tails of an earlier gating, or those made before orch came.
+    yield from ((path, "repair") for path in within(project.root / layout.repaired(episode), "[!.]*.mp4"))
+    yield from ((path, "animatic") for path in within(project.root / layout.animatics(episode), "[!.]*.mp4"))
+    for folder in (project.root / layout.paths.keyframes).glob("*/"):
+        if (shot := parse_id(folder.name)) and shot.episode == episode:
+            yield from ((path, "tail") for path in within(folder, "clean_frame_*.jpg"))
+    longer = [other for other in layout.episodes() if other != episode and other.endswith(episode)]
+    for paths in stray_clips(layout, ledger.takes, episode).values():
+        yield from ((path, "unrecorded") for path in paths if not any(order_in_name(path, o) for o in longer))
+    # A fresh start would write over the film.
+    yield from ((layout.film(episode, suffix), "film") for suffix in ("", "_draft", "_animatic"))
+
+
+def _named_pictures(project: Project) -> set[str]:
+    """Of every episode, since one may open on another's last frame, and of faulty entries too."""
+    layout, fields = project.layout, ("asset_ref", "start_frame")
+    typed = [path for character in project.cast.characters.values() for path in character.portraits]
+    for label in (
+        path for name in layout.episodes() for path in (layout.shot_list(name), layout.keyframe_prompts(name))
+    ):
+        if not (project.root / label).is_file():
+            continue
+        try:
+            rows = [entry.written for entry in entries(read_json(project.root / label, label))]
+        except InputError as error:
+            raise InputError(*error.problems, "Mend that first: it may name a frame that has to stay.") from None
+        members = (member for row in rows if isinstance(row, dict) for member in row.items())
+        typed += [value for key, value in members if isinstance(value, str) and project.spelling.field(key) in fields]
+    named = set()
+    for path in set(typed):
+        try:
+            named.add(comparable(locate(project.root, inside_show(path, project.root))))
+        except ValueError:
+            continue  # outside the show, where nothing is moved
+    return named
