@@ -1,13 +1,12 @@
 """Tells a colour fault inside a take from a change of light, and gives the keys of the grade that cures it."""
 
-import re
-import unicodedata
 from dataclasses import dataclass
 
 import numpy as np
 
 from critic.brief import Brief
 from critic.joins import strength
+from critic.light import asks_for_light_change
 from critic.settings import JoinSettings
 from detectors import colour
 from detectors.drift import Reading, follow_colour
@@ -27,29 +26,12 @@ _OPENER_STRENGTH, _OPENER_TINT = 6.0, 3.0
 #: Two drifts that agree this well are the same one.
 _REPEATED = 0.7
 
-_LIGHT = r"(?:sun\w*|\w*light\w*|lamps?|lanterns?|candles?|torch\w*|fire|sky|dawn|dusk|night|darkness|colou?rs?|glow)"
-_CHANGES = (
-    r"(?:ris(?:e|es|ing)|set(?:s|ting)|sink\w*|break(?:s|ing)|fall(?:s|ing)|fad\w+|chang\w+|shift\w*|turn\w*|grow\w*"
-    r"|drain\w*|dies|dying|deepen\w*|warms|cools|flar\w+|spread\w*|vanish\w*"
-    r"|(?:go|com|switch|flick)\w* (?:on|off|out|up))"
-)
-_CHANGE_OF_LIGHT = re.compile(
-    rf"\b(?:{_LIGHT}(?: \w+){{0,2}} {_CHANGES}|(?:fading|changing|shifting|rising|setting|dying|failing) {_LIGHT}"
-    r"|(?:brighten|darken|desaturat)(?:s|es|ing)?|dim(?:s|ming)|lights up|sunrise|sunset|daybreak|nightfall|time.?lapse"
-    r"|(?:sáng|tối|mờ|nhạt|tắt) dần|dần (?:sáng|tối|tắt)|bừng sáng|vụt tắt|mặt trời (?:mọc|lặn)|bình minh|hoàng hôn)\b"
-)
-
 
 @dataclass(frozen=True)
 class Drift:
     #: They hold the take to the colours that it had.
     keys: list[tuple[int, Grade]]
     end: Reading
-
-
-def asks_for_light_change(prompt: str) -> bool:
-    """Knows English and Vietnamese. In any language, a shot can allow `colour_drift`."""
-    return bool(_CHANGE_OF_LIGHT.search(unicodedata.normalize("NFC", prompt).lower()))
 
 
 def head_keys(

@@ -45,7 +45,14 @@ def rated(finding: Finding, severity: Severity, why: str = "") -> Finding:
     return finding.model_copy(update={"severity": severity, "message": message})
 
 
+def is_blank_edge(finding: Finding) -> bool:
+    """A cut to or from a blank picture, which is one fault with the blank itself."""
+    return finding.kind == "cut" and bool(finding.measures.get("blank"))
+
+
 def _covers(cover: Finding, other: Finding) -> bool:
+    if is_blank_edge(other) and cover.kind in ("black", "fade_in", "fade_out"):
+        return cover.start_frame - _TOUCHING <= other.start_frame <= cover.end_frame + _TOUCHING
     if other.kind not in _COVERS.get(cover.kind, ()):
         return False
     if cover.kind == "fade_out":

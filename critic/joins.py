@@ -1,7 +1,7 @@
 """Judges a continuous join from its measurements. The shot gate and the scene gate share these rules."""
 
 from critic.settings import JoinSettings
-from detectors.colour import ColourShift
+from detectors.colour import ColourShift, shift_of, without_truncation
 from detectors.finding import Finding, Severity
 from detectors.frame import Pixels
 from detectors.join import Join, measure_join, pace
@@ -11,6 +11,8 @@ from detectors.scan import Scan
 _PACE_SECONDS = 0.25
 #: A clip's own softening is measured only if its two ends are this alike, and so show the same detail.
 _SAME_VIEW = 0.8
+#: An encoder changes colour by up to this share of what is worth a grade.
+_NOISE = 0.4
 
 
 def is_jump(join: Join, settings: JoinSettings) -> bool:
@@ -22,6 +24,12 @@ def strength(shift: ColourShift, settings: JoinSettings) -> float:
     """1 is the least that is worth a grade."""
     share = max(abs(shift.contrast), abs(shift.saturation))
     return max(shift.distance / settings.colour_levels, share / settings.colour_share)
+
+
+def is_noise(join: Join, settings: JoinSettings) -> bool:
+    """Whether the colours differ by no more than a trip through an encoder, which is no drift to add up."""
+    grade = without_truncation(join.colours, join.grade)
+    return strength(shift_of(join.colours, grade), settings) < _NOISE
 
 
 def in_words(shift: ColourShift) -> str:

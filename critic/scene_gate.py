@@ -9,7 +9,17 @@ import detectors
 from critic.audio_guard import is_heard
 from critic.brief import Brief
 from critic.intent import allowed_kinds, excuse
-from critic.joins import at_head, end_paces, in_words, judge_carry, judge_join, measures_of, softening, strength
+from critic.joins import (
+    at_head,
+    end_paces,
+    in_words,
+    is_noise,
+    judge_carry,
+    judge_join,
+    measures_of,
+    softening,
+    strength,
+)
 from critic.request import picture_at
 from critic.salvage import COLOUR_KINDS, is_end_hold
 from critic.scoring import errors_in, retake_notes, score_of
@@ -133,12 +143,9 @@ def _continuous(
     if any(error.kind == "jump" for error in errors_in(findings)):
         return findings, None
     chain = chain or _Chain(Grade(), 1.0)
-    # A shift that is meant sets a new look.
-    owed = (
-        Grade()
-        if "colour_shift" in allowed_kinds(after.brief)
-        else colour.combine(join.colours, join.grade, chain.owed)
-    )
+    owed = chain.owed if is_noise(join, settings) else colour.combine(join.colours, join.grade, chain.owed)
+    if "colour_shift" in allowed_kinds(after.brief):
+        owed = Grade()  # a shift that is meant sets a new look
     chain = _Chain(owed, chain.sharpness * join.sharpness * after.softening)
     drift = colour.shift_of(join.colours, chain.owed)
     if not errors_in(findings) and strength(drift, settings) >= _CHAIN_ROOM:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from math import prod
 
+from critic.intent import is_blank_edge
 from critic.panel import UNCHECKED
 from critic.verdict import Action, ShotEvaluation, VideoCriticVerdict
 from detectors.finding import Finding
@@ -108,6 +109,8 @@ def shot_verdict(
 
 
 def _cost(error: Finding, frames: int) -> float:
+    if is_blank_edge(error):
+        return 0.0
     least, most = _COSTS.get(error.kind, _OTHER_COST)
     spoiled = error.measures.get("missing", (error.end_frame - error.start_frame + 1) / max(1, frames))
     return least + (most - least) * min(1.0, max(0.0, spoiled))

@@ -9,9 +9,10 @@ import numpy as np
 import detectors
 from critic.audio_guard import guard_audio
 from critic.brief import Brief
-from critic.intent import excuse, rated
+from critic.intent import excuse
 from critic.joins import at_head
 from critic.kinds import SOUND_KINDS
+from critic.light import as_light
 from critic.panel import Panel
 from critic.request import check_length, check_opening, check_shape, excuse_fitted_bars
 from critic.salvage import COLOUR_KINDS, is_end_hold, salvage, spare_spoken_holds
@@ -54,11 +55,8 @@ def examine(
     path: Path, scan: Scan, brief: Brief, settings: CriticSettings, *, neighbours_heard: bool = False
 ) -> list[Finding]:
     """Every finding, each as grave as the brief makes it."""
-    findings = [
-        rated(finding, "warning") if finding.kind == "watermark" else excuse_fitted_bars(finding, scan, brief)
-        for finding in scan.findings
-        if finding.kind not in SOUND_KINDS
-    ]
+    seen = (finding for finding in scan.findings if finding.kind not in SOUND_KINDS)
+    findings = [as_light(excuse_fitted_bars(finding, scan, brief), scan, brief) for finding in seen]
     language = settings.scan.text.language
     if settings.read_text:
         findings = list(read_findings(path, findings, language))

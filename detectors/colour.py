@@ -17,12 +17,15 @@ _Terms = NDArray[np.float64]
 #: The luma weights that the ASC CDL prescribes, in BGR order.
 _LUMA = np.array([0.0722, 0.7152, 0.2126], np.float32)
 _NEUTRAL = np.array([1, 1, 1, 0, 0, 0, 1, 1, 1, 1], np.float64)
+_CHANNEL_TERMS = [[channel, channel + 3, channel + 6, 9] for channel in range(3)]
 _LOWEST = np.array([0.3] * 3 + [-0.5] * 3 + [0.4] * 3 + [0.2])
 _HIGHEST = np.array([3.0] * 3 + [0.5] * 3 + [2.5] * 3 + [4.0])
 #: Added to a picture's spread and chroma, in levels, so that a grey or flat one has no ratio made of noise.
-_NOISE = 2.0
+_NOISE = 1.0
 #: A pixel this many levels from the fit, or closer, is never taken for an outlier.
 _AGREEMENT = 3.0
+#: The levels lost when Y, Cb and Cr are each rounded down, as ffmpeg does by default on its way from RGB.
+_TRUNCATION = np.array([1.6, 0.0, 1.4])
 _ROUNDS = 8
 _SAMPLES = 2500
 
@@ -67,16 +70,19 @@ def fit(source: Colours, target: Colours) -> Grade:
     # Both sides are noisy, and plain least squares would read that as a loss of contrast. Slopes taken midway
     # between the two are blind to which side the noise is on.
     slopes = _slopes((source + target) / 2)
-    flat = slopes.reshape(-1, 10)
     terms = _NEUTRAL.copy()
     for _ in range(_ROUNDS):
-        residual = target - _graded(source, terms)
-        miss = np.sqrt(np.square(residual).mean(axis=1))
-        weights = 1 / (1 + np.square(miss / max(_AGREEMENT, 2 * float(np.median(miss))))) ** 2
-        weighted = (slopes * (weights / weights.sum())[:, None, None]).reshape(-1, 10)
-        pull = weighted.T @ residual.ravel() - _PRIOR @ (terms - _NEUTRAL)
+        residual = np.ascontiguousarray((target - _graded(source, terms)).T)
+        miss = np.square(residual).mean(axis=0)
+        typical = float(np.partition(miss, len(miss) // 2)[len(miss) // 2])
+        weights = 1 / np.square(1 + miss / max(_AGREEMENT**2, 4 * typical))
+        weighted = slopes * (weights / weights.sum())
+        normal, pull = _PRIOR.copy(), _PRIOR @ (_NEUTRAL - terms)
+        for own, one, other, missed in zip(_CHANNEL_TERMS, weighted, slopes, residual, strict=True):
+            normal[np.ix_(own, own)] += one @ other.T
+            pull[own] += one @ missed
         # The slopes are those of the neutral grade, so a full step would overshoot a strong one.
-        terms = np.clip(terms + 0.8 * np.linalg.solve(weighted.T @ flat + _PRIOR, pull), _LOWEST, _HIGHEST)
+        terms = np.clip(terms + 0.8 * np.linalg.solve(normal, pull), _LOWEST, _HIGHEST)
     return _grade(terms)
 
 
@@ -88,7 +94,8 @@ def combine(colours: Colours, first: Grade, second: Grade) -> Grade:
     """One grade that does to these colours what `first` and then `second` would."""
     if Grade() in (first, second):
         return second if first == Grade() else first
-    return fit(colours, graded(graded(colours, first), second))
+    some = colours[::5]  # there is no noise to average away
+    return fit(some, graded(graded(some, first), second))
 
 
 def blend(start: Grade, end: Grade, share: float) -> Grade:
@@ -105,8 +112,18 @@ def shift_of(colours: Colours, grade: Grade) -> ColourShift:
         brightness=float((luma - right_luma).mean()),
         tint=_rms((chroma - right_chroma).mean(axis=0)),
         contrast=float((luma.std() + _NOISE) / (right_luma.std() + _NOISE)) - 1,
-        saturation=(_rms(chroma) + _NOISE) / (_rms(right_chroma) + _NOISE) - 1,
+        # About the mean, or a tint of half a level would pass for a change of saturation in a pale picture.
+        saturation=(_rms(chroma.std(axis=0)) + _NOISE) / (_rms(right_chroma.std(axis=0)) + _NOISE) - 1,
     )
+
+
+def without_truncation(colours: Colours, grade: Grade) -> Grade:
+    """The same grade, less as much of it as only makes up for a converter that rounds down."""
+    lacking = (graded(colours, grade) - colours).mean(axis=0)
+    share = float(np.clip(lacking @ _TRUNCATION / (_TRUNCATION @ _TRUNCATION), 0, 1))
+    terms = _terms(grade)
+    terms[3:6] -= share * _TRUNCATION / 255
+    return _grade(terms)
 
 
 def apply(picture: Pixels, grade: Grade) -> Pixels:
@@ -131,15 +148,11 @@ def _graded(colours: Colours, terms: _Terms) -> Colours:
     return np.clip(_curved(colours, terms) @ _saturation(terms).T, 0, 255)
 
 
-def _slopes(colours: Colours) -> NDArray[np.float64]:
-    """How each channel of each colour moves with each term."""
-    slopes = np.zeros((len(colours), 3, 10))
-    channels = np.arange(3)
-    slopes[:, channels, channels] = colours
-    slopes[:, channels, channels + 3] = 255
-    slopes[:, channels, channels + 6] = colours * np.log(np.maximum(colours, 0.5) / 255)
-    slopes[:, :, 9] = colours - (colours @ _LUMA)[:, None]
-    return slopes
+def _slopes(colours: Colours) -> NDArray[np.float32]:
+    """How each colour moves, by channel and then by that channel's four terms."""
+    values = colours.T
+    power, saturation = values * np.log(np.maximum(values, 0.5) / 255), values - _LUMA @ values
+    return np.ascontiguousarray(np.stack([values, np.full_like(values, 255), power, saturation], axis=1))
 
 
 def _terms(grade: Grade) -> _Terms:

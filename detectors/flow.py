@@ -34,9 +34,9 @@ def in_view(places: Field) -> NDArray[np.bool_]:
     return np.asarray((x >= 0.5) & (y >= 0.5) & (x <= width - 1.5) & (y <= height - 1.5))
 
 
-def softened(picture: Pixels) -> NDArray[np.float32]:
+def softened(picture: Pixels, sigma: float = 1.2) -> NDArray[np.float32]:
     """Without the detail that a small slip, grain or a softer lens would change."""
-    return np.asarray(cv2.GaussianBlur(picture.astype(np.float32), (0, 0), 1.2), np.float32)
+    return np.asarray(cv2.GaussianBlur(picture.astype(np.float32), (0, 0), sigma), np.float32)
 
 
 def _levelled(picture: Pixels) -> Pixels:

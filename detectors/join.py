@@ -15,6 +15,8 @@ from detectors.thumbnail import thumbnail_size
 
 #: Detail under this many levels is noise, so two blank pictures are alike and a blank one is like no other.
 _GRAIN = 0.4
+#: Colour is compared in broad areas, since every encoder smears its fine detail.
+_COLOUR_BLUR = 2.5
 #: Sharpness is judged at this width at most, so that clips of different sizes compare.
 _SHARPNESS_WIDTH = 640
 
@@ -66,7 +68,7 @@ def measure_join(tail: Pixels, head: Pixels) -> Join:
         framings.append((*_line_up(before, after, moved), before, after, moved, whole_tail, whole_head))
     similarity, offset, before, after, moved, tail, head = max(framings, key=lambda framing: framing[0])
     seen = in_view(moved)
-    grade = colour.fit(softened(after)[seen], sample(softened(before), moved)[seen])
+    grade = colour.fit(softened(after, _COLOUR_BLUR)[seen], sample(softened(before, _COLOUR_BLUR), moved)[seen])
     greys = [cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY) for picture in (before, after)]
     return Join(
         similarity=similarity,
@@ -156,6 +158,7 @@ def _sharpness_ratio(tail: Pixels, head: Pixels) -> float:
     shares = []
     for picture in (tail, head):
         grey = cv2.cvtColor(_resized(picture, size), cv2.COLOR_BGR2GRAY).astype(np.float32)
-        soft, softer = cv2.GaussianBlur(grey, (0, 0), 1), cv2.GaussianBlur(grey, (0, 0), 3)
-        shares.append((float((grey - soft).std()) + 0.1) / (float((soft - softer).std()) + 0.1))
+        # Grain is finer than the first blur, and is no detail.
+        fine = cv2.GaussianBlur(grey, (0, 0), 0.7) - cv2.GaussianBlur(grey, (0, 0), 1.4)
+        shares.append((float(fine.std()) + 0.05) / (float(cv2.blur(grey, (15, 15)).std()) + 1))
     return shares[1] / shares[0]

@@ -7,7 +7,7 @@ import numpy as np
 
 from critic.brief import Brief
 from critic.drift import find_drift, head_keys, is_proven
-from critic.joins import strength
+from critic.joins import is_noise, strength
 from critic.settings import JoinSettings
 from detectors import colour
 from detectors.frame import Pixels
@@ -17,9 +17,7 @@ from orchestrator.post.finished import Look
 
 Keys = tuple[tuple[int, Grade], ...]
 
-#: A measurement under this share of what is worth a grade is codec noise, and is not carried down the chain.
-_NOISE = 0.25
-#: A chain that is known to drift is graded from this share on.
+#: A chain that is known to drift is graded from this share of the usual threshold.
 _ONCE_GRADED = 0.5
 #: Across a cut the pictures show different things, so a match goes only this far in any channel.
 _MOST_ACROSS_CUT = 1.2
@@ -48,7 +46,7 @@ def plan_chain(
 
     keys = [(0, Grade())]
     if join is not None:
-        matched = join.grade if strength(join.shift, settings) >= _NOISE else Grade()
+        matched = Grade() if is_noise(join, settings) and not look.graded else join.grade
         keys = head_keys(thumbnails, fps, matched, brief, settings)
     (settled, base), owed, doubted, drifted = keys[-1], look.owed, look.doubted, look.drifted
     if drift := find_drift(thumbnails, settled, fps, brief, settings):

@@ -72,7 +72,7 @@ def _picture(take: Path, scan: Scan, size: tuple[int, int]) -> Stream:
     matrix, tag = ("bt601", "unknown") if red == _RED_601 else ("bt709", "bt709")
     piped = ffmpeg.input("pipe:", format="rawvideo", pix_fmt="bgr24", s=f"{size[0]}x{size[1]}", framerate=scan.fps)
     return (
-        piped.filter("scale", out_color_matrix=matrix, out_range="tv", flags="bicubic+accurate_rnd+full_chroma_inp")
+        piped.filter("scale", out_color_matrix=matrix, out_range="tv", flags="lanczos+accurate_rnd+full_chroma_inp")
         .filter("format", "yuv420p")
         .filter("setparams", colorspace=tag, color_primaries=tag, color_trc=tag)
     )

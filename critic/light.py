@@ -1,0 +1,43 @@
+"""Recognises a change of light that a shot means to have."""
+
+import re
+import unicodedata
+
+from critic.brief import Brief
+from detectors.finding import Finding
+from detectors.scan import Scan
+
+#: A fade that leaves this share of the light has gone only part of the way.
+_PART_WAY = 0.3
+#: One that does so over this share of the clip is too slow for a transition.
+_SLOW = 0.7
+
+_LIGHT = r"(?:sun\w*|\w*light\w*|lamps?|lanterns?|candles?|torch\w*|fire|sky|dawn|dusk|night|darkness|colou?rs?|glow)"
+_CHANGES = (
+    r"(?:ris(?:e|es|ing)|set(?:s|ting)|sink\w*|break(?:s|ing)|fall(?:s|ing)|fad\w+|chang\w+|shift\w*|turn\w*|grow\w*"
+    r"|drain\w*|dies|dying|deepen\w*|warms|cools|flar\w+|spread\w*|vanish\w*"
+    r"|(?:go|com|switch|flick)\w* (?:on|off|out|up))"
+)
+_CHANGE_OF_LIGHT = re.compile(
+    rf"\b(?:{_LIGHT}(?: \w+){{0,2}} {_CHANGES}|(?:fading|changing|shifting|rising|setting|dying|failing) {_LIGHT}"
+    r"|(?:brighten|darken|desaturat)(?:s|es|ing)?|dim(?:s|ming)|lights up|sunrise|sunset|daybreak|nightfall|time.?lapse"
+    r"|(?:sáng|tối|mờ|nhạt|tắt) dần|dần (?:sáng|tối|tắt)|bừng sáng|vụt tắt|mặt trời (?:mọc|lặn)|bình minh|hoàng hôn)\b"
+)
+
+
+def asks_for_light_change(prompt: str) -> bool:
+    """Knows English and Vietnamese. In any language, a shot can allow `colour_drift`."""
+    return bool(_CHANGE_OF_LIGHT.search(unicodedata.normalize("NFC", prompt).lower()))
+
+
+def as_light(finding: Finding, scan: Scan, brief: Brief) -> Finding:
+    """A fade that goes only part of the way is a change of light, if it is slow or the shot asks for one."""
+    if finding.kind not in ("fade_in", "fade_out"):
+        return finding
+    luma = scan.luma[max(0, finding.start_frame - 1) : finding.end_frame + 2]
+    light = abs(luma - finding.measures.get("colour", 0))
+    meant = "colour_drift" in brief.allow or asks_for_light_change(brief.prompt)
+    if light.min() < _PART_WAY * light.max() or not (meant or len(luma) >= _SLOW * scan.frames):
+        return finding
+    message = f"The light goes from {luma[0]:.0f} to {luma[-1]:.0f} levels"
+    return finding.model_copy(update={"kind": "light_change", "severity": "info", "message": message})

@@ -1,0 +1,187 @@
+import av
+import numpy as np
+import pytest
+
+from orchestrator.post.ffmpeg import FfmpegError, run, source, target
+from orchestrator.post.finish import finish_take
+from orchestrator.post.finished import Finished
+from tests.faults import barred, blacked, drifted, faded_out, held, speech
+from tests.media import RATE, pan, tone, write_clip
+from tests.post.takes import Takes, apart, kinds
+
+
+@pytest.fixture
+def takes(tmp_path):
+    return Takes(tmp_path / "Truyện Kiều's tập 1")
+
+
+def with_held_tail(count=40, copies=12):
+    frames = pan(1, count)
+    return np.concatenate([frames, held(frames[-1], copies)])
+
+
+def loudest_moment(path):
+    with path.open("rb") as file, av.open(file) as container:
+        blocks = list(container.decode(audio=0))
+    samples = np.concatenate([block.to_ndarray()[0] for block in blocks])
+    return blocks[0].time + np.flatnonzero(np.abs(samples) > 0.3)[0] / RATE, len(samples) / RATE
+
+
+def test_holds_on_both_sides_of_a_join_are_trimmed_to_one_copy_each(takes, each_ffmpeg):
+    first = takes.finish(with_held_tail(40, 11))
+    moving = pan(takes.tail(first), 40)
+    second = takes.finish(np.concatenate([held(moving[0], 11), moving]), first)
+    assert (first.frames, first.tail.index, first.repairs) == (40, 39, ("TRIM_STATIC",))
+    assert (second.frames, second.recipe.trim_head, second.repairs) == (40, 11, ("TRIM_STATIC",))
+    assert (first.before_repair.action, first.verdict.action) == ("TRIM_STATIC", "APPROVE")
+    before, after = takes.frames(first), takes.frames(second)
+    assert apart(before[-1], after[0]) < min(apart(before[-2], before[-1]), apart(after[0], after[1]))
+
+
+@pytest.mark.parametrize(
+    ("frames", "kept"),
+    [
+        (faded_out(pan(1, 72), 14), (0, 57)),
+        (faded_out(pan(1, 72)[::-1], 14)[::-1], (14, 71)),
+        (blacked(pan(1, 72), 60, 72), (0, 59)),
+        (np.concatenate([pan(1, 62), pan(2, 10)]), (0, 61)),
+        (np.concatenate([pan(2, 10), pan(1, 62)]), (10, 71)),
+    ],
+    ids=["faded tail", "faded head", "black tail", "strayed tail", "strayed head"],
+)
+def test_a_spoilt_end_is_cut_off(takes, frames, kept):
+    finished = takes.finish(frames, duration=3)
+    assert (finished.verdict.approved, finished.repairs) == (True, ("TRIM_ENDS",))
+    assert kept[0] <= finished.recipe.trim_head <= kept[0] + 3
+    assert kept[1] - 3 <= finished.tail.index <= kept[1] + 1
+
+
+@pytest.mark.parametrize(
+    "frames",
+    [faded_out(pan(1), 21), blacked(pan(1), 20, 25), with_held_tail(28, 20), held(pan(1)[0], 48), barred(pan(1), 18)],
+    ids=["long fade", "black middle", "long hold", "frozen", "thick bars"],
+)
+def test_what_no_repair_can_mend_is_a_retake_and_writes_nothing(takes, frames):
+    finished = takes.finish(frames, duration=2)
+    assert (finished.verdict.action, finished.tail, finished.repairs) == ("RETAKE_SHOT", None, ())
+    assert [path.name for path in takes.root.iterdir()] == ["videos"]
+
+
+def test_thin_bars_are_cropped_without_stretching(takes):
+    finished = takes.finish(barred(pan(1, 24), 5))
+    assert (finished.repairs, finished.width, finished.height) == (("CROP_BARS",), 256, 144)
+    assert finished.recipe.crop[2] / finished.recipe.crop[3] == pytest.approx(256 / 144, rel=0.01)
+    assert takes.tail(finished)[[0, -1]].mean(axis=(1, 2)).min() > 60
+    assert not finished.recipe.only_trims
+
+    second = takes.finish(barred(pan(takes.tail(finished), 24), 5), finished)
+    assert (second.verdict.approved, second.repairs) == (True, ("CROP_BARS",))
+
+
+def test_a_hold_is_trimmed_only_as_far_as_the_last_word(takes):
+    finished = takes.finish(with_held_tail(72, 24), sound=speech(4, 2, 3.45))
+    assert finished.verdict.approved
+    assert 3.42 <= finished.seconds < 3.6
+
+
+def test_a_hold_that_is_spoken_over_stays_as_a_doubt(takes):
+    finished = takes.finish(with_held_tail(36), sound=speech(2, 0.3, 2))
+    assert (finished.verdict.approved, finished.frames, finished.repairs) == (True, 48, ())
+    assert kinds(finished.verdict, "warning") == {"frozen"}
+
+
+def test_a_fade_is_cut_off_under_a_drone_but_not_under_words(takes):
+    frames = faded_out(pan(1, 72), 14)
+    assert takes.finish(frames, sound=tone(3)).verdict.approved
+    assert not takes.finish(frames, sound=speech(3, 1, 3)).verdict.approved
+    assert not takes.finish(frames, sound=tone(3), dialogue="Wait for me.").verdict.approved
+
+
+@pytest.mark.parametrize("late", [0, 0.2])
+def test_sound_stays_with_its_picture_through_a_trim(takes, each_ffmpeg, late):
+    sound = tone(3, level=0.05)
+    sound[RATE : RATE + 2000] *= 14
+    frames = pan(1, 60)
+    plain = write_clip(takes.root / "plain.mp4", np.concatenate([held(frames[0], 12), frames]), sound=sound)
+    job = takes.job(None)
+    (takes.root / "videos").mkdir()
+    picture, track = source(plain, itsoffset=5).video, source(plain, itsoffset=5 + late).audio
+    run(picture.output(track, target(takes.root / job.take), c="copy"))
+    wanted = loudest_moment(takes.root / job.take)[0] - 5 - 0.5
+
+    finished = finish_take(job)
+    heard, length = loudest_moment(takes.root / finished.clip)
+    assert finished.recipe.trim_head == 12
+    assert heard == pytest.approx(wanted, abs=0.005)
+    assert length == pytest.approx(2.5, abs=0.03)
+
+
+@pytest.mark.parametrize("matrix", ["bt709", "smpte170m"])
+def test_a_trim_leaves_the_picture_as_it_was(takes, each_ffmpeg, matrix):
+    plain, job = write_clip(takes.root / "plain.mp4", with_held_tail()), takes.job(None)
+    (takes.root / "videos").mkdir()
+    tag = f"h264_metadata=matrix_coefficients={1 if matrix == 'bt709' else 6}"
+    run(source(plain).output(target(takes.root / job.take), c="copy", **{"bsf:v": tag}))
+    finished = finish_take(job)
+    before, after = takes.frames(finished.model_copy(update={"clip": job.take}))[:40], takes.frames(finished)
+    assert apart(before, after) < 1.5
+    assert np.abs(before.mean(axis=(0, 1, 2)) - after.mean(axis=(0, 1, 2))).max() < 0.3
+
+
+def test_a_flash_of_another_picture_at_a_join_is_cut_off(takes):
+    first = takes.finish(pan(1, 24))
+    frames = pan(takes.tail(first), 36)
+    frames[:2] = 250
+    second = takes.finish(frames, first)
+    assert (second.verdict.approved, second.repairs) == (True, ("TRIM_ENDS",))
+    assert 2 <= second.recipe.trim_head <= 5
+
+
+def test_a_take_that_leaves_its_tail_for_another_scene_is_not_trimmed_into_a_jump(takes):
+    first = takes.finish(pan(1, 24))
+    second = takes.finish(np.concatenate([pan(takes.tail(first), 6), pan(2, 42)]), first)
+    assert (second.verdict.action, second.tail) == ("RETAKE_SHOT", None)
+
+
+def test_a_take_used_whole_is_judged_and_not_repaired(takes):
+    finished = takes.finish(with_held_tail(), whole=True)
+    assert (finished.verdict.approved, finished.repairs, finished.frames, finished.tail.index) == (False, (), 52, 51)
+
+
+@pytest.mark.parametrize("whole", [False, True])
+def test_a_corrupt_take_gets_a_verdict(takes, whole):
+    job = takes.job(pan(1, 4), whole=whole)
+    (takes.root / job.take).write_bytes(b"not a clip")
+    finished = finish_take(job)
+    assert (finished.verdict.overall_score, finished.verdict.action, finished.tail) == (0, "RETAKE_SHOT", None)
+
+
+def test_finishing_twice_changes_nothing_and_lost_files_come_back(takes):
+    first = takes.finish(pan(1, 12))
+    job = takes.job(drifted(pan(takes.tail(first), 24), "tint", 0.1), first)
+    untouched = (takes.root / job.take).read_bytes()
+    finished = finish_take(job)
+    made = [takes.root / finished.clip, takes.root / finished.tail.path]
+    stamps, contents = [path.stat().st_mtime_ns for path in made], [path.read_bytes() for path in made]
+    assert finish_take(job) == finished
+    assert [path.stat().st_mtime_ns for path in made] == stamps
+
+    for path in made:
+        path.unlink()
+    stored = Finished.model_validate_json(finished.model_dump_json())
+    assert finish_take(job.model_copy(update={"remake": stored})) == finished
+    assert [path.read_bytes() for path in made] == contents
+
+    made[0].write_bytes(contents[0][:2000])
+    assert finish_take(job) == finished
+    assert (takes.root / job.take).read_bytes() == untouched
+
+
+def test_a_failing_ffmpeg_is_not_blamed_on_the_take(takes, monkeypatch):
+    def full_disk(*_, **__):
+        raise FfmpegError("No space left on device")
+
+    monkeypatch.setattr("orchestrator.post.repair.run", full_disk)
+    with pytest.raises(FfmpegError):
+        takes.finish(with_held_tail())
+    assert not list((takes.root / "repaired").iterdir())
