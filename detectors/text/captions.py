@@ -82,7 +82,9 @@ class CaptionDetector:
             else:
                 self._judge(track.conduct, at_end=False)
         for layer in LAYERS:
-            known = [track.conduct.box.grown(4, 4).scaled(1 / layer.shrink) for track in tracks]
+            # Rough shapes followed at another size or shade may be scenery, with a caption in front.
+            boxes = (track.conduct.box for track in tracks if track.conduct.plain or track.layer == layer)
+            known = [box.grown(4, 4).scaled(1 / layer.shrink) for box in boxes]
             contrast = self._settings.min_contrast * (2 if layer.dark else 1)
             lines = find_lines(still.layer(layer), contrast, _DIMMEST_DARK if layer.dark else _DIMMEST_LIGHT, known)
             tracks += [Track(line, layer, recent) for line in lines]

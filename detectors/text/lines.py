@@ -57,8 +57,10 @@ def find_lines(grey: Grey, contrast: int, dimmest: int, known: Iterable[Box] = (
     for seed in seeds[:_MOST_SEEDS]:
         if not any(seed.share_in(box) > 0.5 for box in taken):
             for line in _grow(seed, seed.of(marks) > 0, grey, ridge):
-                taken.append(line.box)
-                yield line
+                # One seed can cover two known lines, and lie inside neither.
+                if not any(line.box.share_in(box) > 0.8 for box in taken):
+                    taken.append(line.box)
+                    yield line
 
 
 def _mark_seeds(ridge: Grey, contrast: int, marks: Grey) -> list[Box]:

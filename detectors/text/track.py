@@ -33,7 +33,7 @@ class _Sighting(NamedTuple):
 class Track:
     def __init__(self, line: Line, layer: Layer, recent: Sequence[Still]) -> None:
         """`line` was found in the last of `recent`, and is traced back through the others."""
-        self._line, self._layer = line, layer
+        self._line, self.layer = line, layer
         self._found = self._clear = found = recent[-1]
         ridge = self._ridge(found)
         self._contrast, self._energy = _contrast(ridge, line.ink), cv2.mean(ridge)[0]
@@ -70,7 +70,7 @@ class Track:
     def _ridge(self, still: Still) -> Grey:
         box = self._line.box
         window = box.grown(6, 6)
-        return box.within(window).of(strokes(still.layer(self._layer, window)))
+        return box.within(window).of(strokes(still.layer(self.layer, window)))
 
     def _look(self, still: Still) -> _Sighting:
         ridge = self._ridge(still)
@@ -90,7 +90,7 @@ class Track:
             return
         box = self._line.box
         window = box.grown(box.height // 2, box.height // 2)
-        then, now = self._found.layer(self._layer, window), still.layer(self._layer, window)
+        then, now = self._found.layer(self.layer, window), still.layer(self.layer, window)
         ink = np.zeros(now.shape, np.uint8)
         box.within(window).of(ink)[:] = self._line.ink
         # Whatever passes in front of a sign changes its ink as well.
@@ -101,7 +101,7 @@ class Track:
         """Tells how the line came or went, from the nearest frames with and without it."""
         box = self._line.box
         window = box.grown(_SEARCH, _SEARCH)
-        matches = cv2.matchTemplate(strokes(outside.layer(self._layer, window)), self._line.ink, cv2.TM_CCOEFF_NORMED)
+        matches = cv2.matchTemplate(strokes(outside.layer(self.layer, window)), self._line.ink, cv2.TM_CCOEFF_NORMED)
         _, best, _, place = cv2.minMaxLoc(matches)
         seen, unseen = self._look(inside), self._look(outside)
         # A caption can change from a dead stop in one frame. Nothing in a scene does.

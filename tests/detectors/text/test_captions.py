@@ -10,6 +10,7 @@ from detectors import scan
 from detectors.frame import UPRIGHT, Frame
 from detectors.settings import ScanSettings
 from detectors.text.captions import CaptionDetector
+from detectors.text.lines import find_lines
 from detectors.text.settings import TextSettings
 from tests.detectors.text.lettering import BLACK, WHITE, letter
 from tests.media import pan, picture, write_clip
@@ -202,6 +203,15 @@ def test_a_shape_in_a_corner_is_a_watermark_only_if_the_picture_moves_behind_it(
 @pytest.mark.parametrize("shape", [(1, 2, 2), (30, 2, 400), (30, 400, 2), (14, 90, 160)])
 def test_noise_and_tiny_pictures_give_nothing(shape):
     assert find(np.random.default_rng(0).integers(0, 256, (*shape, 3), np.uint8)) == []
+
+
+def test_close_set_lines_are_not_taken_up_again_at_every_search():
+    grey = np.full((180, 320), 30, np.uint8)
+    for row, text in enumerate(["Nobody goes by, Jimmy", "(after the light rains)", "and the ferry has gone"]):
+        cv2.putText(grey, text, (60, 100 + 15 * row), 255, cv2.FontFace("sans"), 16, 500)
+    boxes = [line.box for line in find_lines(grey, 60, 145)]
+    assert len(boxes) == 3
+    assert not list(find_lines(grey, 60, 145, known=boxes))
 
 
 def test_a_long_clip_holds_only_a_few_decoded_frames():

@@ -1,0 +1,40 @@
+"""What the search for captions adds to a bare decode of the picture, in CPU time.
+
+python benchmarks/caption_speed.py CLIP...
+"""
+
+import argparse
+from pathlib import Path
+
+from harness import compare, table
+
+from detectors.text.captions import CaptionDetector
+from detectors.text.settings import TextSettings
+from detectors.video import open_clip
+
+
+def decode(path: Path) -> int:
+    with open_clip(path) as clip:
+        return sum(1 for _ in clip.frames())
+
+
+def search(path: Path) -> object:
+    with open_clip(path) as clip:
+        frames = clip.frames()
+        first = next(frames)
+        detector = CaptionDetector(TextSettings(), clip.fps, *first.size)
+        detector.feed(first)
+        for frame in frames:
+            detector.feed(frame)
+        return detector.finish()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("clips", type=Path, nargs="+")
+    clips = parser.parse_args().clips
+    print(table({clip.name: compare([clip], decode, search) for clip in clips}))
+
+
+if __name__ == "__main__":
+    main()
