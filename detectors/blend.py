@@ -43,6 +43,15 @@ def contrast_misfit(strip: Strip, first: int, last: int) -> float:
     return float(np.abs(straight - sag - variance).sum() / (sag.sum() + 1e-6))
 
 
+def local_misfit(strip: Strip, first: int, last: int) -> float:
+    """How far, in log terms, the detail in a usual part of the middle picture is from that of the ends mixed."""
+    middle = (first + last) // 2
+    share = (middle - first) / (last - first)
+    before, measured, after = strip.detail[[first, middle, last]].reshape(3, *strip.small.shape[1:])
+    mixed = before * (1 - share) + after * share
+    return float(np.median(np.abs(np.log((_by_part(measured**2) + NOISE) / (_by_part(mixed**2) + NOISE)))))
+
+
 def in_step(strip: Strip, first: int, last: int) -> float:
     """Of the pixels that change most, the share that are part of the way there together, in mid-span.
 
@@ -82,12 +91,18 @@ def fit_edges(strip: Strip, span: Span, limits: Span) -> Span:
         reach = max(_TRIES // 2, reach // (_TRIES // 2))
 
 
+def _by_part(picture: Floats) -> Floats:
+    return np.asarray(cv2.resize(picture, (4, 3), interpolation=cv2.INTER_AREA), np.float32).ravel()
+
+
 def _parts(strip: Strip, low: int, high: int) -> Curve:
-    """Mean and energy in a grid of 4 by 3, and the two mean colours: a column each, scaled alike."""
+    """Mean and energy in a grid of 4 by 3 and overall, and the two mean colours: a column each, scaled alike."""
     pictures = strip.small[low : high + 1].astype(np.float32)
     energy = np.square(strip.detail[low : high + 1]).reshape(pictures.shape)
-    grids = [[cv2.resize(p, (4, 3), interpolation=cv2.INTER_AREA).ravel() for p in kind] for kind in (pictures, energy)]
-    columns = np.hstack([*map(np.array, grids), strip.chroma[low : high + 1].mean(axis=(1, 2))])
+    grids = [np.array([_by_part(picture) for picture in kind]) for kind in (pictures, energy)]
+    # Measures of the whole picture care least about motion, so each counts as several parts.
+    whole = np.c_[pictures.mean(axis=(1, 2)), energy.mean(axis=(1, 2)), strip.contrast[low : high + 1] ** 2]
+    columns = np.hstack([*grids, *[whole] * 3, strip.chroma[low : high + 1].mean(axis=(1, 2))])
     return np.asarray((columns - columns.mean(axis=0)) / (columns.std(axis=0) + 0.1), np.float64)
 
 

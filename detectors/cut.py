@@ -3,50 +3,40 @@
 Detail is compared without its lighting, so flicker is no cut, and after following its motion, so a whip pan is none.
 """
 
-import cv2
 import numpy as np
 
 from detectors.finding import Finding, found
 from detectors.settings import CutSettings
-from detectors.strip import FLAT, Floats, Strip, steps
+from detectors.strip import FLAT, Strip, steps
+from detectors.tracking import Tracker
 
-#: Keeps the noise of two empty pictures from counting as lost detail.
-_NOISE = 0.01
 #: A step this many times its neighbours stands out, whatever moves around it.
 _SPIKE = 2.5
 #: A jump cut is compared with this much on either side, which is more than animation holds a drawing.
 _JUMP_SECONDS = 0.3
 
 
-def find_cuts(strip: Strip, settings: CutSettings) -> dict[int, Finding]:
+def find_cuts(strip: Strip, tracker: Tracker, settings: CutSettings) -> dict[int, Finding]:
     """By position in the strip."""
     if len(strip) < 2:
         return {}
-    search = _Search(strip, settings)
+    search = _Search(strip, tracker, settings)
     nominated = np.flatnonzero(strip.motion >= settings.min_change).tolist()
     cuts = {at for at in nominated if search.is_cut(at)}
     for at in nominated:
         if cuts.isdisjoint((at - 1, at, at + 1, at + 2)):
             cuts.update(search.double_step(at))
-    cuts |= {at for at in nominated if at not in cuts and search.is_jump(at, cuts)}
+    cuts |= {at for at in nominated if cuts.isdisjoint((at - 1, at, at + 1)) and search.is_jump(at, cuts)}
     return {at: search.describe(at) for at in sorted(cuts)}
 
 
 class _Search:
     """Step `at` leads from picture `at - 1` to picture `at`."""
 
-    def __init__(self, strip: Strip, settings: CutSettings) -> None:
+    def __init__(self, strip: Strip, tracker: Tracker, settings: CutSettings) -> None:
         self.strip, self.settings = strip, settings
-        size = np.abs(strip.detail)
-        size += np.maximum(1.5, 0.6 * size.mean(axis=1, keepdims=True))
-        # Faint and strong edges count alike, so a logo that stays through a cut does not hide it.
-        self.edges = np.divide(strip.detail, size, out=size)
-        self.moved = np.r_[0, _unlike(self.edges[:-1], self.edges[1:])]
+        self.moved, self.lost = tracker.moved, tracker.lost
         self.colour = steps(strip.chroma)
-        self.flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
-        self.flow.setFinestScale(0)
-        self.flow.setPatchStride(6)
-        self._lost: dict[tuple[int, int], float] = {}
 
     def is_cut(self, at: int) -> bool:
         strip, settings = self.strip, self.settings
@@ -68,9 +58,7 @@ class _Search:
             return False
         around = max((self.lost(step - 1, step) for step in beside), default=0)
         # The less the step stands out in size, the more it must in what is lost.
-        return bool(
-            (lost - around) * min(spike, _SPIKE) >= settings.margin or (spike > _SPIKE and lost >= settings.lost_alone)
-        )
+        return bool((lost - around) * spike >= settings.margin or (spike > _SPIKE and lost >= settings.lost_alone))
 
     def double_step(self, at: int) -> tuple[int, ...]:
         """A cut with one blended frame in it, as rate conversion leaves, or a shot of one frame."""
@@ -106,27 +94,6 @@ class _Search:
             return found("cut", (frame, frame), "a cut to or from a blank picture", change=change, blank=1)
         return found("cut", (frame, frame), "a cut to another shot", change=change, lost=self.lost(at - 1, at))
 
-    def lost(self, first: int, second: int) -> float:
-        """The share of detail that neither a move of the whole picture nor optical flow accounts for."""
-        if (first, second) not in self._lost:
-            shape = self.strip.small.shape[1:]
-            before, after = self.edges[first].reshape(shape), self.edges[second].reshape(shape)
-            lost = float(_unlike(before.ravel(), after.ravel()))
-            if lost > self.settings.jump:
-                lost = min(lost, _after_shift(before, after), self._after_flow(before, after, first, second))
-            self._lost[first, second] = lost
-        return self._lost[first, second]
-
-    def _after_flow(self, before: Floats, after: Floats, first: int, second: int) -> float:
-        one, other = np.ascontiguousarray(self.strip.small[[first, second]])
-        # An empty array asks for a fresh flow; a full one would be taken as a first guess.
-        flow = cv2.blur(self.flow.calc(one, other, np.empty(0, np.float32)), (5, 5))
-        rows, columns = np.indices(before.shape, np.float32)
-        followed = cv2.remap(
-            after, columns + flow[..., 0], rows + flow[..., 1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
-        )
-        return float(_unlike(before.ravel(), np.asarray(followed, np.float32).ravel()))
-
     def _flat(self, at: int) -> bool:
         return bool(self.strip.contrast[at - 1 : at + 1].min() < FLAT)
 
@@ -136,20 +103,3 @@ class _Search:
 
     def _within(self, *wanted: int) -> list[int]:
         return [step for step in wanted if 0 < step < len(self.strip)]
-
-
-def _unlike(one: Floats, other: Floats) -> Floats:
-    """0 for the same detail and about 1 for unrelated detail, along the last axis."""
-    noise = _NOISE * one.shape[-1]
-    shared, total = 2 * np.vecdot(one, other), np.vecdot(one, one) + np.vecdot(other, other)
-    return np.asarray(1 - (shared + noise) / (total + noise), np.float32)
-
-
-def _after_shift(before: Floats, after: Floats) -> float:
-    height, width = before.shape
-    x, y = map(round, cv2.phaseCorrelate(before.copy(), after.copy())[0])
-    if abs(x) >= width / 2 or abs(y) >= height / 2:
-        return 1.0
-    shared = before[max(0, -y) : height - max(0, y), max(0, -x) : width - max(0, x)]
-    shifted = after[max(0, y) : height - max(0, -y), max(0, x) : width - max(0, -x)]
-    return float(_unlike(shared.ravel(), shifted.ravel()))

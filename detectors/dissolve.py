@@ -7,11 +7,12 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from detectors.blend import NOISE, contrast_misfit, fit_edges, in_step, misfit
+from detectors.blend import NOISE, contrast_misfit, fit_edges, in_step, local_misfit, misfit
 from detectors.finding import Finding, found
 from detectors.runs import Span, overlap
 from detectors.settings import DissolveSettings
 from detectors.strip import Curve, Floats, Strip, steps
+from detectors.tracking import Tracker
 
 #: SSIM's usual constants for 8 bits.
 _C1, _C2 = (0.01 * 255) ** 2, (0.03 * 255) ** 2
@@ -51,7 +52,7 @@ def lag_ssim(strip: Strip, lag: int) -> Curve:
 
 
 def find_dissolves(
-    strip: Strip, cuts: Iterable[int], fades: Iterable[Span], settings: DissolveSettings
+    strip: Strip, tracker: Tracker, cuts: Iterable[int], fades: Iterable[Span], settings: DissolveSettings
 ) -> list[Finding]:
     lag = strip.count(settings.lag_seconds)
     ssim = lag_ssim(strip, lag)
@@ -67,7 +68,7 @@ def find_dissolves(
         if taken[first + 1 : last + 1].any() or any(_alike(candidate, other) for other in tried):
             continue
         tried.append(candidate)
-        if (together := _confirm(strip, candidate, settings)) is None:
+        if (together := _confirm(strip, tracker, candidate, settings)) is None:
             continue
         walls = np.flatnonzero(taken)
         first, last = fit_edges(strip, (first, last), (walls[walls <= first][-1], walls[walls > last][0] - 1))
@@ -93,18 +94,22 @@ def find_dissolves(
     ]
 
 
-def _confirm(strip: Strip, candidate: _Candidate, settings: DissolveSettings) -> float | None:
+def _confirm(strip: Strip, tracker: Tracker, candidate: _Candidate, settings: DissolveSettings) -> float | None:
     """The share of the picture that changes in step, if the span is a blend."""
     first, last = candidate.first, candidate.last
     change = steps(strip.small[[first, last]])[1]
     if change < settings.min_change or np.abs(np.diff(strip.level[first : last + 1])).max() > _LEAP * change:
         return None
-    # Motion spoils each test in its own way, so the worse the curves fit, the more of the picture must keep step.
-    doubt = 0.25 * candidate.misfit + 0.4 * contrast_misfit(strip, first, last) + 0.3 * max(0, candidate.likeness)
-    if doubt + settings.certainty > 1:
+    # Motion spoils each test in its own way, so none decides alone. The cheap ones come first.
+    doubt = settings.certainty + max(0, candidate.likeness) + contrast_misfit(strip, first, last) / 2
+    doubt += local_misfit(strip, first, last)
+    if doubt > 1.5:
         return None
     together = in_step(strip, first, last)
-    return together if together >= max(settings.in_step, settings.certainty + doubt) else None
+    if together < max(settings.in_step, doubt - 0.5):
+        return None
+    # Ends that optical flow can relate are one shot, moved.
+    return together if together + tracker.lost(first, last) / 2 >= doubt else None
 
 
 def _candidates(

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from detectors.finding import Finding, found
 from detectors.runs import Span, runs
 from detectors.settings import FadeSettings
-from detectors.strip import Curve, Strip
+from detectors.strip import FLAT, Curve, Strip
 
 Positions = NDArray[np.intp]
 
@@ -21,8 +21,8 @@ Positions = NDArray[np.intp]
 _KNEE = 0.22
 #: Levels a second. Anything slower is drift.
 _SLOWEST = 1.5
-#: How far highlights and contrast may lag behind the mean, as a share of their full values.
-_LAG = 0.22
+#: How far a fade may stray from an even gain when it reaches a blank picture, and when it does not.
+_UNEVEN, _EXACT = 0.45, 0.11
 #: The share of a fade that one step may cover.
 _LEAP = 0.6
 #: A ramp may falter for this long.
@@ -46,10 +46,12 @@ def find_fades(strip: Strip, cuts: Collection[int], settings: FadeSettings) -> d
                 continue
             ramp, lead_in = order[foot : knee + 1], order[max(0, foot - strip.count(_FOOT_SECONDS)) : foot + 1]
             interrupted = foot == 0 or foot in breaks
-            whole = _reaches_blank(strip, ramp, lead_in, colour, settings) and _lag(strip, ramp, colour) < _LAG
+            whole = (
+                _reaches_blank(strip, ramp, lead_in, colour, settings) and _unevenness(strip, ramp, colour) < _UNEVEN
+            )
             if whole or (interrupted and _scales_exactly(strip, ramp, colour, settings)):
                 # The blank picture and the full one are not part of the fade.
-                faintest = foot if interrupted and presence[foot] > presence[foot + 1] / 4 else foot + 1
+                faintest = foot if contrast[0] > FLAT / 2 and presence[foot] > presence[foot + 1] / 4 else foot + 1
                 first, last = sorted((int(order[faintest]), int(order[knee - 1])))
                 fades[first, last] = _describe(strip, first, last, colour, out=backwards)
     return fades
@@ -89,12 +91,12 @@ def _reaches_blank(strip: Strip, ramp: Positions, lead_in: Positions, colour: in
 
 
 def _scales_exactly(strip: Strip, ramp: Positions, colour: int, settings: FadeSettings) -> bool:
-    """With no blank picture to show for it, a fade must shrink mean, highlights and contrast by the same gain."""
+    """With no blank picture to show for it, a fade must shrink mean, histogram and contrast by the same gain."""
     share, contrast = _shares(strip, ramp, colour)
     return bool(
         share[0] <= settings.remains_at_end
-        and np.abs(contrast - share).max() < _LAG / 2
-        and abs(_lag(strip, ramp, colour)) < _LAG / 3
+        and np.abs(contrast - share).max() < _EXACT
+        and _unevenness(strip, ramp, colour) < _EXACT
     )
 
 
@@ -104,13 +106,14 @@ def _shares(strip: Strip, ramp: Positions, colour: int) -> tuple[Curve, Curve]:
     return presence / presence[-1], contrast / (contrast[-1] + 1e-6)
 
 
-def _lag(strip: Strip, ramp: Positions, colour: int) -> float:
-    """How much more of the highlights is left than of the mean, part of the way through."""
-    pixels = np.abs(strip.small[ramp].reshape(len(ramp), -1)[:, ::3].astype(np.int16) - colour)
+def _unevenness(strip: Strip, ramp: Positions, colour: int) -> float:
+    """How far the histogram strays, part of the way through, from the full picture's scaled down."""
     share, _ = _shares(strip, ramp, colour)
-    # The lowest mark passes under a title; the highest finds a small lit figure in the dark.
-    marks = [mark for mark in np.percentile(pixels, [90, 98, 100], axis=1) if mark[-1] >= pixels[-1].mean()]
-    return float(min((np.median(mark / max(1, mark[-1]) - share) for mark in marks), key=abs))
+    way = (share - share[0]) / (1 - share[0])
+    picked = [*np.abs(way[1:-1] - np.array([[0.35], [0.5], [0.65]])).argmin(axis=1) + 1, -1]
+    # Sorting makes it blind to where things are, and so to motion.
+    levels = np.sort(np.abs(strip.small[ramp[picked]].reshape(len(picked), -1).astype(np.float32) - colour))
+    return float(np.median(np.abs(levels / share[picked, None] - levels[-1]).mean(axis=1)[:-1]) / levels[-1].mean())
 
 
 def _describe(strip: Strip, first: int, last: int, colour: int, *, out: bool) -> Finding:

@@ -16,6 +16,8 @@ Flags = NDArray[np.bool_]
 
 #: Frames whose mean difference is under this are copies: an encoder has touched a few pixels at most.
 _COPY = 0.002
+#: Grain peaks at about this many times its mean.
+_GRAIN_PEAK = 4
 #: A jump is the encoder's when it has at most one more within this many seconds. More than that is a slow frame rate.
 _LONE_SECONDS = 0.17
 #: The motion on either side of a hold is taken over this long.
@@ -28,7 +30,8 @@ def still_steps(small: Pixels, keys: Flags, fps: float, settings: FreezeSettings
     """Whether each frame continues a still picture, and the share of it that has moved since the frame before."""
     change = differences(small)
     local, mean = change.max(axis=1), change.mean(axis=1)
-    loud = (local > settings.local_motion) | (mean >= settings.motion)
+    allowed = settings.local_motion + _GRAIN_PEAK * mean
+    loud = (local > allowed) | (mean >= settings.motion)
     reach = max(1, round(_LONE_SECONDS * fps))
     lone = np.convolve(loud & ~keys, np.ones(2 * reach + 1))[reach:-reach] <= 2
     jumps = (local <= settings.codec_jump) & (keys | (loud & lone))
@@ -38,7 +41,7 @@ def still_steps(small: Pixels, keys: Flags, fps: float, settings: FreezeSettings
     for first, last in runs(calm):
         if last - first + 1 >= length:
             steps = slice(first, last + 1)
-            still[steps] = _unmoving(small[first - 1 : last + 1], jumps[steps], mean[steps] <= _COPY, length, settings)
+            still[steps] = _unmoving(small[first - 1 : last + 1], jumps[steps], mean[steps], length, settings)
     for first, _ in runs(still):
         # After fast motion an encoder takes a few frames to sharpen the held picture.
         for step in range(first - 1, 0, -1):
@@ -48,15 +51,16 @@ def still_steps(small: Pixels, keys: Flags, fps: float, settings: FreezeSettings
     return still, (change > settings.codec_jump / 2).mean(axis=1)
 
 
-def _unmoving(pictures: Pixels, jumps: Flags, copies: Flags, length: int, settings: FreezeSettings) -> Flags:
+def _unmoving(pictures: Pixels, jumps: Flags, mean: Curve, length: int, settings: FreezeSettings) -> Flags:
     """Adding up the steps, less the encoder's jumps, shows motion too slow for any one step to show."""
     moves = np.diff(pictures.astype(np.int16), axis=0, prepend=pictures[:1])
     moves[1:][jumps] = 0
     travel = np.cumsum(moves, axis=0, out=moves)
-    steady = np.abs(travel[length:] - travel[:-length]).max(axis=(1, 2)) <= settings.local_motion
-    copied = np.convolve(copies, np.ones(length), "valid") >= length / 2
+    allowed = settings.local_motion + _GRAIN_PEAK * np.median(mean)
+    steady = np.abs(travel[length:] - travel[:-length]).max(axis=(1, 2)) <= allowed
+    copied = np.convolve(mean <= _COPY, np.ones(length), "valid") >= length / 2
     for first, last in runs(steady):
-        if np.abs(travel[last + length] - travel[first]).max() > 2 * settings.local_motion:
+        if np.abs(travel[last + length] - travel[first]).max() > settings.local_motion + allowed:
             steady[first : last + 1] = copied[first : last + 1]
     return np.convolve(steady, np.ones(length)) > 0
 

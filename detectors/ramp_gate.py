@@ -83,7 +83,10 @@ def _rises(curve: Curve) -> list[Span]:
 
 
 def _rejoins(curve: Curve, end: int, start: int) -> bool:
-    return start - end <= _REJOIN_STEPS and bool(curve[start] >= curve[end] - _REJOIN_LEVELS)
+    """Whether a rise from `start` regains, within a few steps, the level at which the last one stopped."""
+    return start - end <= _REJOIN_STEPS and bool(
+        curve[start : end + _REJOIN_STEPS + 1].max() >= curve[end] - _REJOIN_LEVELS
+    )
 
 
 def _tighten(curve: Curve, run: Span) -> Span:

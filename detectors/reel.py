@@ -18,6 +18,7 @@ from detectors.runs import runs, span_of
 from detectors.settings import ScanSettings
 from detectors.strip import Strip, steps
 from detectors.thumbnail import Thumbnail, shrink
+from detectors.tracking import Tracker
 
 #: Frames that each window reports on, and frames of context on either side: six seconds at 60 a second.
 WINDOW, MARGIN = 1440, 360
@@ -82,9 +83,11 @@ class Reel:
         self._records.append(frames[start:stop].copy())
 
         strip = Strip(luma, chroma, fps, settings.cut)
-        cuts = find_cuts(strip, settings.cut)
+        tracker = Tracker(strip)
+        cuts = find_cuts(strip, tracker, settings.cut)
         fades = find_fades(strip, cuts, settings.fade)
-        for finding in (*cuts.values(), *fades.values(), *find_dissolves(strip, cuts, fades, settings.dissolve)):
+        dissolves = find_dissolves(strip, tracker, cuts, fades, settings.dissolve)
+        for finding in (*cuts.values(), *fades.values(), *dissolves):
             # Two windows may place an edge differently, so both report what lies near their border.
             if start - MARGIN / 8 <= sum(span_of(finding)) / 2 < stop + MARGIN / 8:
                 first, last = (self._offset + edge for edge in span_of(finding))

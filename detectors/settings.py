@@ -45,7 +45,7 @@ class FreezeSettings(_Table):
 
 
 class CutSettings(_Table):
-    lost: Share = 0.42
+    lost: Share = 0.33
     """The share of the picture's detail that cannot be followed across a cut."""
     margin: float = Field(0.7, ge=0)
     """How much more is lost there than in the steps on either side, times how much larger the step is."""
@@ -61,6 +61,8 @@ class CutSettings(_Table):
     """A flash brightens the picture by at least this."""
     flash_seconds: Reach = 0.2
     """A flash is over within this."""
+    glare_seconds: Reach = 0.5
+    """The same, for one that burns the picture out."""
 
 
 class FadeSettings(_Table):
@@ -87,12 +89,12 @@ class DissolveSettings(_Table):
     """The least mean difference between the two ends."""
     likeness: Share = 0.7
     """The detail at the two ends correlates under this."""
-    misfit: Share = 0.5
+    misfit: Share = 0.55
     """How far the detail may stray from that of a blend, as a share of how far it strays from a straight line."""
-    in_step: Share = 0.38
+    in_step: Share = 0.33
     """The least share of the changing pixels that are part of the way there together, in mid-dissolve."""
-    certainty: Share = 0.23
-    """That share, less a part of the misfits and of the likeness, must reach this."""
+    certainty: Share = 0.25
+    """The evidence for a blend, less the evidence against it, must reach this."""
 
 
 class FlickerSettings(_Table):

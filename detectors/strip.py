@@ -4,6 +4,8 @@ Repeated frames, camera flashes, lone black frames and black bars are taken out 
 allow for them.
 """
 
+from collections.abc import Iterator
+
 import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -24,6 +26,10 @@ _REPEAT_SECONDS = 1 / 8
 _REPEAT_LEVELS, _REPEAT_SHARE = 1.5, 0.25
 #: A bar never gets brighter than this.
 _BAR_LEVEL = 10
+#: A flash leaves the picture correlated with itself by more than this.
+_SAME_PICTURE = 0.4
+#: Glare burns the picture out: it rises by the first of these and passes the second.
+_GLARE_RISE, _GLARE_LEVEL = 50, 225
 
 
 class Strip:
@@ -31,13 +37,11 @@ class Strip:
 
     def __init__(self, small: Pixels, chroma: Pixels, fps: float, settings: CutSettings) -> None:
         level = small.mean(axis=(1, 2))
-        blanks = _flashes(-level, fps, settings)
-        blanks[blanks] = contrast(small[blanks]) < FLAT
-        flashes = _flashes(level, fps, settings) | blanks
+        flashes = _flashes(small, level, fps, settings)
         repeats = _repeats(steps(small), fps)
         self._count = len(small)
         self._kept = np.flatnonzero(~(repeats | flashes))
-        rows, columns = _inside_bars(small)
+        rows, columns = _inside_bars(small[level > _BAR_LEVEL])
         self.small = small[self._kept, rows, columns]
         self.chroma = chroma[self._kept]
         self.fps = fps * (1 - repeats.mean())
@@ -91,26 +95,38 @@ def _repeats(motion: Curve, fps: float) -> NDArray[np.bool_]:
     return np.asarray(motion < np.minimum(_REPEAT_LEVELS, _REPEAT_SHARE * around))
 
 
-def _flashes(level: Curve, fps: float, settings: CutSettings) -> NDArray[np.bool_]:
-    """Brief peaks of brightness that arrive at once. The peak of a fade through white arrives slowly."""
-    width = max(1, round(fps * settings.flash_seconds)) + 1
-    troughs = sliding_window_view(np.pad(level, width - 1, mode="edge"), width).min(axis=1)
-    excess = level - sliding_window_view(troughs, width).max(axis=1)
+def _flashes(small: Pixels, level: Curve, fps: float, settings: CutSettings) -> NDArray[np.bool_]:
+    """Camera flashes, lightning, and lone blank frames: the picture leaves at once and is soon back."""
     flashes = np.zeros(len(level), np.bool_)
-    for first, last in runs(excess > settings.flash_level):
-        rise = level[first] - level[first - 1]
-        before = level[first - 1] - level[max(0, first - 1 - width)]
-        peak = level[first : last + 1].max() - level[first - 1]
-        returns = level[last + 1] - level[first - 1] < peak / 2
-        flashes[first : last + 1] = returns and rise > max(2 * before, peak / 3)
+    brief, long = (max(1, round(fps * seconds)) for seconds in (settings.flash_seconds, settings.glare_seconds))
+    for first, last in _peaks(-level, brief, settings.flash_level):
+        flashes[first : last + 1] = contrast(small[first : last + 1]) < FLAT
+    for first, last in _peaks(level, brief, settings.flash_level):
+        # A short, bright shot is a peak too, but it shows something else.
+        lit, before = small[first + level[first : last + 1].argmax()], small[first - 1]
+        same = cv2.matchTemplate(lit, before, cv2.TM_CCOEFF_NORMED).item() > _SAME_PICTURE
+        flashes[first : last + 1] |= same or last - first < brief // 2
+    for first, last in _peaks(level, long, _GLARE_RISE):
+        flashes[first : last + 1] |= level[first : last + 1].max() > _GLARE_LEVEL
     return flashes
 
 
-def _inside_bars(small: Pixels) -> tuple[slice, slice]:
-    """The rows and columns that ever light up, less the one that the edge of a bar runs through."""
-    lit = small.max(axis=0) > _BAR_LEVEL
+def _peaks(level: Curve, longest: int, height: float) -> Iterator[Span]:
+    """Rises that come at once and go again. The peak of a fade through white comes slowly."""
+    troughs = sliding_window_view(np.pad(level, longest, mode="edge"), longest + 1).min(axis=1)
+    excess = level - sliding_window_view(troughs, longest + 1).max(axis=1)
+    for first, last in runs(excess > height):
+        ground = level[first - 1]
+        peak, approach = level[first : last + 1].max() - ground, ground - level[max(0, first - 2 - longest)]
+        if level[first] - ground > max(2 * approach, peak / 3) and level[last + 1] - ground < peak / 2:
+            yield first, last
+
+
+def _inside_bars(lit_frames: Pixels) -> tuple[slice, slice]:
+    """The rows and columns that are not usually black, less the one that the edge of a bar runs through."""
     bounds = []
-    for line in (lit.any(axis=1), lit.any(axis=0)):
+    for axis in (2, 1):
+        line = (lit_frames.max(axis=axis) > _BAR_LEVEL).sum(axis=0) > len(lit_frames) / 4
         first, after = int(line.argmax()), len(line) - int(line[::-1].argmax())
         roomy = after - first >= max(10, len(line) // 4)
         bounds.append(slice(first + (first > 0), after - (after < len(line))) if roomy else slice(0, len(line)))
