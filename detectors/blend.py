@@ -14,8 +14,10 @@ from detectors.strip import Curve, Floats, Strip
 NOISE = 0.3
 #: Pixels keep step when their progress is within this of the usual one.
 _IN_STEP = 0.2
-#: How many places are tried for each edge in a round.
+#: How many places are tried for each edge at a time.
 _TRIES = 9
+#: How many times a span may grow.
+_ROUNDS = 3
 
 
 def eased(progress: Curve) -> Curve:
@@ -73,6 +75,16 @@ def fit_edges(strip: Strip, span: Span, limits: Span) -> Span:
 
     The brightness and detail of each part of the picture are fitted as a slow drift plus a ramp.
     """
+    for _ in range(_ROUNDS):
+        first, last = _best_ramp(strip, span, limits)
+        # A span that grew by much may have been only a part of the blend.
+        if last - first <= 1.2 * (span[1] - span[0]):
+            break
+        span = first, last
+    return first, last
+
+
+def _best_ramp(strip: Strip, span: Span, limits: Span) -> Span:
     first, last = span
     reach = max(3, (last - first) // 3)
     low, high = max(limits[0], first - reach - 3), min(limits[1], last + reach + 3)

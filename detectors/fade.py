@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from detectors.finding import Finding, found
+from detectors.ramp_gate import find_ramps
 from detectors.runs import Span, runs
-from detectors.settings import FadeSettings
+from detectors.settings import FadeSettings, RampGateSettings
 from detectors.strip import FLAT, Curve, Strip
 
 Positions = NDArray[np.intp]
@@ -57,6 +58,14 @@ def find_fades(strip: Strip, cuts: Collection[int], settings: FadeSettings) -> d
     return fades
 
 
+def gate_fades(strip: Strip, settings: RampGateSettings) -> Iterator[Finding]:
+    """What the ramp gate finds, less the pans into darkness that fool it."""
+    for fade in find_ramps(strip.level, settings):
+        out = fade.kind == "fade_out"
+        if _unevenness(strip, np.arange(fade.start_frame, fade.end_frame + 1)[:: -1 if out else 1], 0) < _UNEVEN:
+            yield _describe(strip, fade.start_frame, fade.end_frame, 0, out=out)
+
+
 def _ramps(presence: Curve, breaks: set[int], strip: Strip, settings: FadeSettings) -> Iterator[Span]:
     """Stretches over which the picture keeps growing, from the last faint frame to the first full one."""
     steps, bridge = np.diff(presence), strip.count(_WOBBLE_SECONDS)
@@ -82,6 +91,9 @@ def _ramps(presence: Curve, breaks: set[int], strip: Strip, settings: FadeSettin
 def _reaches_blank(strip: Strip, ramp: Positions, lead_in: Positions, colour: int, settings: FadeSettings) -> bool:
     """Film fades to a grey, which shows only in the contrast. Under a title that stays, it shows only in the mean."""
     share, contrast = _shares(strip, ramp, colour)
+    before, foot = np.abs(strip.level[lead_in[[0, -1]]] - colour)
+    if before > 3 * foot and max(share[0], contrast[0]) <= 2 * settings.remains:
+        return True  # a quick dip, whose blank falls between two frames
     faint = (contrast[0] <= settings.remains and share[0] < 0.5) or (share[0] <= settings.remains and contrast[0] < 1)
     if not faint:
         return False

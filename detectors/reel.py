@@ -8,12 +8,11 @@ from numpy.typing import NDArray
 from detectors.black import black_frames, find_black
 from detectors.cut import find_cuts
 from detectors.dissolve import find_dissolves
-from detectors.fade import find_fades
-from detectors.finding import Finding, found
+from detectors.fade import find_fades, gate_fades
+from detectors.finding import Finding
 from detectors.flicker import find_flicker, gain_steps
 from detectors.frame import Frame
 from detectors.freeze import find_freezes, still_steps
-from detectors.ramp_gate import find_ramps
 from detectors.runs import runs, span_of
 from detectors.settings import ScanSettings
 from detectors.strip import Strip, steps
@@ -55,11 +54,7 @@ class Reel:
         """A record for each frame, and the findings."""
         self._examine(len(self._held))
         frames, settings = np.concatenate(self._records), self._settings
-        ramps = [
-            found(ramp.kind, (ramp.start_frame, ramp.end_frame), "a ramp in brightness, from or to black")
-            for ramp in find_ramps(frames["luma"], settings.ramp_gate)
-        ]
-        transitions = _reconcile(self._transitions, ramps, len(frames))
+        transitions = _reconcile(self._transitions, len(frames))
         fades = [span_of(finding) for finding in transitions if finding.kind.startswith("fade")]
         still, edits = frames["still"] & ~frames["black"], [span_of(finding) for finding in transitions]
         return frames, [
@@ -87,20 +82,20 @@ class Reel:
         cuts = find_cuts(strip, tracker, settings.cut)
         fades = find_fades(strip, cuts, settings.fade)
         dissolves = find_dissolves(strip, tracker, cuts, fades, settings.dissolve)
-        for finding in (*cuts.values(), *fades.values(), *dissolves):
+        for finding in (*cuts.values(), *fades.values(), *dissolves, *gate_fades(strip, settings.ramp_gate)):
             # Two windows may place an edge differently, so both report what lies near their border.
             if start - MARGIN / 8 <= sum(span_of(finding)) / 2 < stop + MARGIN / 8:
                 first, last = (self._offset + edge for edge in span_of(finding))
                 self._transitions.append(finding.model_copy(update={"start_frame": first, "end_frame": last}))
 
 
-def _reconcile(transitions: list[Finding], ramps: list[Finding], count: int) -> list[Finding]:
-    """One transition to a frame. The ramp gate adds only what nothing else has explained."""
+def _reconcile(transitions: list[Finding], count: int) -> list[Finding]:
+    """One transition to a frame: the first to claim it."""
     kept = []
     owned = np.zeros(count + 1, np.bool_)
     cuts = {finding.start_frame: finding for finding in transitions if finding.kind == "cut"}
     gradual = [finding for finding in transitions if finding.kind != "cut"]
-    for finding in (*gradual, *ramps):
+    for finding in gradual:
         first, last = span_of(finding)
         free = runs(~owned[first : last + 1])
         # A fade-out and the fade-in after it may both claim a frame or two of the blank between them.

@@ -126,7 +126,7 @@ class RampGateSettings(_Table):
     """The lit end is over this."""
     min_change: Level = 30
     """The least difference between the ends."""
-    min_frames: int = Field(6, ge=2)
+    min_frames: int = Field(6, ge=3)
     """The shortest ramp, after smoothing."""
     max_frames: int = Field(60, ge=2)
     """The longest ramp."""
