@@ -5,7 +5,7 @@ from pathlib import Path
 
 from critic.brief import Brief
 from critic.purse import Purse
-from critic.rubric import CRITERIA, MAX_PORTRAITS, Opinion, Question, load_rubric
+from critic.rubric import CRITERIA, MAX_PORTRAITS, MAX_SENTENCES, Opinion, Question, load_rubric
 from critic.service import redact
 from critic.settings import CriticSettings
 from critic.tiers.antigravity import Antigravity
@@ -77,14 +77,14 @@ def _verdict(
     """The lowest score counts: fine acting does not make up for the wrong face."""
     scores = opinion.scores
     score = min(measured.overall_score, *scores.values())
-    faults = tuple(filter(None, map(redact, opinion.faults[:5])))
+    faults = _sentences(opinion.faults)
     low = [f"{_spoken(name)} {value:g}" for name, value in scores.items() if value < measured.threshold]
     notes = [note for note in measured.notes if note != UNCHECKED]
     if low:
         notes.insert(0, f"{tier} scored it low: {', '.join(low)}.")
     notes += faults
     notes += [f"Not checked, as {_WITHOUT[c]}: {_spoken(c)}." for c in CRITERIA if c in _WITHOUT and c not in scores]
-    retake_notes = tuple(filter(None, map(redact, opinion.retake_notes[:5]))) or tuple(f"Avoid: {f}" for f in faults)
+    retake_notes = _sentences(opinion.retake_notes) or tuple(f"Avoid: {f}" for f in faults)
     shot = measured.shot or ShotEvaluation(score=score)
     return measured.model_copy(
         update={
@@ -98,6 +98,11 @@ def _verdict(
             "shot": shot.model_copy(update={"score": score, **scores}),
         }
     )
+
+
+def _sentences(said: tuple[str, ...]) -> tuple[str, ...]:
+    """Few, short and each once: they go into the next prompt, and a small model repeats itself."""
+    return tuple(filter(None, dict.fromkeys(map(redact, said))))[:MAX_SENTENCES]
 
 
 def _spoken(criterion: str) -> str:

@@ -13,6 +13,7 @@ from critic.verdict import Score
 
 CRITERIA = ("identity", "prompt_adherence", "anatomy_and_physics", "continuity")
 MAX_PORTRAITS = 6
+MAX_SENTENCES = 5
 _PICTURE_SIDE = 1280
 _MAX_RULES_BYTES = 20_000
 
@@ -104,7 +105,7 @@ class Question:
     @property
     def schema(self) -> dict[str, Any]:
         """Flat, as each service takes a different part of JSON Schema. Faults come first, to ground the scores."""
-        sentences = {"type": "array", "items": {"type": "string"}, "maxItems": 5}
+        sentences = {"type": "array", "items": {"type": "string"}, "maxItems": MAX_SENTENCES}
         properties = {
             "faults": sentences,
             **{name: {"type": "number", "minimum": 0, "maximum": 1} for name in self.criteria},

@@ -10,7 +10,11 @@ from concurrent.futures import Future, wait
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from enum import Enum, auto
-from typing import Any, TypeVar
+from functools import cache
+from typing import TYPE_CHECKING, Any, TypeVar
+
+if TYPE_CHECKING:
+    import httpx2
 
 T = TypeVar("T")
 
@@ -78,11 +82,9 @@ def call(work: Callable[[], T], seconds: float) -> T:
 
 def send(method: str, url: str, seconds: float, *, expected: tuple[int, ...] = (), **details: Any) -> bytes:
     """One plain HTTP request, as `call` makes it. `expected` are error statuses whose body the caller will read."""
-    import httpx2
 
     def work() -> bytes:
-        # A system proxy cannot reach this machine's own ports.
-        reply = httpx2.request(method, url, timeout=seconds, trust_env=not is_loopback(url), **details)
+        reply = _http_client(is_loopback(url)).request(method, url, timeout=seconds, **details)
         return (reply if reply.status_code in expected else reply.raise_for_status()).content
 
     return call(work, seconds)
@@ -127,6 +129,14 @@ def http_fault(status: int, body: str, retry_after: str = "") -> Fault:
     if is_block(body):
         return Fault(Cause.BLOCKED, reason)
     return Fault(Cause.SHUT_OUT if status in (401, 402, 403) or _SHUT_OUT.search(body) else Cause.INVALID, reason)
+
+
+@cache
+def _http_client(loopback: bool) -> "httpx2.Client":
+    import httpx2
+
+    # A system proxy cannot reach this machine's own ports, and a stale connection fails just as a lost reply does.
+    return httpx2.Client(trust_env=not loopback, limits=httpx2.Limits(max_keepalive_connections=0))
 
 
 def _diagnose(error: Exception) -> Fault:

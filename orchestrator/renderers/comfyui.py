@@ -5,8 +5,9 @@ import json
 import os
 import re
 import uuid
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Annotated, Any, ClassVar
 
 from pydantic import BeforeValidator, Field, PositiveFloat
@@ -29,12 +30,14 @@ class ComfyUIOptions(RemoteOptions):
     """The server. ORCH_COMFYUI_URL overrides it."""
     workflow: str = ""
     """The workflow's file, exported in API format."""
+    text_workflow: str = ""
+    """Another for shots with no start frame, such as scenery. Its nodes must go by the same ids or titles."""
     prompt: Places = ()
     """Where the prompt goes, as "NODE.INPUT" or a list of them. A node is named by its id or its title."""
     negative_prompt: Places = ()
     """A text to which orch adds what must not appear."""
     start_frame: Places = ()
-    """The picture of a Load Image node. For a shot with no start frame, that node is taken out."""
+    """The picture of a Load Image node. With no start frame and no `text_workflow`, the node is taken out."""
     seed: Places = ()
     """Where the seed goes."""
     frames: Places = ()
@@ -77,10 +80,9 @@ class ComfyUI:
         self._options = options
         self._stage = stage
         self._url = (os.environ.get("ORCH_COMFYUI_URL") or options.url).rstrip("/")
-        self._file = stage.root / options.workflow.replace("\\", "/")
         self._collecting = Collector("ComfyUI")
         self.terms = Terms(
-            model=options.model or (self._file.stem if options.workflow else ""),
+            model=options.model or PureWindowsPath(options.workflow).stem,
             price_per_second=options.price_per_second,
             lengths=options.lengths,
             hosted=not is_loopback(self._url),
@@ -94,39 +96,33 @@ class ComfyUI:
             return ["ORCH_COMFYUI_URL must be an http or https address with no password or query."]
         if not options.workflow:
             return ["[renderers.comfyui] names no `workflow`. In ComfyUI, choose Export (API), and name that file."]
-        try:
-            workflow = Workflow(self._file)
-        except InputError as error:
-            return [str(error)]
-        problems = []
-        if not options.prompt:
-            problems.append('[renderers.comfyui] must say where the prompt goes, such as prompt = "6.text".')
-        checks = [(workflow.locate, place, setting) for setting in _MAPPED for place in getattr(options, setting)]
-        for check, place, setting in [
-            *checks,
-            *([(workflow.node, options.output, "output")] if options.output else []),
-        ]:
-            try:
-                check(place, setting)
-            except InputError as error:
-                problems.append(str(error))
+        problems = [] if options.prompt else ['[renderers.comfyui] must say where the prompt goes: prompt = "6.text".']
+        problems += self._check(options.workflow, _MAPPED)
+        if options.text_workflow:
+            problems += self._check(options.text_workflow, [name for name in _MAPPED if name != "start_frame"])
         return problems
 
     def submit(self, request: Request) -> str:
         if problems := self.problems():
             raise Unavailable(" ".join(problems))
-        workflow = Workflow(self._file)
-        output = workflow.node(self._options.output, "output") if self._options.output else None
+        options, hint = self._options, ""
+        from_text = request.start_frame is None and options.text_workflow
+        workflow = self._open(from_text or options.workflow)
+        output = workflow.node(options.output, "output") if options.output else None
         self._fill(workflow, request)
+        if request.start_frame is None and options.start_frame and not from_text:
+            # Else the shot would start from whichever picture was loaded when the workflow was saved.
+            for node in [workflow.locate(place, "start_frame")[0] for place in options.start_frame]:
+                workflow.unplug(node)
+            hint = ". This shot has no start frame: give it one, or set `text_workflow`"
         order = {"prompt": workflow.graph, "client_id": "orch", "prompt_id": str(uuid.uuid4())}
         with submitting(f"ComfyUI at {self._url}"):
             reply = _json(self._send("POST", f"{self._url}/prompt", json=order, expected=(400,)))
         if "error" in reply:
-            hint = "" if request.start_frame or not self._options.start_frame else "This shot has no start frame. "
-            raise Failed(redact(f"{hint}ComfyUI refused the workflow: {_refusal(reply)}"), billed=False, again=False)
+            raise Failed(f"ComfyUI refused the workflow: {redact(_refusal(reply))}{hint}.", billed=False, again=False)
         if not reply.get("prompt_id"):
             raise Lost("ComfyUI answered the order with no job id.")
-        doubts = redact(_refusal(reply)) if reply.get("node_errors") else None
+        doubts = redact(_refusal(reply)) + hint if reply.get("node_errors") else None
         return str(ComfyUIJob(id=reply["prompt_id"], address=self._url, output=output, doubts=doubts))
 
     def poll(self, job: str) -> bool:
@@ -142,6 +138,24 @@ class ComfyUI:
             query = {key: video.get(key, "") for key in ("filename", "subfolder", "type")}
             data = self._send("GET", f"{sent.address}/view", params=query)
         destination.write_bytes(data)
+
+    def _open(self, file: str) -> Workflow:
+        return Workflow(self._stage.root / file.replace("\\", "/"))
+
+    def _check(self, file: str, settings: Sequence[str]) -> Iterator[str]:
+        try:
+            workflow = self._open(file)
+            if self._options.output:
+                workflow.node(self._options.output, "output")
+        except InputError as error:
+            yield str(error)
+            return
+        for setting in settings:
+            for place in getattr(self._options, setting):
+                try:
+                    workflow.locate(place, setting)
+                except InputError as error:
+                    yield str(error)
 
     def _fill(self, workflow: Workflow, request: Request) -> None:
         options, step = self._options, self._options.frame_step
@@ -167,10 +181,6 @@ class ComfyUI:
         for place in options.negative_prompt:
             words = [str(workflow.get(place, "negative_prompt")), *exclusions(request)]
             workflow.set(place, "negative_prompt", ", ".join(filter(None, words)))
-        if request.start_frame is None:
-            # Else the shot would start from whichever picture was loaded when the workflow was saved.
-            for node in [workflow.locate(place, "start_frame")[0] for place in options.start_frame]:
-                workflow.unplug(node)
 
     def _upload(self, picture: Path) -> str:
         data = read_picture(picture)

@@ -20,7 +20,7 @@ class Workflow:
                 raise InputError(f"{file}: over {_MAX_BYTES // 10**6} MB is too large for a workflow. {_EXPORT}")
             graph = json.loads(file.read_text(encoding="utf-8-sig"))
         except OSError as error:
-            raise InputError(f"{file}: {error.strerror}. Correct `workflow` under [renderers.comfyui].") from None
+            raise InputError(f"{file}: {error.strerror}. Correct its name under [renderers.comfyui].") from None
         except (ValueError, RecursionError) as error:
             raise InputError(f"{file}: not JSON in UTF-8 ({error}). {_EXPORT}") from None
         if isinstance(graph, dict) and isinstance(graph.get("nodes"), list):

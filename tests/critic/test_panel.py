@@ -100,7 +100,7 @@ def test_local_sees_the_first_and_the_last_frame(bench):
 
 
 def test_the_lowest_score_rejects_and_the_notes_go_to_the_retake(bench):
-    bench.script("genai", verdict(identity=0.3, approved=False, faults=["A beard."], retake_notes=["No beard."]))
+    bench.script("genai", verdict(identity=0.3, approved=False, faults=["A beard."] * 2, retake_notes=["No beard."]))
     result = bench.review(bench.panel("genai", "local"))
     assert (result.tier, result.action, result.overall_score) == ("genai", Action.RETAKE_SHOT, 0.3)
     assert result.notes == ("genai scored it low: identity 0.3.", "A beard.")

@@ -1,7 +1,7 @@
 import pytest
 
 from tests import standins
-from tests.money.studio import Studio
+from tests.money.paid_show import PaidShow
 
 
 @pytest.fixture
@@ -13,10 +13,10 @@ def google(monkeypatch):
 
 
 @pytest.fixture
-def studio(tmp_path, google, capsys):
+def show(tmp_path, google):
     """Whatever a test does, the key must be in no file of the show and in nothing that was printed."""
-    studio = Studio(tmp_path / "Truyện Kiều's tập 1", capsys)
-    yield studio
-    files = [file for file in studio.root.rglob("*") if file.is_file()]
+    show = PaidShow(tmp_path / "Truyện Kiều's tập 1")
+    yield show
+    files = [file for file in show.root.rglob("*") if file.is_file()]
     assert [file for file in files if standins.KEY.encode() in file.read_bytes()] == []
-    assert standins.KEY not in studio.transcript
+    assert standins.KEY not in show.transcript

@@ -6,7 +6,7 @@ import pkgutil
 
 import psutil
 
-from orchestrator.cli.app import main
+from orchestrator.cli import main
 
 if "forkserver" in multiprocessing.get_all_start_methods():
     # The slow imports are then paid for once.

@@ -5,96 +5,96 @@ import threading
 import pytest
 
 from tests.media import read_clip
-from tests.money.studio import STILL, TAKE, shot
+from tests.money.paid_show import STILL, TAKE, shot
 from tests.standins import FAILED, HANG_UP
 
 GENAI = {"tiers": ["genai", "heuristic"]}
 VERDICT = 0.0045
 
 
-def test_a_paid_renderer_with_no_budget_is_refused_with_the_figure_to_set(studio, google):
-    studio.configure(budget=None)
-    studio.write(shot(1), shot(1, 2))
-    assert studio.render() == 2
-    assert f"budget = {2 * 3 * TAKE:.2f}" in studio.said
+def test_a_paid_renderer_with_no_budget_is_refused_with_the_figure_to_set(show, google):
+    show.configure(budget=None)
+    show.write(shot(1), shot(1, 2))
+    assert show.render() == 2
+    assert f"budget = {2 * 3 * TAKE:.2f}" in show.said
     assert not google.calls
 
 
-def test_no_key_or_offline_is_refused_before_any_call(studio, google, monkeypatch):
-    studio.write(shot(1))
-    assert studio.render("--offline") == 2
+def test_no_key_or_offline_is_refused_before_any_call(show, google, monkeypatch):
+    show.write(shot(1))
+    assert show.render("--offline") == 2
     monkeypatch.delenv("GEMINI_API_KEY")
-    assert studio.render() == 2
-    assert "GEMINI_API_KEY" in studio.said
-    assert (google.calls, studio.spent) == ([], 0)
+    assert show.render() == 2
+    assert "GEMINI_API_KEY" in show.said
+    assert (google.calls, show.spent) == ([], 0)
 
 
-def test_plan_gives_the_least_the_most_and_the_price_of_an_edit(studio, google):
-    studio.write(shot(1), shot(1, 2), shot(1, 3))
-    studio.write_keyframe()
-    plan = studio.status("plan")
+def test_plan_gives_the_least_the_most_and_the_price_of_an_edit(show, google):
+    show.write(shot(1), shot(1, 2), shot(1, 3))
+    show.write_keyframe()
+    plan = show.status("plan")
     assert plan["estimated_cost"] == pytest.approx(3 * TAKE + STILL)
     assert plan["most_cost"] == pytest.approx(3 * (3 * TAKE + STILL))
     assert plan["shots"][1]["edit_cost"] == pytest.approx(2 * TAKE)
-    studio.configure(critic=GENAI)
-    assert studio.status("plan")["most_cost"] > plan["most_cost"] + 9 * VERDICT
+    show.configure(critic=GENAI)
+    assert show.status("plan")["most_cost"] > plan["most_cost"] + 9 * VERDICT
     assert not google.calls
 
 
-def test_jobs_in_flight_and_earlier_runs_count_against_the_cap(studio, google):
-    studio.configure(budget=2.5 * TAKE, jobs=4)
-    studio.write(*map(shot, (1, 2, 3)))
+def test_jobs_in_flight_and_earlier_runs_count_against_the_cap(show, google):
+    show.configure(budget=2.5 * TAKE, jobs=4)
+    show.write(*map(shot, (1, 2, 3)))
     # Nothing finishes until a third order has had its chance to go out.
     release = threading.Event()
     google.script("submit", lambda call, work: (threading.Timer(0.5, release.set).start(), work())[1], nth=2)
     google.script("poll", lambda call, work: release.wait(60) and work(), times=None)
-    assert studio.render() == 1
-    assert f"at least {3 * TAKE:.2f}" in studio.said
-    assert studio.render() == 1
-    assert (len(google.bills), studio.spent) == (2, 2 * TAKE)
-    assert studio.render("--budget", 3 * TAKE) == 0
-    assert (len(google.bills), studio.spent) == (3, 3 * TAKE)
+    assert show.render() == 1
+    assert f"at least {3 * TAKE:.2f}" in show.said
+    assert show.render() == 1
+    assert (len(google.bills), show.spent) == (2, 2 * TAKE)
+    assert show.render("--budget", 3 * TAKE) == 0
+    assert (len(google.bills), show.spent) == (3, 3 * TAKE)
 
 
 @pytest.mark.parametrize("mishap", [HANG_UP, FAILED], ids=["uncertain", "failed"])
-def test_takes_that_never_came_count_against_the_cap(studio, google, mishap):
-    studio.configure(budget=1.5 * TAKE)
-    studio.write(shot(1), shot(2))
+def test_takes_that_never_came_count_against_the_cap(show, google, mishap):
+    show.configure(budget=1.5 * TAKE)
+    show.write(shot(1), shot(2))
     google.script("submit", mishap)
-    assert studio.render() == 1
-    assert (len(google.bills), studio.spent) == (1, TAKE)
+    assert show.render() == 1
+    assert (len(google.bills), show.spent) == (1, TAKE)
 
 
-def test_a_still_is_budgeted_made_from_the_portrait_and_bought_once(studio, google):
-    studio.write(shot(1))
-    studio.write_keyframe()
-    assert studio.render("--budget", TAKE + STILL / 2) == 1
+def test_a_still_is_budgeted_made_from_the_portrait_and_bought_once(show, google):
+    show.write(shot(1))
+    show.write_keyframe()
+    assert show.render("--budget", TAKE + STILL / 2) == 1
     assert not google.bills
     google.script("submit", FAILED)
-    assert studio.render() == 0
+    assert show.render() == 0
     (still,), (first, second) = google.billed("still"), google.billed("video")
     assert (still.references, "Kiều at the gate." in still.prompt) == (1, True)
     assert first.start == second.start
-    status = studio.status()
+    status = show.status()
     assert (status["spent"], status["shots"][0]["start_frame"]["source"]) == (STILL + 2 * TAKE, "keyframe")
 
 
-def test_verdicts_are_charged_as_used_and_stop_at_the_cap(studio, google):
-    studio.configure(critic=GENAI)
-    studio.write(shot(1), shot(2), shot(3))
-    assert studio.render("--scene", 1) == 0
-    assert studio.spent == TAKE + VERDICT
-    assert studio.render("--scene", 2, "--budget", 2 * TAKE + 2 * VERDICT) == 0
-    assert "no room" in studio.said
-    assert studio.status()["judged_by"] == {"genai": 1, "heuristic": 1}
-    assert (len(google.billed("verdict")), studio.spent) == (1, pytest.approx(2 * TAKE + VERDICT))
+def test_verdicts_are_charged_as_used_and_stop_at_the_cap(show, google):
+    show.configure(critic=GENAI)
+    show.write(shot(1), shot(2), shot(3))
+    assert show.render("--scene", 1) == 0
+    assert show.spent == TAKE + VERDICT
+    assert show.render("--scene", 2, "--budget", 2 * TAKE + 2 * VERDICT) == 0
+    assert "no room" in show.said
+    assert show.status()["judged_by"] == {"genai": 1, "heuristic": 1}
+    assert (len(google.billed("verdict")), show.spent) == (1, pytest.approx(2 * TAKE + VERDICT))
 
 
-def test_a_length_that_the_model_cannot_make_is_said_first_and_the_film_follows_the_real_one(studio, google):
-    studio.configure(renderer="veo")
-    studio.write(shot(1, duration=10))
-    plan = studio.status("plan")
+def test_a_length_that_the_model_cannot_make_is_said_first_and_the_film_follows_the_real_one(show, google):
+    show.configure(renderer="veo")
+    show.write(shot(1, duration=10))
+    plan = show.status("plan")
     assert "makes 4, 6, 8 s. It will be 8 s long" in plan["problems"][0]["message"]
     assert (plan["estimated_cost"], google.calls) == (pytest.approx(8 * 0.40), [])
-    assert studio.render() == 0
-    assert len(read_clip(studio.root / studio.status()["film"])) == 8 * 24
+    assert show.render() == 0
+    assert len(read_clip(show.root / show.status()["film"])) == 8 * 24

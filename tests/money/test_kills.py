@@ -3,7 +3,7 @@
 import pytest
 
 from tests.money.launcher import launch
-from tests.money.studio import STILL, TAKE, shot
+from tests.money.paid_show import STILL, TAKE, shot
 
 SAVE = "orchestrator.store.ledger.Ledger.save"
 RENAME = "orchestrator.store.atomic.rename"
@@ -25,9 +25,9 @@ STEPS = {
 }
 
 
-def kill(studio, google, point):
+def kill(show, google, point):
     """`point` is a step of the service, which kills the caller once it has done the work, or a trap in the process."""
-    process = launch(studio.root, None if isinstance(point, str) else point)
+    process = launch(show.root, None if isinstance(point, str) else point)
     if isinstance(point, str):
         google.script(point, lambda call, work: (work(), process.kill(), None)[2])
     process.start()
@@ -38,12 +38,12 @@ def kill(studio, google, point):
 
 
 @pytest.mark.parametrize(("point", "state", "bills"), STEPS.values(), ids=STEPS)
-def test_a_take_is_never_billed_twice(studio, google, point, state, bills):
-    studio.write(shot(1))
-    kill(studio, google, point)
-    assert studio.render("--shot", shot(1)["id"]) == (state != "approved")
-    assert (studio.states, len(google.bills), studio.spent) == ([state], bills, TAKE)
-    assert [file.name for file in studio.root.rglob("*_v?*.mp4")] == ["ep01_scene01_shot01_3s_v1.mp4"] * (
+def test_a_take_is_never_billed_twice(show, google, point, state, bills):
+    show.write(shot(1))
+    kill(show, google, point)
+    assert show.render("--shot", shot(1)["id"]) == (state != "approved")
+    assert (show.states, len(google.bills), show.spent) == ([state], bills, TAKE)
+    assert [file.name for file in show.root.rglob("*_v?*.mp4")] == ["ep01_scene01_shot01_3s_v1.mp4"] * (
         state == "approved"
     )
 
@@ -53,36 +53,36 @@ def test_a_take_is_never_billed_twice(studio, google, point, state, bills):
     [("still", "uncertain", STILL), (("after", SAVE, "stage='submitted'"), "approved", STILL + TAKE)],
     ids=["while the service makes it", "after the job is saved"],
 )
-def test_a_still_is_never_billed_twice(studio, google, point, state, spent):
-    studio.write(shot(1))
-    studio.write_keyframe()
-    kill(studio, google, point)
-    studio.render()
-    assert (studio.states, len(google.billed("still")), studio.spent) == ([state], 1, spent)
+def test_a_still_is_never_billed_twice(show, google, point, state, spent):
+    show.write(shot(1))
+    show.write_keyframe()
+    kill(show, google, point)
+    show.render()
+    assert (show.states, len(google.billed("still")), show.spent) == ([state], 1, spent)
 
 
-def test_a_verdict_that_never_arrived_counts_in_full(studio, google):
-    studio.configure(critic={"tiers": ["genai", "heuristic"]})
-    studio.write(shot(1))
-    kill(studio, google, "critic")
-    assert studio.spent > TAKE + 0.03
-    assert (studio.render(), len(google.billed("video"))) == (0, 1)
+def test_a_verdict_that_never_arrived_counts_in_full(show, google):
+    show.configure(critic={"tiers": ["genai", "heuristic"]})
+    show.write(shot(1))
+    kill(show, google, "critic")
+    assert show.spent > TAKE + 0.03
+    assert (show.render(), len(google.billed("video"))) == (0, 1)
 
 
-def test_a_job_is_collected_though_its_portrait_has_been_deleted(studio, google):
-    studio.write(shot(1))
-    kill(studio, google, "poll")
-    portrait = studio.portrait.read_bytes()
-    studio.portrait.unlink()
-    assert studio.render() == 2
-    assert list(studio.root.rglob("*_v1.mp4"))
-    studio.portrait.write_bytes(portrait)
-    assert (studio.render(), len(google.bills)) == (0, 1)
+def test_a_job_is_collected_though_its_portrait_has_been_deleted(show, google):
+    show.write(shot(1))
+    kill(show, google, "poll")
+    portrait = show.portrait.read_bytes()
+    show.portrait.unlink()
+    assert show.render() == 2
+    assert list(show.root.rglob("*_v1.mp4"))
+    show.portrait.write_bytes(portrait)
+    assert (show.render(), len(google.bills)) == (0, 1)
 
 
-def test_a_job_is_collected_from_its_own_service_though_the_renderer_has_changed(studio, google):
-    studio.write(shot(1))
-    kill(studio, google, "poll")
-    studio.configure(renderer="veo")
-    assert studio.render() == 0
-    assert ([bill.model for bill in google.bills], studio.spent) == (["gemini-omni-1.2-flash"], TAKE)
+def test_a_job_is_collected_from_its_own_service_though_the_renderer_has_changed(show, google):
+    show.write(shot(1))
+    kill(show, google, "poll")
+    show.configure(renderer="veo")
+    assert show.render() == 0
+    assert ([bill.model for bill in google.bills], show.spent) == (["gemini-omni-1.2-flash"], TAKE)

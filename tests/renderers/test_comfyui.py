@@ -31,6 +31,17 @@ def test_scenery_never_starts_from_the_picture_saved_in_the_workflow(rig):
     assert "start_image" not in graph["50"]["inputs"]
 
 
+def test_scenery_can_have_a_workflow_of_its_own(rig):
+    text_only = {key: node for key, node in WORKFLOW.items() if key != "52"}
+    text_only["50"] = {"class_type": "EmptyLatentVideo", "inputs": {"length": 1}}
+    (rig.stage.root / "text.json").write_text(json.dumps(text_only), encoding="utf-8")
+    renderer = rig.build(text_workflow="text.json")
+    for request in (rig.request(start_frame=None), rig.request()):
+        renderer.submit(request)
+    assert [graph["50"]["class_type"] for graph in rig.service.bills] == ["EmptyLatentVideo", "WanImageToVideo"]
+    assert "text.json" in rig.build(text_workflow="text.json", width="50.width").problems()[0]
+
+
 def test_a_continuous_take_needs_somewhere_to_put_its_start_frame(rig):
     with pytest.raises(Failed, match="start_frame ="):
         rig.build(start_frame=[]).submit(rig.request(take_type="CONTINUOUS_TAKE"))
@@ -86,8 +97,8 @@ def test_errors_in_an_accepted_workflow_explain_a_missing_video(rig):
     errors = {"60": {"class_type": "SaveVideo", "errors": [{"message": "Required input is missing", "details": "fps"}]}}
     rig.service.script("submit", lambda call, work: Reply(work(ending="empty").body | {"node_errors": errors}))
     renderer = rig.build()
-    with pytest.raises(Failed, match="Required input is missing: fps"):
-        renderer.poll(renderer.submit(rig.request()))
+    with pytest.raises(Failed, match=r"Required input is missing: fps.*text_workflow"):
+        renderer.poll(renderer.submit(rig.request(start_frame=None)))
 
 
 def test_only_the_named_output_counts(rig):

@@ -125,6 +125,16 @@ def test_veo_signs_in_and_collects_from_the_project_that_paid(rig, login):
 
 
 @over("veo")
+def test_veo_with_a_project_and_no_login_uses_the_key(rig, monkeypatch):
+    monkeypatch.setenv("GOOGLE_CLOUD_PROJECT", "film")
+    renderer = rig.build()
+    renderer.warm_up()
+    assert not rig.service.calls
+    assert renderer.poll(renderer.submit(rig.request()))
+    assert all(call.headers["x-goog-api-key"] == KEY for call in rig.service.calls)
+
+
+@over("veo")
 def test_veo_with_a_lapsed_damaged_or_missing_login_sends_nothing(rig, login, monkeypatch):
     def refuse(*_):
         raise RefreshError("Reauthentication is needed.")

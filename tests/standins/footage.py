@@ -2,6 +2,7 @@
 
 import tempfile
 import zlib
+from functools import lru_cache
 from pathlib import Path
 
 import cv2
@@ -14,6 +15,7 @@ def seed_of(*parts):
     return zlib.crc32(repr(parts).encode())
 
 
+@lru_cache(maxsize=32)
 def film(start, seconds, seed, *, upright=False, sound=True, spoil=None):
     """An MP4 that opens on the picture `start` (a file's bytes, or None). `spoil` may change its frames."""
     size = (HEIGHT, WIDTH) if upright else (WIDTH, HEIGHT)

@@ -1,10 +1,9 @@
 """A small show that renders with a paid service."""
 
 import json
-import signal
 
-from orchestrator.cli.app import main
 from tests.media import HEIGHT, WIDTH, picture, write_picture
+from tests.shows import orch, sid
 
 #: The default price of the three-second shots used here.
 TAKE = 0.21
@@ -12,7 +11,7 @@ STILL = 0.05
 
 
 def shot(scene, number=1, **fields):
-    name = f"ep01_scene{scene:02}_shot{number:02}"
+    name = sid(scene, number)
     return {"id": name, "prompt": f"Kiều walks in {name}.", "character": "kieu", "duration": 3} | fields
 
 
@@ -22,19 +21,19 @@ def _toml(value):
     return json.dumps(value)
 
 
-class Studio:
-    def __init__(self, root, capsys):
+class PaidShow:
+    def __init__(self, root):
         self.root = root
         self.portrait = write_picture(root / "kieu.png", picture(7))
         #: What the last command printed, and what they all did.
         self.said = self.transcript = ""
-        self._capsys = capsys
         self.configure()
 
     def configure(self, critic=None, renderers=None, **render):
         quick = {"poll_seconds": 0.01}
         tables = {
             "show": {"size": f"{WIDTH}x{HEIGHT}"},
+            "film": {"preset": "ultrafast"},
             "render": {"renderer": "gemini", "budget": 10} | render,
             "critic": critic or {"tiers": ["heuristic"]},
             "renderers": {"gemini": quick, "veo": quick} | (renderers or {}),
@@ -53,26 +52,18 @@ class Studio:
 
     def orch(self, *arguments):
         """The exit code."""
-        before, code = signal.getsignal(signal.SIGTERM), 0
-        try:
-            main([*map(str, arguments), "--project", str(self.root)])
-        except SystemExit as end:
-            code = end.code or 0
-        finally:
-            signal.signal(signal.SIGTERM, before)
-        self._printed = self._capsys.readouterr()
-        self.said = " ".join((self._printed.out + self._printed.err).split())
+        result = orch("--project", self.root, *arguments)
+        self.said = " ".join(result.text.split())
         self.transcript += self.said
-        return code
+        return result.code
 
     def render(self, *arguments):
         return self.orch("render", "ep01", *arguments)
 
     def status(self, command="status"):
-        said = self.said
-        self.orch(command, "ep01", "--json")
-        self.said = said
-        return json.loads(self._printed.out)
+        result = orch("--project", self.root, command, "ep01", "--json")
+        self.transcript += result.text
+        return json.loads(result.out)
 
     @property
     def states(self):
