@@ -42,6 +42,6 @@ commands({
   loopPlay: () => (video.paused ? video.play() : video.pause()),
   loopBack: () => show(frame() - 1),
   loopForward: () => show(frame() + 1),
-  loopFlip: () => show(frame() === join.before - 1 ? join.before : join.before - 1),
+  loopFlip: () => show(video.paused && frame() === join.before - 1 ? join.before : join.before - 1),
   loopClose: () => dialog.close(),
 });

@@ -1,0 +1,170 @@
+"""The safety rules and the server's answers, over HTTP to a server of the test's own."""
+
+import json
+import re
+import subprocess
+import sys
+from http.client import HTTPConnection
+
+import pytest
+
+from orchestrator.project import Project
+from orchestrator.review import media
+from orchestrator.store.lock import driving
+
+SHOT = "/shots/ep01_scene01_shot01"
+RETAKE = {"wishes": [{"action": "retake", "shot": "ep01_scene01_shot01"}]}
+
+
+def request(port, path, body=None, **headers):
+    connection = HTTPConnection("127.0.0.1", port)
+    connection.request("GET" if body is None else "POST", path, body, headers)
+    response = connection.getresponse()
+    response.body = response.read()
+    response.text = response.body.decode(errors="replace")
+    connection.close()
+    return response
+
+
+@pytest.fixture
+def get(server):
+    return lambda path, **headers: request(server.port, path, **headers)
+
+
+@pytest.fixture
+def post(server):
+    def post(path, body):
+        response = request(server.port, path, json.dumps(body), Origin=f"http://127.0.0.1:{server.port}")
+        return response.status, json.loads(response.body)
+
+    return post
+
+
+def clip_address(get):
+    return re.search(r'<video src="([^"]+)"', get(SHOT).text)[1]
+
+
+def test_it_listens_on_loopback_and_answers_only_to_its_own_names(server, get):
+    assert server.socket.getsockname()[0] == "127.0.0.1"
+    assert get("/", Host=f"localhost:{server.port}").status == 200
+    for host in (f"other.example:{server.port}", f"127.0.0.1.example:{server.port}", "127.0.0.1", ""):
+        for path in ("/", "/static/keys.js", clip_address(get)):
+            refused = get(path, Host=host)
+            assert (refused.status, "ep01" in refused.text) == (403, False)
+
+
+def test_only_the_page_itself_can_decide(show, server, get, post):
+    agreed = json.dumps(RETAKE | {"seen": post("/decisions", RETAKE)[1]["seen"]})
+    for origin in ({}, {"Origin": "null"}, {"Origin": "http://other.example"}, {"Origin": "http://127.0.0.1"}):
+        assert request(server.port, "/decisions", agreed, **origin).status == 403
+        assert request(server.port, f"{SHOT}/file", "", **origin).status == 403
+    assert get("/", Origin="http://other.example").status == 403
+    assert get("/decisions").status == 405
+    assert show.ledger.decisions == []
+    assert "frame-ancestors 'none'" in get("/").getheader("Content-Security-Policy")
+
+
+def test_only_registered_media_is_served(show, get):
+    take, clip = show.step("scene01_shot01").slate.accepted.file, clip_address(get)
+    assert get(clip).body == (show.root / take).read_bytes()
+    for path in ("orch.toml", take, "clips/scene02_shot02.1.mp4", "../orch.toml", "..%2forch.toml", "../app.py"):
+        for folder in ("", "/media", "/static", "/shared"):
+            assert get(f"{folder}/{path}").status == 404
+
+
+def test_a_record_or_a_link_cannot_name_a_file_that_is_not_media(show, get):
+    take, clip = show.step("scene01_shot01").slate.accepted, clip_address(get)
+    show.ledger.save(take.but(file="orch.toml", finished=take.finished.model_copy(update={"clip": "orch.toml"})))
+    assert "<video src" not in get(SHOT).text
+    (show.root / take.file).unlink()
+    if sys.platform != "win32":
+        (show.root / take.file).symlink_to(show.root / "orch.toml")
+    assert get(clip).status == 404
+
+
+def test_ranges(get, monkeypatch):
+    clip = clip_address(get)
+    whole = get(clip).body
+    part = get(clip, Range="bytes=10-19")
+    assert (part.status, part.body, part.getheader("Content-Range")) == (206, whole[10:20], f"bytes 10-19/{len(whole)}")
+    assert get(clip, Range="bytes=-5").body == whole[-5:]
+    assert get(clip, Range="bytes=100-").body == whole[100:]
+    assert get(clip, Range=f"bytes={len(whole)}-").status == 416
+    monkeypatch.setattr(media, "LONGEST_RANGE", 50)
+    assert get(clip, Range="bytes=100-").body == whole[100:150]
+
+
+def test_prompts_names_and_critics_words_stay_text(show, get):
+    take = show.step("scene01_shot01").slate.accepted
+    verdict = take.finished.verdict.model_copy(update={"tier": "genai", "notes": ("Critic: <img src=x>",)})
+    assert "Kiều &lt;img" in get("/faces").text
+    show.ledger.save(take.but(finished=take.finished.model_copy(update={"verdict": verdict})))
+    assert "Critic: &lt;img" in get(SHOT).text
+    for path in ("/", SHOT, "/shots/ep01_scene02_shot01", "/faces", "/film", "/shots/<img%20src=x>"):
+        assert "<img src=x" not in get(path).text
+
+
+def test_a_decision_whose_price_has_changed_is_shown_again_and_not_made(show, post):
+    seen = post("/decisions", RETAKE)[1]["seen"]
+    settings = show.root / "orch.toml"
+    settings.write_bytes(settings.read_bytes().replace(b"0.25", b"2.50"))
+    _, again = post("/decisions", RETAKE | {"seen": seen})
+    assert "$10.00" in again["consequence"]
+    assert show.ledger.decisions == []
+
+
+def test_during_a_render_it_writes_the_record_that_the_command_writes(show, get, post):
+    asking = RETAKE | {"note": "Slower"}
+    with driving(Project(show.root).layout):
+        assert "rendering" in get("/").text
+        post("/decisions", asking | {"seen": post("/decisions", asking)[1]["seen"]})
+    show.orch("undo", "ep01_scene01_shot01")
+    show.orch("retake", "ep01_scene01_shot01", "--note", "Slower")
+    by_page, _, by_command = (decision.model_dump(exclude={"uid", "made_at"}) for decision in show.ledger.decisions)
+    assert by_page == by_command
+
+
+@pytest.mark.parametrize(
+    ("wishes", "status"),
+    [
+        ([], 400),
+        ([{"action": "render"}], 400),
+        ([{"action": "retake", "shot": "../x"}], 409),
+        ([{"action": "allow", "shot": "ep01_scene01_shot01", "finding": "unreadable"}], 409),
+        ([*RETAKE["wishes"], {"action": "approve", "shot": "ep01_scene02_shot01", "uid": "gone"}], 409),
+    ],
+)
+def test_a_bad_decision_is_refused_in_words(show, post, wishes, status):
+    code, answer = post("/decisions", {"wishes": wishes})
+    assert (code, len(answer["problems"])) == (status, 1)
+    assert show.ledger.decisions == []
+
+
+def test_a_show_broken_while_the_page_is_open_says_how_and_recovers(show, get):
+    settings = show.root / "orch.toml"
+    good = settings.read_bytes()
+    settings.write_bytes(good.replace(b"max_takes", b"max_take"))
+    assert "max_takes" in get("/").text
+    settings.write_bytes(good)
+    assert get("/").status == 200
+
+
+def test_a_take_that_has_gone_or_is_corrupt_breaks_no_page(show, get):
+    clip = clip_address(get)
+    (show.root / show.step("scene01_shot01").slate.accepted.file).write_bytes(b"not video")
+    (show.root / show.step("scene02_shot01").slate.takes[0].file).unlink()
+    assert [get(f"{clip}/{part}").status for part in ("strip", "0/small.jpg", "small.jpg")] == [422] * 3
+    assert "is missing" in get("/shots/ep01_scene02_shot01").text
+    assert {get(path).status for path in ("/", SHOT, "/faces", "/inbox", "/film")} == {200}
+
+
+def test_the_command_prints_its_address_and_refuses_a_port_in_use(show, capsys):
+    command = [sys.executable, "-c", "from orchestrator.cli import main; main()", "review", "ep01", "--no-open"]
+    with subprocess.Popen(command, cwd=show.root, stdout=subprocess.PIPE, encoding="utf-8") as process:
+        try:
+            port = re.search(r"http://127.0.0.1:(\d+)/", process.stdout.readline())[1]
+            assert request(int(port), "/").status == 200
+            assert show.orch("review", "ep01", "--port", port, "--no-open") == 2
+        finally:
+            process.terminate()
+    assert f"--port {port}" in capsys.readouterr().err
