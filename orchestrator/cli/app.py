@@ -15,12 +15,15 @@ from orchestrator.cli import (
     archive,
     check,
     decisions,
+    doctor,
     export,
+    import_,
     init,
     plan,
     qa,
     render,
     review,
+    schema,
     shots,
     status,
     sync,
@@ -36,9 +39,10 @@ for command in (init.init, plan.plan, render.render, status.status):
     app.command()(command)
 for decision in (decisions.approve, decisions.retake, decisions.allow, decisions.refuse, decisions.undo):
     app.command()(decision)
-for tool in (review.review, add.add, qa.qa, shots.shots, export.export):
+for tool in (review.review, add.add, qa.qa, shots.shots, export.export, doctor.doctor, schema.schema):
     app.command()(tool)
 app.add_typer(episode, name="episode")
+episode.command("import")(import_.import_)
 for chore in (check.check, adopt.adopt, archive.archive, archive.restore):
     episode.command()(chore)
 episode.command("sync-to-master")(sync.sync_to_master)

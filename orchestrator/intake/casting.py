@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, takewhile
 from pathlib import PurePosixPath
 
@@ -37,12 +37,7 @@ def propose_cast(portraits: Sequence[str], shots: Sequence[Shot]) -> dict[str, C
     attested |= {_name(run[0]) for run in runs if len(run) == 1}
 
     owned = _group(portraits, attested, {_name(name) for name in listed})
-    aliases: dict[Name, list[str]] = {name: [] for name in owned}
-    for typed in sorted(listed, key=lambda typed: -len(_name(typed))):
-        if (name := _name(typed)) not in aliases:
-            longer = [known for known in aliases if f"_{fold(typed)}_" in f"_{'_'.join(known)}_"]
-            aliases.setdefault(longer[0] if len(longer) == 1 else name, []).extend([typed] if len(longer) == 1 else [])
-
+    aliases = _aliases(owned, listed)
     spelt = {_name(spelling): spelling for spelling, _ in reversed(spellings.most_common())}
     cast = {
         "_".join(name): Character(
@@ -87,29 +82,38 @@ def _bare(words: Name) -> Name:
 def _group(portraits: Sequence[str], attested: set[Name], listed: set[Name]) -> dict[Name, list[str]]:
     words = {path: _words(PurePosixPath(path).stem) for path in portraits}
     bare = {_bare(found) for found in words.values()}
-    known = attested | {name for name in bare if len(name) > 1}
-    # `kim` must not swallow kim_lan when it is short for a Kim Trọng who has a portrait too.
-    known -= {name[:1] for name in bare & attested if len(name) > 1}
 
     def owner(path: str) -> Name:
-        stem, folder = _bare(words[path]), _words(PurePosixPath(path).parent.name)
-        openings = [stem[:length] for length in range(len(stem), 0, -1)]
+        whole, folder = words[path], _words(PurePosixPath(path).parent.name)
+        stem = _bare(whole)
+        # To merge two people is worse than to split one, so kim_trong and kim_lan are never both `kim`.
+        shortest = 2 if len(stem) == 2 and stem[:1] not in bare else 1
+        openings = [stem[:length] for length in range(len(stem), shortest - 1, -1)]
         choices = (
-            *(
-                words[path][:length]
-                for length in range(len(words[path]), len(stem), -1)
-                if words[path][:length] in listed
-            ),
-            *(name for name in openings if name in known and name in attested),
+            *(whole[:length] for length in range(len(whole), len(stem), -1) if whole[:length] in listed),
+            *(name for name in openings if name in attested),
             *([folder] if folder in listed or not stem else []),
-            *(name for name in reversed(openings) if name in known),
+            *(name for name in reversed(openings) if name in bare and len(name) > 1),
+            stem,
         )
-        return next((name for name in (*choices, stem) if any(name) and name != (NOBODY,)), ("unnamed",))
+        return next((name for name in choices if any(name) and name != (NOBODY,)), ("unnamed",))
 
     owned: dict[Name, list[str]] = {}
     for path in portraits:
         owned.setdefault(owner(path), []).append(path)
     return dict(sorted(owned.items()))
+
+
+def _aliases(names: Iterable[Name], listed: Iterable[str]) -> dict[Name, list[str]]:
+    """A listed name that is part of just one character's is their alias. Any other is a character of its own."""
+    aliases: dict[Name, list[str]] = {name: [] for name in names}
+    for typed in sorted(listed, key=lambda typed: -len(_name(typed))):
+        longer = [known for known in aliases if f"_{fold(typed)}_" in f"_{'_'.join(known)}_"]
+        if len(longer) != 1:
+            aliases.setdefault(_name(typed), [])
+        elif longer != [_name(typed)]:
+            aliases[longer[0]].append(typed)
+    return aliases
 
 
 def _favourites_first(cast: dict[str, Character], shots: Sequence[Shot]) -> dict[str, Character]:

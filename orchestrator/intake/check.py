@@ -1,6 +1,5 @@
 """An episode's preflight: everything that can be found for nothing, at once. It writes nothing."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -83,7 +82,7 @@ def ids_in(project: Project, episode: str, label: str) -> list[ShotId] | None:
 
 
 def _input_error(problem: str) -> Concern:
-    named = next(filter(None, map(parse_id, re.split(": ", problem)[:2])), None)
+    named = next(filter(None, map(parse_id, problem.split(": ")[:2])), None)
     return Concern("error", "input", named.text if named else None, problem)
 
 

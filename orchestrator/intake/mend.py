@@ -77,7 +77,7 @@ def _wanted(episode: Episode, doubtful_scenes: set[int]) -> tuple[Wanted, Wanted
             if entry is None:
                 continue
             # A portrait put in as start frame would displace a still, so a wrong start frame is only cleared.
-            cures = {"asset_ref": setup.portrait and setup.portrait.path, "start_frame": None}
+            cures = {"asset_ref": setup.portrait.path if setup.portrait else None, "start_frame": None}
             for field, typed in (("asset_ref", entry.asset_ref), ("start_frame", entry.start_frame)):
                 if typed in episode.pictures and guard.prepared(typed) is None:
                     wanted[entry.place.order, field] = cures[field]

@@ -1,0 +1,31 @@
+"""`orch schema`"""
+
+import json
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+class Subject(StrEnum):
+    SHOTS = "shots"
+    SETTINGS = "settings"
+
+
+def schema(
+    subject: Annotated[Subject, typer.Argument(help="The shot list and keyframe prompt file, or orch.toml.")],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", dir_okay=False, help="Instead of standard output.")
+    ] = None,
+) -> None:
+    """Print a JSON Schema, with which an editor can complete and check a file as it is typed."""
+    from orchestrator.intake.schema import settings_schema, shots_schema
+    from orchestrator.store.atomic import write_text
+
+    text = json.dumps(shots_schema() if subject is Subject.SHOTS else settings_schema(), indent=2) + "\n"
+    if output:
+        write_text(output, text)
+    else:
+        sys.stdout.write(text)
