@@ -22,7 +22,9 @@ _MOST_RELAPSE, _MOST_AT_ONCE = 0.3, 0.7
 #: Drift under this share of what is worth a grade cannot be told from the picture's own life.
 _LEAST_STRENGTH = 0.6
 #: The shot that opens a chain sets its look, so it is graded only for drift this strong, or a tint of so many levels.
-_OPENER_STRENGTH, _OPENER_TINT = 6.0, 3.0
+_OPENER_STRENGTH, _OPENER_TINT = 8.0, 3.0
+#: Large drift stands clear of the picture's own life, so between these levels the evenness asked of it rises to this.
+_PLAIN_FROM, _PLAIN_EVENNESS = (4.0, 8.0), 0.65
 #: Two drifts that agree this well are the same one.
 _REPEATED = 0.7
 
@@ -80,10 +82,11 @@ def is_proven(drift: Drift, earlier: Grade | None, settings: JoinSettings) -> bo
 
     It is when it is the same all over the picture. Where too much moves to tell, it is when the chain repeats it.
     """
-    end, even = drift.end, drift.end.evenness >= settings.drift_evenness
+    end = drift.end
+    even = end.evenness >= np.interp(end.shift.distance, _PLAIN_FROM, (settings.drift_evenness, _PLAIN_EVENNESS))
     if earlier is None:
-        return even and (strength(end.shift, settings) >= _OPENER_STRENGTH or end.shift.tint >= _OPENER_TINT)
-    return even or (strength(end.shift, settings) >= 1 and end.agreement(earlier) >= _REPEATED)
+        return bool(even) and (strength(end.shift, settings) >= _OPENER_STRENGTH or end.shift.tint >= _OPENER_TINT)
+    return bool(even) or (strength(end.shift, settings) >= 1 and end.agreement(earlier) >= _REPEATED)
 
 
 def _is_light(reading: Reading, settings: JoinSettings) -> bool:

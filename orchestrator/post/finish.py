@@ -162,6 +162,8 @@ def _deliver(job: Finishing, version: _Version, look: Look) -> Finished:
         sharpness = min(1.0, job.previous.handover.sharpness * join.sharpness * within)
         carried = judge_carry(job.previous.handover.pace, opening, sharpness, settings)
         version = replace(version, findings=version.findings + excuse(carried, job.brief))
+        if version.recipe.grade:  # what the grade and its encode fell short by must not add up either
+            look = look.model_copy(update={"owed": join.grade})
     verdict = _verdict(job, version)
     if not (verdict.approved or job.whole):
         return _reject(job, version)
