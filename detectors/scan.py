@@ -107,7 +107,7 @@ def scan(
 def _damage(clip: Clip, count: int) -> Iterator[Finding]:
     last, damaged = count - 1, clip.damaged
     if missing := clip.missing_seconds():
-        message = f"the file is cut short: {missing:.1f} s of it is missing"
+        message = f"the file is cut short: at least {missing:.2f} s of it is missing"
         yield found("truncated", (last, last), message, missing_seconds=missing)
         # The packet that was cut in two is not a second fault.
         damaged = [frame for frame in damaged if frame < count - clip.fps / 2]

@@ -23,7 +23,7 @@ class BlackSettings(_Table):
     """A pixel under this is dark."""
     share: Share = 0.98
     """A frame with this share of dark pixels is nominated."""
-    structure: Level = 2.0
+    structure: Level = 1.25
     """A nominated frame is black when its luma has a standard deviation under this."""
 
 

@@ -92,9 +92,11 @@ class Clip:
 
     def missing_seconds(self) -> float:
         """After a pass: how much less the file holds than its header promises."""
-        entries = self._video.index_entries
+        entries, size = self._video.index_entries, self.path.stat().st_size
+        if self._container.format.name == "mpegts":
+            # A transport stream promises no length, but is made of whole packets.
+            return 1 / self.fps if all(size % packet for packet in (188, 192, 204)) else 0.0
         if "mp4" in self._container.format.name and len(entries):
-            size = self.path.stat().st_size
             return sum(entry.pos + entry.size > size for entry in entries) / self.fps
         promised = max((self._container.duration or 0) / av.time_base, self._video.frames / self.fps)
         missing = promised - self._reached
