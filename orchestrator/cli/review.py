@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from orchestrator.cli.options import Episode, ProjectDir, open_project
+from orchestrator.cli.options import Episode, ProjectDir, RendererName, open_project
 from orchestrator.cli.terminal import say
 
 
@@ -12,16 +12,18 @@ def review(
     episode: Episode,
     port: Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="By default, any that is free.")] = 0,
     no_open: Annotated[bool, typer.Option("--no-open", help="Print the address, and open no browser.")] = False,
+    renderer: RendererName = None,
     project: ProjectDir = None,
 ) -> None:
     """Open a page for deciding an episode's doubtful shots. It never spends."""
     import threading
     import webbrowser
 
+    from orchestrator.review.lookout import Lookout
     from orchestrator.review.server import open_server
 
     show = open_project(project)
-    server = open_server(show, show.episode_named(episode), port)
+    server = open_server(Lookout(show, show.episode_named(episode), renderer), port)
     address = f"http://{server.host}:{server.port}/"
     say(f"The review page is at {address} (Ctrl-C stops it).")
     if not no_open:

@@ -1,26 +1,20 @@
-"""What the page can change: decisions, and files handed in. Both only leave word for the next render."""
+"""Decisions from the page: each is previewed, and recorded only if the preview still holds."""
 
-import re
-import tempfile
-from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from flask import Blueprint, abort, render_template, request
+from flask import Blueprint, render_template, request
 from pydantic import BaseModel, ConfigDict, Field
 
 from orchestrator.errors import InputError
 from orchestrator.graph.keys import signature
 from orchestrator.graph.plan import State
 from orchestrator.production import decide
-from orchestrator.production.handin import hand_in
 from orchestrator.review.desk import desk
 from orchestrator.review.lookout import Sight
 from orchestrator.review.wording import shot_name
 from orchestrator.store.records import Decision
 
 actions = Blueprint("actions", __name__)
-
-LARGEST_FILE = 4 * 2**30
 
 
 class Wish(BaseModel):
@@ -68,20 +62,6 @@ def decisions() -> dict[str, Any]:
     )
     chained = drafts[0].action == "retake" and bool(sight.plan.following(sight.plan.step(drafts[0].shot)))
     return {"seen": seen, "question": _question(sight, drafts), "consequence": consequence, "chained": chained}
-
-
-@actions.post("/shots/<shot>/file")
-def file(shot: str) -> dict[str, Any]:
-    request.max_content_length = LARGEST_FILE
-    upload = request.files.get("file") or abort(400, "No file was sent.")
-    name = re.sub(r"[^\w .()-]", "_", (upload.filename or "")[-50:]).strip(" .")
-    with tempfile.TemporaryDirectory() as folder:
-        upload.save(copy := Path(folder, name or "clip"))
-        sight = desk().lookout.look()
-        force = request.form.get("force") == "true"
-        hand_in(sight.project, sight.ledger, sight.plan, sight.plan.step(shot), copy, force=force)
-    taker = "The render that is running" if sight.rendering else f"The next orch render {sight.plan.episode}"
-    return {"words": f"Handed in. {taker} will gate it."}
 
 
 def _draft(sight: Sight, wish: Wish, asking: Asking) -> Decision:

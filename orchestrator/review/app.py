@@ -8,7 +8,6 @@ from pydantic import ValidationError
 from werkzeug.exceptions import HTTPException
 
 from orchestrator.errors import InputError
-from orchestrator.project import Project
 from orchestrator.qa.drawing import STYLES, TEMPLATE_GLOBALS, TEMPLATES
 from orchestrator.review.actions import actions
 from orchestrator.review.desk import Desk
@@ -16,6 +15,7 @@ from orchestrator.review.guard import guard
 from orchestrator.review.library import Library
 from orchestrator.review.lookout import Lookout
 from orchestrator.review.media import media
+from orchestrator.review.uploads import uploads
 from orchestrator.review.viewers import poster
 from orchestrator.review.views import views
 from orchestrator.review.wording import FILTERS
@@ -24,10 +24,8 @@ _MOST_PROBLEMS = 200
 _LARGEST_REQUEST = 2**20
 
 
-def create_app(project: Project, episode: str, port: int) -> Flask:
-    """Raises InputError if the show cannot be planned."""
-    desk = Desk(Lookout(project, episode), Library(project.root))
-    desk.lookout.look()
+def create_app(lookout: Lookout, port: int) -> Flask:
+    desk = Desk(lookout, Library(lookout.root))
     # The Windows registry often calls these plain text, and a browser then refuses them.
     mimetypes.add_type("text/javascript", ".js")
     mimetypes.add_type("text/css", ".css")
@@ -37,10 +35,10 @@ def create_app(project: Project, episode: str, port: int) -> Flask:
     app.config["MAX_CONTENT_LENGTH"] = _LARGEST_REQUEST
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.filters.update(FILTERS)
-    app.jinja_env.globals.update(TEMPLATE_GLOBALS, episode=episode, address=desk.library.address, poster=poster)
+    app.jinja_env.globals.update(TEMPLATE_GLOBALS, episode=lookout.episode, address=desk.library.address, poster=poster)
     guard(app, port)
     shared = Blueprint("shared", __name__, str(STYLES), "/shared", str(TEMPLATES))
-    for routes in (shared, views, media, actions):
+    for routes in (shared, views, media, actions, uploads):
         app.register_blueprint(routes)
     app.register_error_handler(Exception, _explain)
     return app

@@ -28,10 +28,12 @@ class Sight(Status):
 
 
 class Lookout:
-    def __init__(self, project: Project, episode: str) -> None:
+    def __init__(self, project: Project, episode: str, renderer: str | None = None) -> None:
         self.episode = episode
+        self.renderer = renderer
         #: Held over a decision too, so that two cannot cross.
         self.lock = threading.RLock()
+        self.root = project.root
         self._project = project
         self._settings = self._read_settings()
 
@@ -39,9 +41,9 @@ class Lookout:
         with self.lock:
             # The Project is kept while it can be, since it remembers the digests of the takes.
             if (settings := self._read_settings()) != self._settings:
-                self._project, self._settings = Project(self._project.root), settings
-            ledger, rules = self._project.ledger(self.episode), self._project.rules()
+                self._project, self._settings = Project(self.root), settings
+            ledger, rules = self._project.ledger(self.episode), self._project.rules(self.renderer)
             return Sight(self._project, ledger, rules, self._project.plan(ledger, rules))
 
     def _read_settings(self) -> bytes:
-        return (self._project.root / FILE).read_bytes()
+        return (self.root / FILE).read_bytes()

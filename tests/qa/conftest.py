@@ -3,9 +3,9 @@ import shutil
 
 import pytest
 
-from orchestrator.cli import main
 from tests.faults import blacked
 from tests.media import pan, write_clip
+from tests.shows import orch
 
 
 @pytest.fixture(scope="session")
@@ -24,20 +24,12 @@ def here(footage, tmp_path, monkeypatch):
     return folder
 
 
-class Outcome:
-    def __init__(self, code, out, err):
-        self.code, self.out, self.err = code, out, err
-
-    @property
-    def lines(self):
-        return [json.loads(line) for line in self.out.splitlines()]
-
-
 @pytest.fixture
-def run(here, capsys):
+def run(here):
     def run(*arguments):
-        with pytest.raises(SystemExit) as stopped:
-            main([str(argument) for argument in arguments])
-        return Outcome(stopped.value.code, *capsys.readouterr())
+        result = orch(*arguments)
+        if "--json" in arguments:
+            result.lines = [json.loads(line) for line in result.out.splitlines()]
+        return result
 
     return run

@@ -14,11 +14,12 @@ import threading
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from orchestrator.cli import main
 from orchestrator.project import Project
+from orchestrator.review.lookout import Lookout
 from orchestrator.review.server import open_server
 from tests.faults import blacked, drifted
 from tests.media import pan, write_clip, write_picture
+from tests.shows import orch
 
 MARKUP = "<img src=x onerror=alert(1)>"
 REPLAY = """
@@ -60,12 +61,10 @@ class Show:
         self.root = root
 
     def orch(self, *arguments):
-        with pytest.raises(SystemExit) as stopped:
-            main([*arguments, "--project", str(self.root)])
-        return stopped.value.code
+        return orch(*arguments, "--project", self.root)
 
     def render(self, *options):
-        return self.orch("render", "ep01", "--offline", *options)
+        return self.orch("render", "ep01", "--offline", *options).code
 
     def write_shots(self, shots):
         path = self.root / "episodes/ep01/prompts/muse_prompts.json"
@@ -115,7 +114,7 @@ def show(rendered, tmp_path):
 
 @pytest.fixture
 def server(show):
-    server = open_server(Project(show.root), "ep01", 0)
+    server = open_server(Lookout(Project(show.root), "ep01"), 0)
     threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
     yield server
     server.shutdown()

@@ -35,7 +35,7 @@ def confirm(page, *words):
 
 def test_play_jump_to_a_finding_approve_and_the_next_render_goes_on(show, visit):
     page = visit("/")
-    expect(page.locator(".card .kind")).to_have_text(["To decide", "Repaired", "No model’s verdict"])
+    expect(page.locator(".card .kind")).to_have_text(["To decide · holds up 1 more", "Repaired", "No model’s verdict"])
     expect(page.locator("#money")).to_have_text("$2.00 spent of $20.00")
     press(page, "Enter")
     page.wait_for_url(f"**{HELD}")
@@ -99,7 +99,7 @@ def test_an_intended_finding_lets_the_take_pass_with_nothing_bought(show, visit)
     page = visit(HELD)
     press(page, "i")
     confirm(page, "take black as intended")
-    assert show.render("--shot", "ep01_scene02_shot01") != 2
+    assert show.render("--shot", "ep01_scene02_shot01") == 0
     assert (show.step("scene02_shot01").state, show.ledger.spent) == ("approved", 2)
     expect(page.locator("#heading .badge")).to_have_text("approved")  # the page has followed by itself
 
@@ -151,9 +151,9 @@ def test_the_inbox_gives_out_the_prompt_and_takes_a_dropped_clip(show, visit):
 
     clip = base64.b64encode((show.root / "clips/scene02_shot02.1.mp4").read_bytes()).decode()
     page.dispatch_event(".drop", "drop", {"dataTransfer": page.evaluate_handle(DRAGGED, clip)})
-    expect(page.locator(".drop")).to_contain_text("Handed in")
-    assert show.render() == 0
+    expect(page.locator("#notice")).to_contain_text("passed the gate")
     expect(page.locator("main")).to_contain_text("Nothing is waiting")
+    assert show.step("scene02_shot02").state == "approved"
 
 
 def test_an_unfinished_film_plays_its_clips_and_then_a_slate(visit):

@@ -1,16 +1,21 @@
 """The safety rules and the server's answers, over HTTP to a server of the test's own."""
 
+import io
 import json
 import re
 import subprocess
 import sys
+from contextlib import nullcontext
 from http.client import HTTPConnection
 
 import pytest
+from werkzeug.datastructures import FileStorage
+from werkzeug.test import encode_multipart
 
 from orchestrator.project import Project
 from orchestrator.review import media
 from orchestrator.store.lock import driving
+from tests.media import pan, write_clip
 
 SHOT = "/shots/ep01_scene01_shot01"
 RETAKE = {"wishes": [{"action": "retake", "shot": "ep01_scene01_shot01"}]}
@@ -124,6 +129,20 @@ def test_during_a_render_it_writes_the_record_that_the_command_writes(show, get,
     assert by_page == by_command
 
 
+@pytest.mark.parametrize("rendering", [False, True])
+def test_a_dropped_file_is_gated_at_once_or_left_for_the_render_and_buys_nothing(show, server, rendering):
+    show.orch("retake", "ep01_scene01_shot01")
+    show.orch("retake", "ep01_scene02_shot01")
+    clip = write_clip(show.root / "download.mp4", pan(1, speed=0.9))
+    boundary, body = encode_multipart({"file": FileStorage(io.BytesIO(clip.read_bytes()), "../../orch.mp4")})
+    headers = {"Content-Type": f"multipart/form-data; boundary={boundary}", "Origin": f"http://127.0.0.1:{server.port}"}
+    with driving(Project(show.root).layout) if rendering else nullcontext():
+        assert request(server.port, f"{SHOT}/file", body, **headers).status == 200
+    assert show.step("scene01_shot01").state == ("stale" if rendering else "approved")
+    assert len(list(show.root.glob("episodes/ep01/inbox/*.mp4"))) == rendering
+    assert show.ledger.spent == 2
+
+
 @pytest.mark.parametrize(
     ("wishes", "status"),
     [
@@ -158,13 +177,14 @@ def test_a_take_that_has_gone_or_is_corrupt_breaks_no_page(show, get):
     assert {get(path).status for path in ("/", SHOT, "/faces", "/inbox", "/film")} == {200}
 
 
-def test_the_command_prints_its_address_and_refuses_a_port_in_use(show, capsys):
-    command = [sys.executable, "-c", "from orchestrator.cli import main; main()", "review", "ep01", "--no-open"]
+def test_the_command_prints_its_address_and_refuses_a_port_in_use(show):
+    command = [sys.executable, "-m", "orchestrator", "review", "ep01", "--no-open"]
     with subprocess.Popen(command, cwd=show.root, stdout=subprocess.PIPE, encoding="utf-8") as process:
         try:
             port = re.search(r"http://127.0.0.1:(\d+)/", process.stdout.readline())[1]
             assert request(int(port), "/").status == 200
-            assert show.orch("review", "ep01", "--port", port, "--no-open") == 2
+            second = show.orch("review", "ep01", "--port", port, "--no-open")
         finally:
             process.terminate()
-    assert f"--port {port}" in capsys.readouterr().err
+    assert second.code == 2
+    assert f"--port {port}" in second.err

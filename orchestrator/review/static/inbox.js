@@ -12,7 +12,8 @@ async function handIn(job, file, force = false) {
   form.set("force", force);
   say(`Checking ${file.name}…`, "busy");
   try {
-    say((await post(`/shots/${job.id}/file`, form)).words);
+    const { words, tone } = await post(`/shots/${job.id}/file`, form);
+    say(words, tone);
     await refresh();
   } catch (error) {
     const [doubt, negotiable] = error.message.split(/( To use it all the same)/);

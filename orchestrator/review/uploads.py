@@ -1,0 +1,39 @@
+"""A file dropped on a shot: handed in as `orch add` does it, and gated by measurement alone, which is free."""
+
+import re
+import tempfile
+from pathlib import Path
+
+from flask import Blueprint, abort, request
+
+from orchestrator.errors import InputError
+from orchestrator.graph.plan import State
+from orchestrator.production.handin import hand_in
+from orchestrator.production.run import Call, run
+from orchestrator.project import Project
+from orchestrator.review.desk import desk
+from orchestrator.review.wording import shot_name
+
+uploads = Blueprint("uploads", __name__)
+
+LARGEST_FILE = 4 * 2**30
+
+
+@uploads.post("/shots/<shot>/file")
+def receive(shot: str) -> dict[str, str]:
+    request.max_content_length = LARGEST_FILE
+    upload = request.files.get("file") or abort(400, "No file was sent.")
+    name = re.sub(r"[^\w .()-]", "_", (upload.filename or "")[-50:]).strip(" .")
+    lookout = desk().lookout
+    sight = lookout.look()
+    step = sight.plan.step(shot)
+    with tempfile.TemporaryDirectory() as folder:
+        upload.save(copy := Path(folder, name or "clip"))
+        hand_in(sight.project, sight.ledger, sight.plan, step, copy, force=request.form.get("force") == "true")
+    try:
+        run(Project(lookout.root), Call([lookout.episode], renderer=lookout.renderer, offline=True, buy=False))
+    except InputError as error:  # most often, a render holds the show
+        reason = "The render that is running will take it." if sight.rendering else str(error)
+        return {"words": f"It is in the inbox. {reason}", "tone": "busy"}
+    step = lookout.look().plan.step(shot)
+    return {"words": f"{shot_name(step.id)}: {step.reason}", "tone": "good" if step.state is State.APPROVED else "info"}
