@@ -142,7 +142,9 @@ class Studio:
             raise fate
         start = read_picture(request.start_frame) if request.start_frame else 9
         frames = pan(start, round(request.duration * FPS), speed=0.5 + request.seed % 1000 / 4000)
-        return json.dumps([request.shot_id, str(write_clip(request.folder / "clip.mp4", fate(frames) if fate else frames))])
+        return json.dumps(
+            [request.shot_id, str(write_clip(request.folder / "clip.mp4", fate(frames) if fate else frames))]
+        )
 
     def poll(self, job):
         return self.holds.get(json.loads(job)[0], lambda: True)()

@@ -76,6 +76,14 @@ def orch(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if (
+        arguments is None
+        and os.name == "posix"
+        and not sys.flags.ignore_environment
+        and sys.getfilesystemencoding() != "utf-8"
+    ):
+        # Under another locale, a file with a Vietnamese name could not even be opened.
+        os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | {"PYTHONUTF8": "1"})
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -91,13 +91,10 @@ def print_summary(status: Status, obstacles: Sequence[str] = ()) -> None:
         say(f"{counted(status.generations, 'generation')} used{refused}.{money}")
     if judged := status.judged_by:
         say("Takes judged: " + ", ".join(f"{count} by {tier}" for tier, count in judged.most_common()) + ".")
-    if unseen := sum(
-        s.finished.verdict.tier == "heuristic"
-        for s in plan.steps
-        if s.finished and not s.previs and not s.slate.approval
-    ):
-        why = "; ".join(f"{tier} was passed over: {why}" for tier, why in status.passed_over.items())
-        say(f"No model has checked identity in {counted(unseen, 'approved shot')}" + (f" ({why})." if why else "."))
+    if unseen := len(status.unseen):
+        say(f"No model has checked identity in {counted(unseen, 'approved shot')}.")
+        for why, tiers in status.passed_over.items():
+            say(f"  {' and '.join(tiers)} passed over: {why}", "dim")
     if status.film:
         say(
             f"Film: {status.film}" + (" (previsualisation, not generated video)" if status.previs else ""), "bold green"

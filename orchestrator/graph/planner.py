@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from orchestrator.graph import reasons
 from orchestrator.graph.anchor import Remark
 from orchestrator.graph.history import History
 from orchestrator.graph.keys import render_key, signature
@@ -120,7 +121,9 @@ class _Planner:
             return _hold(step, f"{take.file} {missing[take.file]}, or `orch retake {step.id}` for a new take.")
         step.state, step.subject = State.APPROVED, take
         step.reason = (
-            "animatic: previsualisation, not generated video" if take.kind == "previs" else _why_approved(step, take)
+            "animatic: previsualisation, not generated video"
+            if take.kind == "previs"
+            else reasons.why_approved(step, take)
         )
         finished = take.whole if approval and approval.whole else take.finished
         if finished is None:
@@ -148,22 +151,13 @@ class _Planner:
         if take := self._to_gate(step, by_hand_only=slate.accepted is not None):
             step.work, step.subject = Work.GATE, take
             step.reason = f"take {take.number} is to be gated" + (" again, under new settings" if take.finished else "")
+        elif slate.refusal:
+            _hold(step, f"the site refused it: {slate.refusal.note or 'no reason given'}")
         elif self._unsettled(step, slate.live):
             return
         elif take := next((take for take in slate.live if take.awaits_model), None):
-            why = (
-                "; ".join(f"{tier}: {why}" for tier, why in take.finished.verdict.passed_over.items())
-                if take.finished
-                else ""
-            )
-            _hold(
-                step,
-                f"take {take.number} passed measurement, "
-                f"but the show requires a model's verdict ({why or 'no model tier is set'})",
-            )
+            _hold(step, reasons.why_unjudged(take))
             step.work, step.subject = Work.ASK_MODEL, take
-        elif slate.refusal:
-            _hold(step, f"the site refused it: {slate.refusal.note or 'no reason given'}")
         elif not _out_of_takes(step, slate.live, allowance):
             self._order(step, allowance)
 
@@ -196,11 +190,11 @@ class _Planner:
             return None
         step.work = Work.ORDER_STILL if step.wants_still else Work.ORDER_TAKE
         if step.slate.live:
-            step.reason = f"retake: {_fault(step.slate.live[-1])}"
+            step.reason = f"retake: {reasons.fault(step.slate.live[-1])}"
         elif step.slate.takes:
             step.state, step.reason = State.STALE, "a retake was asked for"
         elif step.outdated:
-            step.state, step.reason = State.STALE, _why_stale(step)
+            step.state, step.reason = State.STALE, reasons.why_stale(step)
         else:
             step.reason = f"not rendered yet; {step.setup.why}"
         return None
@@ -241,34 +235,10 @@ def _out_of_takes(step: Step, attempts: Sequence[Take], allowance: int) -> bool:
     if last.stage == "refused":
         _hold(step, f"{last.renderer} refused {what}: {last.reason}")
     elif last.stage == "failed" and (not last.again or (len(attempts) >= allowance and not best)):
-        _hold(step, _fault(last) + ("" if last.price else " (it cost nothing, so the next render tries again)"))
+        _hold(step, reasons.fault(last) + ("" if last.price else " (it cost nothing, so the next render tries again)"))
     elif best and len(attempts) >= allowance:
-        _hold(step, f"out of takes; the best is {_fault(best)}")
+        _hold(step, f"out of takes; the best is {reasons.fault(best)}")
     return step.held
-
-
-def _fault(take: Take) -> str:
-    name = {"video": f"take {take.number}", "still": "the start frame", "previs": "the animatic"}[take.kind]
-    if take.finished is None:
-        return f"{name} failed: {take.reason or 'its file is gone'}"
-    verdict = take.finished.verdict
-    return f"{name} (score {verdict.overall_score:.2f}): {verdict.notes[0] if verdict.notes else verdict.action}"
-
-
-def _why_approved(step: Step, take: Take) -> str:
-    name = f"take {take.number}" + ("" if take.shot == step.id else f" of {take.shot}, since renumbered,")
-    if step.slate.approval:
-        return f"{name} was approved by you"
-    return f"{name} passed the gate" + (
-        f" after {', '.join(take.finished.repairs)}" if take.finished and take.finished.repairs else ""
-    )
-
-
-def _why_stale(step: Step) -> str:
-    last, shot = step.outdated[-1], step.setup.shot
-    if last.script == step.setup.script:
-        return f"{step.parent.id} has another take now" if step.parent else "its start frame has changed"
-    return "the prompt has changed" if last.prompt != shot.prompt else "its length, words or pictures have changed"
 
 
 def _length_remarks(step: Step, terms: Terms) -> list[Remark]:

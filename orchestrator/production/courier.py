@@ -4,10 +4,13 @@ import errno
 import shutil
 import signal
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
+from critic.service import Fault, redact
+from orchestrator.graph.history import standing
 from orchestrator.production.journal import log
 from orchestrator.project import Project
 from orchestrator.renderers.protocol import Failed, Lost, RateLimited, Refused, RenderError, Request, Unavailable
@@ -47,13 +50,16 @@ class Courier:
 
         Only one thread calls this, so that one crash leaves at most one take uncertain.
         """
+        renderer = self._project.renderer(take.renderer)
+        if warm_up := getattr(renderer, "warm_up", None):
+            warm_up()
         request.folder.mkdir(parents=True, exist_ok=True)
         with _uninterrupted():
             if not self._ledger.commit_to(take):
                 self._tidy(take)
                 raise OverBudget
             try:
-                job = self._project.renderer(take.renderer).submit(request)
+                job = renderer.submit(request)
             except (RateLimited, Unavailable):
                 self._forget(take)
                 raise
@@ -73,9 +79,12 @@ class Courier:
         """Waits for the job and brings its result home. If it gives up, the job stays open for the next run."""
         assert take.job is not None
         renderer = self._project.renderer(take.renderer)
-        terms, hiccups = renderer.terms, 0
+        # A job that a person has given up on is still fetched if it is ready, but nobody waits for it.
+        given_up = resumed and any(take.uid in decision.takes for decision in standing(self._ledger.decisions))
+        deadline = time.monotonic() + (0 if given_up else renderer.terms.patience_seconds)
+        hiccups = 0
         while True:
-            wait, why = terms.poll_seconds, "it is still running"
+            wait, why = renderer.terms.poll_seconds, "it is still running"
             try:
                 if self._arrived(take) or renderer.poll(take.job):
                     self.download(take)
@@ -87,11 +96,10 @@ class Courier:
             except Exception as error:
                 if _is_disk_error(error):
                     raise
-                hiccups, why = hiccups + 1, _describe(error)
+                hiccups, why = _HICCUPS if isinstance(error, Unavailable) else hiccups + 1, _describe(error)
                 wait = error.seconds if isinstance(error, RateLimited) else wait * min(2**hiccups, 6)
                 log.debug("%s: %s", take.name, why)
-            overdue = (now() - take.ordered_at).total_seconds() + wait > terms.patience_seconds
-            if hiccups >= _HICCUPS or (overdue and (not 0 < hiccups < 3 or wait > terms.patience_seconds)):
+            if hiccups >= _HICCUPS or time.monotonic() + wait > deadline:
                 log.warning("%s stays with %s, and the next run will ask again: %s", take.name, take.renderer, why)
                 return
             if self._stop.wait(wait):
@@ -161,8 +169,7 @@ def _is_disk_error(error: Exception) -> bool:
 
 
 def _describe(error: Exception) -> str:
-    """Only a RenderError promises to hold no key."""
-    return str(error) if isinstance(error, RenderError) else f"the renderer raised {type(error).__name__}"
+    return redact(str(error) if isinstance(error, RenderError | Fault) else f"{type(error).__name__}: {error}")
 
 
 @contextmanager

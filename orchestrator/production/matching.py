@@ -62,13 +62,13 @@ class Matcher:
         )
 
     def _start_pictures(self, step: Step) -> Iterator[tuple[str, bool]]:
-        current = start_picture(self._project, step)
-        if current:
+        current, fingerprints = step.start_frame, self._project.fingerprints
+        if current and fingerprints.exists(current):
             yield current, False
         if step.parent is None:
-            # A person may upload the original rather than the fitted copy, and the site then crops it.
-            picture = step.setup.picture
-            yield from [(picture.path, False)] if picture and not step.still else []
+            # The card has the fitted picture, but a person may upload the original, which the site then crops.
+            if is_awaited(step) and (fitted := start_picture(self._project, step)):
+                yield fitted, False
             return
         for take in (*step.parent.outdated, *step.parent.slate.takes):
             for finished in filter(None, (take.finished, take.whole)):

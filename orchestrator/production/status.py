@@ -74,15 +74,16 @@ class Status:
         )
 
     @property
-    def passed_over(self) -> dict[str, str]:
-        """Why each model tier gave no verdict on the approved takes that only measurement has judged."""
-        verdicts = (step.finished.verdict for step in self.plan.steps if step.finished and not step.previs)
-        return {
-            tier: why
-            for verdict in verdicts
-            if verdict.tier == "heuristic"
-            for tier, why in verdict.passed_over.items()
-        }
+    def unseen(self) -> list[VideoCriticVerdict]:
+        """The verdicts of approved takes that neither a model nor a person has looked at."""
+        steps = (step for step in self.plan.steps if not step.previs and not step.slate.approval)
+        return [step.finished.verdict for step in steps if step.finished and step.finished.verdict.tier == "heuristic"]
+
+    @property
+    def passed_over(self) -> dict[str, list[str]]:
+        """The model tiers that gave no verdict on those, by reason."""
+        latest = {tier: why for verdict in self.unseen for tier, why in verdict.passed_over.items()}
+        return {why: [tier for tier in latest if latest[tier] == why] for why in latest.values()}
 
     def edit_cost(self, step: Step) -> float:
         """The least that an edit of the shot would cost, the rest of its chain included."""

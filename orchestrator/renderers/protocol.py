@@ -125,6 +125,8 @@ class Renderer(Protocol):
     """Registered under the entry-point group `orch.renderers`. Its methods are called from several threads.
 
     Building one reads no key, opens no connection and imports nothing slow: `plan` builds one for its terms.
+    It may also have `warm_up()`, which is called before each take's intent is written and sends nothing. Slow
+    imports belong there, where a crash leaves nothing uncertain.
     """
 
     options: ClassVar[type[Options]]

@@ -1,0 +1,54 @@
+"""Sets up a virtual environment beside this file, then renders the sample or runs the tests.
+
+python bootstrap.py sample
+python bootstrap.py test [pytest arguments]
+python bootstrap.py lint
+"""
+
+import hashlib
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+HOME = ROOT / ".venv"
+PROGRAMS = HOME / ("Scripts" if os.name == "nt" else "bin")
+#: For each job: what to install, and what to run.
+JOBS = {
+    "sample": (".", [["orch", "render", "ep01"]]),
+    "test": (".[test]", [["python", "-m", "pytest", "-n", "auto", "--maxprocesses", "4", "-q"]]),
+    "lint": (".[test,lint]", [["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"], ["lint-imports"]]),
+}
+
+
+def run(program: str, *arguments: str) -> None:
+    environment = os.environ | {"PATH": f"{PROGRAMS}{os.pathsep}{os.environ.get('PATH', '')}"}
+    if code := subprocess.call([str(PROGRAMS / program), *arguments], cwd=ROOT, env=environment):
+        sys.exit(code)
+
+
+def install(requirement: str) -> None:
+    wanted = hashlib.sha256(requirement.encode() + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
+    installed = HOME / f"installed-{wanted[:12]}"
+    if not installed.exists():
+        print(f"Installing into {HOME}", flush=True)
+        venv.create(HOME, with_pip=True)
+        run("python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--editable", requirement)
+        installed.touch()
+
+
+def main() -> None:
+    if sys.version_info < (3, 11):  # noqa: UP036  this is the one file that an older Python runs
+        sys.exit("orch needs Python 3.11 or later.")
+    if len(sys.argv) < 2 or sys.argv[1] not in JOBS:
+        sys.exit(__doc__)
+    requirement, commands = JOBS[sys.argv[1]]
+    install(requirement)
+    for command in commands:
+        run(*command, *sys.argv[2:])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,99 @@
+"""The user's own script, and real processes killed around it."""
+
+import json
+import os
+import signal
+import sys
+import time
+
+import psutil
+import pytest
+
+from tests.media import pan, write_clip
+from tests.shows import Show, portrait, shot, sid
+
+SCRIPT = """
+import json, os, pathlib, shutil, sys, time
+request = json.loads(pathlib.Path(sys.argv[1]).read_text(encoding="utf-8"))
+pathlib.Path(f"call.{request['shot_id']}.{os.getpid()}").write_text(json.dumps(request), encoding="utf-8")
+if request["prompt"] == "fail":
+    sys.exit("out of memory with " + os.environ["MY_API_KEY"])
+while request["prompt"] == "wait" and not os.path.exists("go"):
+    time.sleep(0.02)
+shutil.copy("clip.mp4", request["output"])
+"""
+posix = pytest.mark.skipif(os.name != "posix", reason="signals a process group")
+
+
+def scripted(root, rows, options="", render=""):
+    run = json.dumps([sys.executable, "-S", "my renderer.py", "{request}"])
+    show = Show(root, rows, "command", render, f"[renderers.command]\nrun = {run}\n{options}")
+    (show.root / "my renderer.py").write_text(SCRIPT, encoding="utf-8")
+    write_clip(show.root / "clip.mp4", pan(1, 24))
+    return show
+
+
+def calls(show, shot_id):
+    return list(show.root.glob(f"call.{shot_id}.*"))
+
+
+def started(show, shot_id):
+    """A run, once its script is running and the job is on record."""
+    process, record = show.start("render", "ep01"), show.root / f"orch-records/ep01/takes/{shot_id}.v1.json"
+    while not (calls(show, shot_id) and b"submitted" in record.read_bytes()):
+        assert process.poll() is None, process.stdout.read()
+        time.sleep(0.02)
+    return process
+
+
+def test_a_show_with_an_awkward_name_renders_under_a_locale_that_is_not_utf8(tmp_path):
+    rows = [shot(1, 1, prompt="Kiều; $(rm -rf) {request}", asset_ref=portrait("thuy_kieu").replace("/", "\\"))]
+    show = scripted(tmp_path / "Truyện Kiều's tập 1", rows)
+    ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    process = show.start("render", "ep01", env=ascii_only)
+    assert process.wait() == 0, process.stdout.read()
+    request = json.loads(calls(show, sid(1, 1))[0].read_bytes())
+    wanted = {"take": 1, "take_type": "CINEMATIC_CUT", "duration": 1, "width": 256, "height": 144, "fps": 24}
+    assert request == request | wanted | {"prompt": rows[0]["prompt"]}
+    assert os.path.isabs(request["start_frame"])  # noqa: PTH117
+
+
+def test_a_script_that_fails_or_hangs_costs_only_its_own_chain(tmp_path, monkeypatch):
+    monkeypatch.setenv("MY_API_KEY", "very-secret-key")
+    rows = [shot(1, 1, prompt="fail"), shot(1, 2), shot(2, 1, prompt="wait"), shot(3, 1)]
+    show = scripted(tmp_path, rows, "timeout_seconds = 3")
+    told = show.render(code=1).out
+    assert show.states() == ["needs_review", "blocked", "needs_review", "approved"]
+    assert ("out of memory with <MY_API_KEY>" in told, "timeout_seconds" in told) == (True, True)
+    (hung,) = (int(path.suffix[1:]) for path in calls(show, sid(2, 1)))
+    assert not psutil.pid_exists(hung) or psutil.Process(hung).status() == psutil.STATUS_ZOMBIE
+
+
+@posix
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
+def test_a_paid_script_outlives_the_run_and_is_not_run_twice(tmp_path, stop):
+    show = scripted(tmp_path, [shot(1, 1, prompt="wait")], "price_per_second = 1", "budget = 5")
+    process = started(show, sid(1, 1))
+    assert "already running" in show.render(code=2).err
+    os.killpg(process.pid, getattr(signal, stop))
+    assert b"Traceback" not in process.communicate()[0]
+    assert show.states() == ["waiting"]
+
+    (tmp_path / "go").touch()
+    (tmp_path / portrait("thuy_kieu")).rename(tmp_path / "away.png")
+    show.render(code=2)
+    assert (tmp_path / f"04_Assets/videos/{sid(1, 1)}_1s_v1.mp4").exists()
+    (tmp_path / "away.png").rename(tmp_path / portrait("thuy_kieu"))
+    show.render()
+    assert (len(calls(show, sid(1, 1))), show.status()["spent"]) == (1, 1)
+
+
+@posix
+def test_a_free_script_killed_with_the_run_simply_runs_again(tmp_path):
+    show = scripted(tmp_path, [shot(1, 1, prompt="wait")])
+    process = started(show, sid(1, 1))
+    os.killpg(process.pid, signal.SIGKILL)
+    process.communicate()
+    (tmp_path / "go").touch()
+    show.render()
+    assert (len(calls(show, sid(1, 1))), show.shots()[sid(1, 1)]["takes"]) == (2, 1)
