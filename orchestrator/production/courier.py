@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
-from critic.service import Fault, redact
+from critic.service import Fault
 from orchestrator.graph.history import standing
 from orchestrator.production.journal import log
 from orchestrator.project import Project
@@ -169,7 +169,8 @@ def _is_disk_error(error: Exception) -> bool:
 
 
 def _describe(error: Exception) -> str:
-    return redact(str(error) if isinstance(error, RenderError | Fault) else f"{type(error).__name__}: {error}")
+    """Only these two promise to hold no key."""
+    return str(error) if isinstance(error, RenderError | Fault) else f"the renderer raised {type(error).__name__}"
 
 
 @contextmanager
