@@ -49,7 +49,7 @@ def overlay_kind(line: Conduct, size: tuple[int, int], held: bool) -> Literal["b
     off_centre, down = _place(line.box, size)
     # Away from where captions go, a word that comes and goes is likelier a blinking sign.
     expected = down > 0.6 or off_centre < 0.08 or line.box.width > 6 * line.box.height
-    if line.pops and expected and (line.plain or held):
+    if line.pops and expected and (line.plain or (held and not line.melts)):
         return "burned_text"
     # Around a signboard the picture may move too.
     if line.floats and line.plain and (off_centre < 0.03 if line.on_plate else expected or _is_bare_white(line)):

@@ -1,18 +1,23 @@
 """`wrong_text`: checks the words that a shot is meant to show, whether as a title or as a sign in the scene."""
 
+import math
 import re
+import statistics
 import unicodedata
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from os import PathLike
+
+import cv2
+import numpy as np
 
 from detectors.finding import Finding, Severity
 from detectors.frame import Frame
 from detectors.text.box import Box
 from detectors.text.lines import find_lines
 from detectors.text.reading import LEGIBLE, grey_of, read_block, spread
-from detectors.text.router import binarize
-from detectors.text.still import LAYERS, Still, working_size
+from detectors.text.router import Grey, binarize
+from detectors.text.still import LAYERS, working_size
 from detectors.text.tesseract import CannotRead, Reading, Tesseract
 from detectors.video import open_clip
 
@@ -69,16 +74,37 @@ def _readings(path: str | PathLike[str], indices: list[int], tesseract: Tesserac
 
 def _read_frame(frame: Frame, tesseract: Tesseract) -> Iterator[Reading]:
     """Each line by itself, then the whole picture, for words too short or too large to be found as lines."""
-    grey, still = grey_of(frame), Still(frame, working_size(*frame.size))
-    scale = grey.shape[0] / still.grey.shape[0]
-    boxes: list[Box] = []
-    for layer in LAYERS:
-        known = [box.scaled(1 / layer.shrink) for box in boxes]
-        boxes += [line.box.scaled(layer.shrink) for line in find_lines(still.layer(layer), _CONTRAST, _DIMMEST, known)]
-    for box in boxes[:_MOST_LINES]:
-        yield from read_block(grey, box.scaled(scale), box.height * scale, tesseract)
-    for picture in (~still.grey, still.grey):
+    grey, size = grey_of(frame), working_size(*frame.size)
+    lines = _lines(grey, size)
+    slants = [slant for _, slant in lines]
+    if slants and abs(slant := statistics.median_low(slants)) > 3:
+        turn = cv2.getRotationMatrix2D((grey.shape[1] / 2, grey.shape[0] / 2), slant, 1)
+        level = np.asarray(cv2.warpAffine(grey, turn, frame.size, flags=cv2.INTER_CUBIC), np.uint8)
+        for box, _ in _lines(level, size):
+            yield from read_block(level, box, box.height, tesseract)
+    for box, _ in lines:
+        yield from read_block(grey, box, box.height, tesseract)
+    small = _shrunk(grey, size)
+    for picture in (~small, small):
         yield tesseract.read(binarize(picture))
+
+
+def _lines(grey: Grey, size: tuple[int, int]) -> list[tuple[Box, float]]:
+    """The box of each line in the full picture, and its slant in degrees."""
+    found: list[tuple[Box, float]] = []
+    for layer in LAYERS:
+        small = _shrunk(grey, (size[0] // layer.shrink, size[1] // layer.shrink))
+        scale = grey.shape[0] / small.shape[0]
+        known = [box.scaled(1 / scale) for box, _ in found]
+        for line in find_lines(~small if layer.dark else small, _CONTRAST, _DIMMEST, known):
+            moments = cv2.moments(line.ink, binaryImage=True)
+            slant = math.degrees(math.atan2(2 * moments["mu11"], moments["mu20"] - moments["mu02"]) / 2)
+            found.append((line.box.scaled(scale), slant))
+    return found[:_MOST_LINES]
+
+
+def _shrunk(grey: Grey, size: tuple[int, int]) -> Grey:
+    return np.asarray(cv2.resize(grey, size, interpolation=cv2.INTER_AREA), np.uint8)
 
 
 def _likeness(expected: str, text: str) -> float:

@@ -1,6 +1,7 @@
 import sys
 import unicodedata
 
+import cv2
 import numpy as np
 import pytest
 
@@ -67,6 +68,14 @@ def test_expected_words_pass_in_dark_ink_whatever_the_case_and_punctuation(tmp_p
 def test_misspelt_or_missing_words_are_an_error(tmp_path, shown, read):
     wrong = check_words(card(tmp_path / "a.mp4", shown), "Grand Hotel")
     assert (wrong.kind, wrong.severity, wrong.text) == ("wrong_text", "error", read)
+
+
+@needs_tesseract()
+def test_a_slanted_sign_is_read(tmp_path):
+    frame = np.full((180, 320, 3), 70, np.uint8)
+    letter([frame], "GRAND HOTEL", at=(0.5, 0.5), size=24)
+    slanted = cv2.warpAffine(frame, cv2.getRotationMatrix2D((160, 90), 12, 1), (320, 180), borderValue=(70, 70, 70))
+    assert check_words(write_clip(tmp_path / "a.mp4", [slanted]), "Grand Hotel") is None
 
 
 def test_without_tesseract_the_finding_stands_and_says_how_to_get_the_words(tmp_path, monkeypatch):
