@@ -12,8 +12,6 @@ from detectors.tracking import Tracker
 
 #: A step this many times its neighbours stands out, whatever moves around it.
 _SPIKE = 2.5
-#: A jump cut is compared with this much on either side, which is more than animation holds a drawing.
-_JUMP_SECONDS = 0.3
 
 
 def find_cuts(strip: Strip, tracker: Tracker, settings: CutSettings) -> dict[int, Finding]:
@@ -79,7 +77,7 @@ class _Search:
         strip, settings = self.strip, self.settings
         if self.moved[at] < settings.jump or strip.after_flash[at] or self._flat(at):
             return False
-        reach = strip.count(_JUMP_SECONDS, 2)
+        reach = strip.count(settings.jump_seconds, 2)
         around = [step for step in self._within(*range(at - reach, at + reach + 1)) if step != at and step not in cuts]
         return bool(
             len(around) >= reach

@@ -22,8 +22,6 @@ Positions = NDArray[np.intp]
 _KNEE = 0.22
 #: Levels a second. Anything slower is drift.
 _SLOWEST = 1.5
-#: How far a fade may stray from an even gain when it reaches a blank picture, and when it does not.
-_UNEVEN, _EXACT = 0.45, 0.11
 #: The share of a fade that one step may cover.
 _LEAP = 0.6
 #: A ramp may falter for this long.
@@ -43,13 +41,12 @@ def find_fades(strip: Strip, cuts: Collection[int], settings: FadeSettings) -> d
             # Brightness goes on rising through a short shot that fades in from black and out to white.
             contrast = strip.contrast[order[foot : top + 1]]
             knee = top if contrast.max() < max(_BLANK, 2 * contrast[-1]) else foot + int(contrast.argmax())
-            if knee - foot < 2:
+            if knee - foot < 2 or presence[knee] <= presence[foot]:
                 continue
             ramp, lead_in = order[foot : knee + 1], order[max(0, foot - strip.count(_FOOT_SECONDS)) : foot + 1]
             interrupted = foot == 0 or foot in breaks
-            whole = (
-                _reaches_blank(strip, ramp, lead_in, colour, settings) and _unevenness(strip, ramp, colour) < _UNEVEN
-            )
+            whole = _reaches_blank(strip, ramp, lead_in, colour, settings)
+            whole = whole and _unevenness(strip, ramp, colour) < settings.uneven
             if whole or (interrupted and _scales_exactly(strip, ramp, colour, settings)):
                 # The blank picture and the full one are not part of the fade.
                 faintest = foot if contrast[0] > FLAT / 2 and presence[foot] > presence[foot + 1] / 4 else foot + 1
@@ -58,11 +55,14 @@ def find_fades(strip: Strip, cuts: Collection[int], settings: FadeSettings) -> d
     return fades
 
 
-def gate_fades(strip: Strip, settings: RampGateSettings) -> Iterator[Finding]:
+def gate_fades(strip: Strip, gate: RampGateSettings, settings: FadeSettings) -> Iterator[Finding]:
     """What the ramp gate finds, less the pans into darkness that fool it."""
-    for fade in find_ramps(strip.level, settings):
+    for fade in find_ramps(strip.level, gate):
         out = fade.kind == "fade_out"
-        if _unevenness(strip, np.arange(fade.start_frame, fade.end_frame + 1)[:: -1 if out else 1], 0) < _UNEVEN:
+        if (
+            _unevenness(strip, np.arange(fade.start_frame, fade.end_frame + 1)[:: -1 if out else 1], 0)
+            < settings.uneven
+        ):
             yield _describe(strip, fade.start_frame, fade.end_frame, 0, out=out)
 
 
@@ -72,9 +72,7 @@ def _ramps(presence: Curve, breaks: set[int], strip: Strip, settings: FadeSettin
     for start, stop in pairwise([0, *sorted(breaks), len(presence)]):
         for run in runs(steps[start : stop - 1] > _SLOWEST / strip.fps, bridge):
             first, last = start + run[0], start + run[1] + 1
-            if presence[last] - presence[first] < max(
-                settings.min_change, (1 - settings.remains_at_end) * presence[last]
-            ):
+            if presence[first] > min(presence[last] - settings.min_change, settings.remains_at_end * presence[last]):
                 continue
             rising = steps[first:last]
             # The faint end says most about the pace, since there the scene's own changes are scaled down.
@@ -107,8 +105,8 @@ def _scales_exactly(strip: Strip, ramp: Positions, colour: int, settings: FadeSe
     share, contrast = _shares(strip, ramp, colour)
     return bool(
         share[0] <= settings.remains_at_end
-        and np.abs(contrast - share).max() < _EXACT
-        and _unevenness(strip, ramp, colour) < _EXACT
+        and np.abs(contrast - share).max() < settings.uneven_at_end
+        and _unevenness(strip, ramp, colour) < settings.uneven_at_end
     )
 
 
@@ -125,7 +123,9 @@ def _unevenness(strip: Strip, ramp: Positions, colour: int) -> float:
     picked = [*np.abs(way[1:-1] - np.array([[0.35], [0.5], [0.65]])).argmin(axis=1) + 1, -1]
     # Sorting makes it blind to where things are, and so to motion.
     levels = np.sort(np.abs(strip.small[ramp[picked]].reshape(len(picked), -1).astype(np.float32) - colour))
-    return float(np.median(np.abs(levels / share[picked, None] - levels[-1]).mean(axis=1)[:-1]) / levels[-1].mean())
+    return float(
+        np.median(np.abs(levels / (share[picked, None] + 1e-6) - levels[-1]).mean(axis=1)[:-1]) / levels[-1].mean()
+    )
 
 
 def _describe(strip: Strip, first: int, last: int, colour: int, *, out: bool) -> Finding:

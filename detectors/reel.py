@@ -82,7 +82,8 @@ class Reel:
         cuts = find_cuts(strip, tracker, settings.cut)
         fades = find_fades(strip, cuts, settings.fade)
         dissolves = find_dissolves(strip, tracker, cuts, fades, settings.dissolve)
-        for finding in (*cuts.values(), *fades.values(), *dissolves, *gate_fades(strip, settings.ramp_gate)):
+        ramps = gate_fades(strip, settings.ramp_gate, settings.fade)
+        for finding in (*cuts.values(), *fades.values(), *dissolves, *ramps):
             # Two windows may place an edge differently, so both report what lies near their border.
             if start - MARGIN / 8 <= sum(span_of(finding)) / 2 < stop + MARGIN / 8:
                 first, last = (self._offset + edge for edge in span_of(finding))

@@ -1,4 +1,4 @@
-"""Every threshold of the scan. Levels are full-range luma, from 0 to 255."""
+"""The thresholds of the scan. Levels are full-range luma, from 0 to 255."""
 
 from typing import Annotated
 
@@ -55,6 +55,8 @@ class CutSettings(_Table):
     """The share of detail that moves at a jump cut."""
     jump_ratio: Ratio = 6
     """How many times more than in the steps around it."""
+    jump_seconds: Reach = 0.3
+    """How far around it to look, which must be longer than animation holds a drawing."""
     min_change: Level = 3
     """The least mean difference across a cut."""
     flash_level: Level = 10
@@ -74,6 +76,10 @@ class FadeSettings(_Table):
     """The most of the picture that is left at the faint end of a fade."""
     remains_at_end: Share = 0.7
     """The same, for a fade that a cut, or the clip's start or end, interrupts."""
+    uneven: Share = 0.45
+    """How far the histogram may stray, in mid-fade, from the full picture's scaled down."""
+    uneven_at_end: Share = 0.11
+    """The same, for an interrupted fade."""
 
 
 class DissolveSettings(_Table):

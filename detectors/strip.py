@@ -73,12 +73,12 @@ def contrast(frames: Pixels) -> Curve:
     return np.array([cv2.meanStdDev(picture)[1].item() for picture in frames])
 
 
-def differences(frames: Pixels, lag: int = 1) -> Pixels:
-    """A row for each frame: how far each pixel is from `lag` frames before, or 0 when there is none."""
+def differences(frames: Pixels) -> Pixels:
+    """A row for each frame: how far each pixel is from the frame before, or 0 when there is none."""
     rows = frames.reshape(len(frames), -1)
     result = np.zeros_like(rows)
-    if len(rows) > lag:
-        result[lag:] = cv2.absdiff(rows[lag:], rows[:-lag])
+    if len(rows) > 1:
+        result[1:] = cv2.absdiff(rows[1:], rows[:-1])
     return result
 
 
