@@ -15,7 +15,7 @@ from orchestrator.project import Project
 
 Thumbnail = NDArray[np.float32]
 
-#: Unrelated pictures are about 1 apart, and the two sides of a real join under 0.4.
+#: Unrelated pictures are about 1 apart, and the two sides of a real join under 0.25.
 _SAME = 0.5
 #: A rival this near the best leaves the match unsure.
 _RIVAL_FACTOR, _RIVAL_MARGIN = 1.4, 0.015

@@ -19,7 +19,7 @@ def installed() -> dict[str, EntryPoint]:
 
 def renderer_class(name: str) -> type[Renderer]:
     if name not in installed():
-        raise InputError(f"There is no renderer '{name}'. {suggest(name, installed())}")
+        raise InputError(f"orch.toml or --renderer: there is no renderer '{name}'. {suggest(name, installed())}")
     try:
         found: type[Renderer] = installed()[name].load()
     except (ImportError, AttributeError) as error:

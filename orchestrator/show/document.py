@@ -40,7 +40,7 @@ def read_json(path: Path, label: str) -> Any:
         raise InputError(f"{label} is over the limit of {MAX_FILE_BYTES // 2**20} MB. Split it into episodes.")
     too_deep = InputError(f"{label} is nested deeper than the limit of {MAX_NESTING} levels. Is it the right file?")
     try:
-        document = json.loads(path.read_bytes(), object_pairs_hook=_unique_keys)
+        document = json.loads(path.read_bytes(), object_pairs_hook=_unique_keys, parse_constant=_no_number)
         if _depth(document) > MAX_NESTING:
             raise too_deep
         json.dumps(document, ensure_ascii=False, allow_nan=False).encode()
@@ -104,6 +104,10 @@ def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
             raise ValueError(f"duplicate key '{key}' in one object. Rename or remove one of the two")
         found[key] = value
     return found
+
+
+def _no_number(word: str) -> None:
+    raise ValueError(f"{word} is not a number in JSON. Search for it, and put a number or null in its place")
 
 
 def _depth(document: Any) -> int:

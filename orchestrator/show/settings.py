@@ -120,21 +120,30 @@ def load_settings(root: Path) -> Settings:
     if path.stat().st_size > MAX_SETTINGS_BYTES:
         raise InputError(f"{FILE} is over the limit of {MAX_SETTINGS_BYTES // 2**20} MB. Is it the right file?")
     try:
-        return _with_language(Settings.model_validate(_lower_keys(tomllib.loads(path.read_text(encoding="utf-8-sig")))))
+        text = path.read_text(encoding="utf-8-sig")
+        return _with_language(Settings.model_validate(_lower_keys(tomllib.loads(text))))
     except UnicodeDecodeError:
         raise InputError(f"{FILE} is not UTF-8. Save it again with the encoding UTF-8.") from None
     except RecursionError:
         raise InputError(f"{FILE} is nested too deeply. Is it the right file?") from None
     except tomllib.TOMLDecodeError as error:
-        escape = re.search(r"Unescaped|hex value|Escaped char", str(error))
-        cure = (
-            "Write paths with forward slashes"
-            if escape
-            else "Text goes in straight double quotes; decimals take a point"
-        )
-        raise InputError(f"{FILE}: {error}. {cure}.") from None
+        raise InputError(f"{FILE}: {error}. {_cure(str(error), text)}") from None
     except ValidationError as error:
         raise InputError(*(f"{FILE}: {line}" for line in explain(error, Settings))) from None
+
+
+def _cure(error: str, text: str) -> str:
+    number = re.search(r"at line (\d+)", error)
+    line = text.split("\n")[int(number[1]) - 1] if number else ""
+    if re.search(r"Unescaped|hex value|Escaped char", error):
+        return "Write paths with forward slashes."
+    if "\N{NO-BREAK SPACE}" in line:
+        return "That line has a no-break space, as text from a web page does. Type its spaces again."
+    if line.startswith("```"):
+        return "Remove the code fence."
+    if re.search(r"Cannot (overwrite|declare)", error):
+        return "That key or table is given twice. Keep one."
+    return "Text goes in straight double quotes, and decimals take a point."
 
 
 def _with_language(settings: Settings) -> Settings:

@@ -37,7 +37,7 @@ def stray_clips(layout: Layout, takes: Iterable[Take], episode: str) -> dict[Ord
     for file in (layout.root / layout.paths.videos).glob("[!.]*"):
         path = f"{layout.paths.videos}/{file.name}"
         unknown = comparable(path) not in known and file.suffix.lower() in VIDEO_SUFFIXES
-        if unknown and (order := order_in_name(file.stem, episode)):
+        if unknown and file.name.lower().startswith(episode) and (order := order_in_name(file.stem, episode)):
             strays[order].append(path)
     return {order: sorted(paths, key=lambda path: (take_number(path), path)) for order, paths in sorted(strays.items())}
 

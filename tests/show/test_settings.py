@@ -34,6 +34,8 @@ def test_unknown_keys_suggest_the_nearest(tmp_path):
         ("[paths]\nvideos = 'C:\\films'", "outside the show"),
         ('[paths]\nvideos = "04_Assets\\videos"', "forward slashes"),
         ('[show]\nsize = "1281x720"', "even numbers"),
+        ("[show]\nfps\u00a0= 24", "no-break space"),
+        ("[show]\n[show]", "given twice"),
         ("[render]\nbudget = nan", "finite"),
         ("[renderers.comand]\n", "Did you mean 'command'"),
         ("[renderers.command]\nprice = 1", "renderers.command.price: unknown key"),

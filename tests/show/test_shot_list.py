@@ -66,6 +66,7 @@ def test_two_spellings_that_disagree_need_a_choice():
     ("data", "cause"),
     [
         (b"", "empty"),
+        (b'[{"duration": NaN}]', "NaN is not a number"),
         (b'[{"id": "a"},]', "Remove the comma"),
         (rb'[{"asset_ref": "04_Assets\characters"}]', "forward slashes"),
         (b'{"ep01_scene01_shot01": "a", "ep01_scene01_shot01": "b"}', "duplicate key"),
