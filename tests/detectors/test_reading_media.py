@@ -129,6 +129,7 @@ def test_any_size_and_length(tmp_path, count, width, height):
         ("a.mp4", "-movflags faststart"),
         ("b.mp4", "-movflags frag_keyframe+empty_moov"),
         ("a.mkv", ""),
+        ("a.ts", ""),
         ("a.avi", "-an"),
     ],
 )
