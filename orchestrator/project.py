@@ -110,6 +110,9 @@ class Project:
             self._renderers[name] = registry.build(name, self.settings.renderers.get(name, {}), stage)
         return self._renderers[name]
 
+    def replace_renderer(self, name: str, renderer: Renderer) -> None:
+        self._renderers[name] = renderer
+
     def panel(self, purse: Purse | None = None, *, offline: bool = False) -> Panel:
         try:
             return Panel(self.settings.critic, purse=purse, offline=offline, root=self.root)
@@ -155,7 +158,7 @@ class Project:
         plan = make_plan(episode, setups, self.facts(ledger, supposing=supposing), rules or self.rules())
         shots = {setup.shot.place.order: setup.shot.id for setup in setups}
         for order, paths in stray_clips(self.layout, ledger.takes, episode).items():
-            cure = f"`orch episode adopt {episode}` takes it on." if order in shots else "No shot has that id."
+            cure = f"`orch episode check {episode}` says what to do." if order in shots else "No shot has that id."
             plan.remarks += [
                 Remark(shots.get(order, ""), "stray", f"{p} is no take on record, and is not used. {cure}")
                 for p in paths

@@ -7,6 +7,7 @@ import typer
 
 from orchestrator.cli.options import Offline, ProjectDir, Shot, open_project
 from orchestrator.cli.terminal import say
+from orchestrator.errors import InputError
 
 
 def add(
@@ -19,7 +20,7 @@ def add(
     """Hand in a file of any name as a take of a shot. The file itself is kept."""
     from orchestrator.cli.board import print_cards
     from orchestrator.cli.monitor import monitored
-    from orchestrator.production.handin import hand_in
+    from orchestrator.production.handin import Doubted, hand_in
     from orchestrator.production.run import Call, run
     from orchestrator.production.status import Status
     from orchestrator.store.lock import ShowBusy
@@ -27,7 +28,10 @@ def add(
     status = Status.of(open_project(project), shot)
     show, episode = status.project, status.plan.episode
     known = {take.uid for take in status.ledger.takes if take.stage == "delivered"}
-    hand_in(show, status.ledger, status.plan, status.plan.step(shot), file, force=force)
+    try:
+        hand_in(show, status.ledger, status.plan, status.plan.step(shot), file, force=force)
+    except Doubted as doubt:
+        raise InputError(f"{doubt} To use it all the same, add --force.") from None
     try:
         with monitored(remarks=False) as monitor:
             (unit,) = run(show, Call([episode], offline=offline, buy=False), monitor).units

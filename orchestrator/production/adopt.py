@@ -4,6 +4,7 @@ from orchestrator.graph.plan import Step
 from orchestrator.production.journal import log
 from orchestrator.production.orders import next_number
 from orchestrator.production.unit import Unit
+from orchestrator.project import Project
 from orchestrator.store.media import stray_clips, take_number
 from orchestrator.store.records import Take, now
 
@@ -12,7 +13,7 @@ def adopt_ready(unit: Unit) -> bool:
     """Records the clips whose shots can take them now. A chain's later clips wait for the next call."""
     adopted = False
     for step, paths in _strays(unit):
-        if step and _objection(step) is None:
+        if step and _objection(unit, step, paths) is None:
             for path in paths:
                 adopted |= _adopt(unit, step, path)
     unit.outdated |= adopted
@@ -21,7 +22,9 @@ def adopt_ready(unit: Unit) -> bool:
 
 def left_out(unit: Unit) -> list[str]:
     """Why each remaining clip was not adopted."""
-    reasons = ((paths, _objection(step) if step else "no shot has that id") for step, paths in _strays(unit))
+    reasons = (
+        (paths, _objection(unit, step, paths) if step else "no shot has that id") for step, paths in _strays(unit)
+    )
     return [f"{path} was not adopted: {why or 'it cannot be read'}." for paths, why in reasons for path in paths]
 
 
@@ -31,11 +34,21 @@ def _strays(unit: Unit) -> list[tuple[Step | None, list[str]]]:
     return [(steps.get(order), paths) for order, paths in strays.items()]
 
 
-def _objection(step: Step) -> str | None:
+def predates(project: Project, paths: list[str], parent: Step) -> bool:
+    """Whether the clips are older than the take that they should continue. Nobody knows an adopted take's age."""
+    take = parent.slate.accepted
+    if take is None or take.origin == "adopted":
+        return False
+    return all((project.root / path).stat().st_mtime < take.ordered_at.timestamp() for path in paths)
+
+
+def _objection(unit: Unit, step: Step, paths: list[str]) -> str | None:
     if step.parent and (step.key is None or step.parent.previs):
         return f"it is premature, since {step.parent.id}, which it continues, has no approved take"
     if step.slate.accepted and not step.previs:
         return f"{step.id} already has an approved take. `orch add` hands in a replacement"
+    if step.parent and predates(unit.project, paths, step.parent):
+        return f"it is older than the take of {step.parent.id}, which it should continue. `orch add` tries it even so"
     if step.setup.anchor.key is None or step.stopped:
         return step.reason.rstrip(".")
     return None

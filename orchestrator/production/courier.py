@@ -10,12 +10,13 @@ from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
 from critic.service import Fault
+from orchestrator.errors import InputError
 from orchestrator.graph.history import standing
 from orchestrator.production.journal import log
 from orchestrator.project import Project
 from orchestrator.renderers.protocol import Failed, Lost, RateLimited, Refused, RenderError, Request, Unavailable
 from orchestrator.show import pictures
-from orchestrator.store.atomic import staged
+from orchestrator.store.atomic import staged, sweep
 from orchestrator.store.fingerprints import digest_of
 from orchestrator.store.ledger import Ledger
 from orchestrator.store.records import Take, now
@@ -38,6 +39,10 @@ class Courier:
 
     def recover(self) -> list[Take]:
         """Settles what an earlier run left half done, and returns the jobs that are still to be collected."""
+        layout = self._project.layout
+        sweep(self._ledger.folder / "takes")
+        sweep(layout.root / layout.paths.videos)
+        sweep((layout.root / layout.film(self._ledger.episode)).parent)
         for take in self._ledger.takes:
             if take.stage == "intent" and take.price:
                 self._close(take, Lost("orch stopped while sending it"))
@@ -94,7 +99,7 @@ class Courier:
                 self._close(take, error, resumed=resumed)
                 return
             except Exception as error:
-                if _is_disk_error(error):
+                if _is_disk_error(error) or isinstance(error, InputError):
                     raise
                 hiccups, why = _HICCUPS if isinstance(error, Unavailable) else hiccups + 1, _describe(error)
                 wait = error.seconds if isinstance(error, RateLimited) else wait * min(2**hiccups, 6)

@@ -14,17 +14,19 @@ from orchestrator.store.layout import VIDEO_SUFFIXES
 from orchestrator.store.ledger import Ledger
 
 
+class Doubted(InputError):
+    """The file seems to be a duplicate or another shot's, which a person may overrule."""
+
+
 def hand_in(project: Project, ledger: Ledger, plan: Plan, step: Step, file: Path, *, force: bool = False) -> None:
-    """Refuses a file that is unreadable, a duplicate or another shot's. `force` overrules the last two."""
+    """Raises InputError for a file that is unreadable or premature, and Doubted unless `force` is set."""
     from orchestrator.production.sorting import Sorter
 
     if not file.is_file():
         raise InputError(f"There is no file {file}.")
     ruling = Sorter(project).rule_on(file, step, plan, ledger)
     if ruling.step is None and not (force and ruling.negotiable and step.key):
-        raise InputError(
-            f"{file.name} {ruling.doubt}." + (" To use it all the same, add --force." if ruling.negotiable else "")
-        )
+        raise (Doubted if ruling.negotiable else InputError)(f"{file.name} {ruling.doubt}.")
     inbox = project.root / project.layout.inbox(plan.episode)
     suffix = file.suffix.lower() if file.suffix.lower() in VIDEO_SUFFIXES | SUFFIXES else ".mp4"
     # Moved first, so that a run which is watching does not take the original as well as the copy.

@@ -2,9 +2,10 @@
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Protocol
 
 from orchestrator.errors import InputError
@@ -22,6 +23,7 @@ from orchestrator.production.workshop import open_workshop
 from orchestrator.project import Project
 from orchestrator.show.ids import EPISODE, parse_id
 from orchestrator.store.lock import driving
+from orchestrator.store.records import Take
 
 #: Runners only wait, on a service or on the workshop, so there can be many.
 _RUNNERS = 2048
@@ -102,8 +104,9 @@ def run(
         log.debug("Run: %s", call)
         units = [Unit(project, name, call.budget, stop) for name in _episodes(project, call)]
         driver = Driver(units, crew, call.jobs or project.settings.render.jobs)
-        for unit in units:
-            _resume(unit, driver, call)
+        # Every episode is tidied before any download begins, since they share the videos folder.
+        for unit, jobs in [(unit, unit.courier.recover()) for unit in units]:
+            _resume(unit, jobs, driver, call)
         try:
             rules = _set_up(project, call, units, crew, monitor)
         except InputError:
@@ -117,11 +120,12 @@ def run(
         finally:
             project.fingerprints.save()
         outcome = Outcome(units, rules, log_file, obstacles=[*_obstacles(driver, units), *crew.desk.left.values()])
+        farm = crew.workshop if call.cluster else None
         for unit in units:
             if call.draft:
-                outcome.drafts[unit.episode] = _film(unit, monitor)
+                outcome.drafts[unit.episode] = _film(unit, monitor, farm)
             elif call.buy and unit.plan.complete:
-                _film(unit, monitor)
+                _film(unit, monitor, farm)
             log.debug("%s ends with $%.2f spent", unit.episode, unit.ledger.spent)
             for step in unit.steps:
                 if step.state is not State.APPROVED:
@@ -133,7 +137,7 @@ def run(
 def _crew(project: Project, call: Call, monitor: Monitor, stop: threading.Event) -> Iterator[Crew]:
     runners = ThreadPoolExecutor(_RUNNERS, "runner")
     try:
-        with open_workshop(call.cluster) as workshop:
+        with open_workshop(call.cluster, project) as workshop:
             try:
                 yield Crew(runners, workshop, {}, Desk(project, monitor.choose, offers=call.offer))
             finally:
@@ -149,8 +153,8 @@ def _episodes(project: Project, call: Call) -> list[str]:
     return list(dict.fromkeys(name if name in recorded else project.episode_named(name) for name in names))
 
 
-def _resume(unit: Unit, driver: Driver, call: Call) -> None:
-    for take in unit.courier.recover():
+def _resume(unit: Unit, jobs: list[Take], driver: Driver, call: Call) -> None:
+    for take in jobs:
         try:
             renderer = unit.project.renderer(take.renderer)
             obstacles = ["--offline is set"] if call.offline else renderer.problems()
@@ -238,10 +242,8 @@ def _look_again(unit: Unit, call: Call, rules: Rules) -> None:
         ledger.decide(retake)
 
 
-def _film(unit: Unit, monitor: Monitor) -> str:
-    return make_film(
-        unit.project, unit.plan, unit.ledger, lambda done, total: monitor.assembling(unit.episode, done, total)
-    )
+def _film(unit: Unit, monitor: Monitor, farm: Executor | None) -> str:
+    return make_film(unit.project, unit.plan, unit.ledger, partial(monitor.assembling, unit.episode), farm)
 
 
 def _obstacles(driver: Driver, units: list[Unit]) -> Iterator[str]:

@@ -8,7 +8,7 @@ from flask import Blueprint, abort, request
 
 from orchestrator.errors import InputError
 from orchestrator.graph.plan import State
-from orchestrator.production.handin import hand_in
+from orchestrator.production.handin import Doubted, hand_in
 from orchestrator.production.run import Call, run
 from orchestrator.project import Project
 from orchestrator.review.desk import desk
@@ -20,7 +20,7 @@ LARGEST_FILE = 4 * 2**30
 
 
 @uploads.post("/shots/<shot>/file")
-def receive(shot: str) -> dict[str, str]:
+def receive(shot: str) -> dict[str, str | bool]:
     request.max_content_length = LARGEST_FILE
     upload = request.files.get("file") or abort(400, "No file was sent.")
     name = re.sub(r"[^\w .()-]", "_", (upload.filename or "")[-50:]).strip(" .")
@@ -29,7 +29,10 @@ def receive(shot: str) -> dict[str, str]:
     step = sight.plan.step(shot)
     with tempfile.TemporaryDirectory() as folder:
         upload.save(copy := Path(folder, name or "clip"))
-        hand_in(sight.project, sight.ledger, sight.plan, step, copy, force=request.form.get("force") == "true")
+        try:
+            hand_in(sight.project, sight.ledger, sight.plan, step, copy, force=request.form.get("force") == "true")
+        except Doubted as doubt:
+            return {"words": str(doubt), "tone": "error", "doubted": True}
     try:
         run(Project(lookout.root), Call([lookout.episode], renderer=lookout.renderer, offline=True, buy=False))
     except InputError as error:  # most often, a render holds the show

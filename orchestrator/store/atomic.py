@@ -44,6 +44,12 @@ def write_text(target: Path, text: str) -> None:
     write_bytes(target, text.encode())
 
 
+def sweep(folder: Path) -> None:
+    """Removes the drafts that a killed process left. Only for a folder that nobody else is writing to."""
+    for draft in folder.glob(f".{'[0-9a-f]' * 8}.part*"):
+        draft.unlink(missing_ok=True)
+
+
 def _sync_folder(folder: Path) -> None:
     """Makes a rename survive a power cut. Windows cannot open a folder, and journals the rename itself."""
     if os.name == "posix":

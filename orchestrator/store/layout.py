@@ -24,6 +24,7 @@ class Layout:
     logs = f"{RECORDS}/logs"
     ballast = f"{CACHE}/ballast"
     fingerprints = f"{CACHE}/fingerprints.json"
+    mark = f"{CACHE}/cluster-mark"
     master_lock = f"{CACHE}/master.lock"
 
     def episodes(self) -> list[str]:

@@ -155,3 +155,6 @@ def test_adopt_goes_down_a_chain_and_leaves_a_premature_clip(tmp_path):
     show.render(code=1)
     assert show.states() == ["approved", "approved", "waiting", "blocked"]
     assert show.shots()[B]["clip"] == f"04_Assets/videos/{B}_10s_v1.mp4"
+    drop(show, "third.mp4", made(show, C))
+    show.render(code=1)
+    assert f"older than the take of {C}" in show.orch("episode", "adopt", "ep01", code=1).out

@@ -141,6 +141,8 @@ def test_a_dropped_file_is_gated_at_once_or_left_for_the_render_and_buys_nothing
     assert show.step("scene01_shot01").state == ("stale" if rendering else "approved")
     assert len(list(show.root.glob("episodes/ep01/inbox/*.mp4"))) == rendering
     assert show.ledger.spent == 2
+    if not rendering:
+        assert json.loads(request(server.port, f"{SHOT}/file", body, **headers).body)["doubted"]
 
 
 @pytest.mark.parametrize(

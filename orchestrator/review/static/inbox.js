@@ -12,13 +12,12 @@ async function handIn(job, file, force = false) {
   form.set("force", force);
   say(`Checking ${file.name}…`, "busy");
   try {
-    const { words, tone } = await post(`/shots/${job.id}/file`, form);
+    const { words, tone, doubted } = await post(`/shots/${job.id}/file`, form);
     say(words, tone);
+    if (doubted && confirm(`${words}\n\nUse it all the same?`)) return handIn(job, file, true);
     await refresh();
   } catch (error) {
-    const [doubt, negotiable] = error.message.split(/( To use it all the same)/);
-    say(doubt, "error");
-    if (negotiable && !force && confirm(`${doubt}\n\nUse it all the same?`)) await handIn(job, file, true);
+    say(error.message, "error");
   }
 }
 
