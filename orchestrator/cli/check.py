@@ -24,9 +24,10 @@ def check(
 
     show = open_project(project)
     name = show.episode_named(episode)
-    fixes = mend_references(show, name, write=fix)
-    fixed, fixable = (fixes, []) if fix else ([], fixes)
+    fixed = mend_references(show, name, write=True) if fix else []
     report = check_episode(show, name)
+    miscast = any(concern.kind == "safeguard" for concern in report.problems)
+    fixable = mend_references(show, name, write=False) if miscast else []
     if as_json:
         print_json(
             {

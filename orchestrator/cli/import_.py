@@ -50,7 +50,7 @@ def import_(
     for shot in listed.shots if dry_run else listed.shots[:_SHOTS_SHOWN]:
         say(f"  {shot.id}  {shot.duration:g} s  {shot.character or '-'}  {' '.join(shot.prompt.split())[:60]}")
     scenes, seconds = {shot.place.order[0] for shot in listed.shots}, sum(shot.duration for shot in listed.shots)
-    tally = f"{counted(len(listed.shots), 'shot')} in {counted(len(scenes), 'scene')}, {seconds:g} s in all"
+    tally = f"{counted(len(listed.shots), 'shot')} in {counted(len(scenes), 'scene')}, {seconds:,.0f} s in all"
     say(f"{'Would write' if dry_run else 'Wrote'} {listed.label}: {tally}.", "bold")
     if copy:
         say(f"The list that was there is kept as {copy}.")

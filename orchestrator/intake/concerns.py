@@ -10,6 +10,7 @@ from typing import Literal
 from orchestrator.graph.anchor import Ownership
 from orchestrator.graph.plan import Plan
 from orchestrator.graph.setup import Setup
+from orchestrator.production.adopt import predates
 from orchestrator.project import Project
 from orchestrator.show.episode import Episode
 from orchestrator.show.ids import ShotId
@@ -117,7 +118,7 @@ def long_chains(setups: Sequence[Setup]) -> Iterator[Concern]:
 
 
 def strays(project: Project, ledger: Ledger, plan: Plan, ids: Sequence[ShotId]) -> Iterator[Concern]:
-    """A clip is premature when the shot that it should continue has neither a take nor a clip to adopt."""
+    """A clip is premature when it was made before the take that it should continue."""
     clips = stray_clips(project.layout, ledger.takes, plan.episode)
     steps = {step.setup.shot.place.order: step for step in plan.steps}
     names, adoptable = {named.order: named.text for named in ids}, set[str]()
@@ -131,6 +132,9 @@ def strays(project: Project, ledger: Ledger, plan: Plan, ids: Sequence[ShotId]) 
         elif step and step.parent and not (step.parent.slate.accepted or step.parent.id in adoptable):
             kind = "premature"
             why = f"is premature: it should continue {step.parent.id}, which has no take yet. Move it away"
+        elif step and step.parent and predates(project, paths, step.parent):
+            kind = "premature"
+            why = f"is premature: it is older than the take of {step.parent.id}, which it should continue. Move it away"
         elif step:
             adoptable.add(step.id)
         yield from (Concern("warning", kind, names.get(order), f"{path} {why}.") for path in paths)

@@ -1,4 +1,5 @@
 import json
+import os
 
 import pytest
 
@@ -58,6 +59,16 @@ def test_everything_is_listed_at_once_and_nothing_is_written(tmp_path):
         ("disagreement", sid(9, 1)),
     }
     assert show.files() == before
+
+
+def test_a_premature_clip_stays_so_once_the_shot_before_is_made(tmp_path, studio):
+    show = Show(tmp_path, [shot(1, 1), shot(1, 2)])
+    show.render("--shot", sid(1, 1))
+    clip = tmp_path / f"04_Assets/videos/{sid(1, 2)}_1s_v1.mp4"
+    clip.write_bytes(b"clip")
+    assert found(checked(show, code=1)["problems"]) == {("stray", sid(1, 2))}
+    os.utime(clip, (0, 0))
+    assert found(checked(show, code=1)["problems"]) == {("premature", sid(1, 2))}
 
 
 def test_advice_leaves_an_episode_in_order(tmp_path):

@@ -35,6 +35,7 @@ SHEETS = {
     "scene headings": "Scene 1: yard\nShot\tAction\tLength\n1\ta\t0:04\n2\tb\t2.5 sec\n"
     "Scene 2\nShot\tAction\tLength\n1\tc\t10",
     "spans": 'id, prompt, time\n1.1, "a", 0:00-0:04\n1.2, b, 0:04 - 0:06.5\n2.1, c, 0:50–1:00\n',
+    "a row of units": "scene,prompt,length\n-,,frames\n1,a,9.6E+01\n1,b,６０\n2,c,240\n" + ",,\n" * 9,
     "milliseconds": "scene,prompt,Duration (ms)\nyard,a,4000,\nyard,b,2500,\nroad,c,10000,\n",
 }
 
@@ -141,8 +142,9 @@ def test_an_earlier_list_is_kept_and_the_new_one_plans(importer):
         ("prompt,Prompt\na,b", "either could be the prompt"),
         ("x,y\n1,a", "--map prompt=COLUMN"),
         ("prompt\n", "no shots"),
+        ("prompt,duration\nTotal,0", "nor any other is a shot"),
         ("prompt\nKiều".encode("utf-16"), "CSV UTF-8"),
-        ("prompt" + "," * 300, "over the limit"),
+        ("prompt" + ",x" * 300, "over the limit"),
     ],
 )
 def test_what_is_doubtful_is_refused_with_its_cause(importer, content, cause):
@@ -212,6 +214,7 @@ def test_what_is_too_large_or_no_workbook_is_refused(importer):
     assert "not a readable" in importer.refusal(repacked(small(), lambda xml: xml[:-40]))
     assert "not a readable" in importer.refusal(importer.file("list.xlsx", "prompt\na"))
     assert "Save it again" in importer.refusal(importer.file("list.xls", "prompt\na"))
+    assert "limit" in importer.refusal(importer.file("list.json", [{"notes": "x" * 2**20, "shots": [A] * 100}]))
     assert "nested deeper" in importer.refusal(importer.file("list.json", "[" * 5000))
     with importer.file("list.csv", "").open("wb") as file:
         file.truncate(65 * 2**20)

@@ -8,14 +8,14 @@ from orchestrator.errors import InputError
 from orchestrator.intake.importing.mapping import Mapping
 from orchestrator.intake.importing.numbering import SHOT_LABEL, Slug, assign_ids, other_episode
 from orchestrator.intake.importing.rows import Row, Source, Spoilt, some
-from orchestrator.intake.importing.values import is_placeholder, length_between, read_value
+from orchestrator.intake.importing.values import length_between, read_value
 from orchestrator.show.cast import fold
 from orchestrator.show.ids import parse_id
 from orchestrator.show.shot import SPELLINGS, field_key
 from orchestrator.show.shot_list import Spelling
 
 _LABELS = ("id", "episode", "scene", "shot")
-_TOTAL = re.compile(r"(?:grand_|sub_?)?(?:total|sum|tong|cong)(?:_|$)")
+_TOTAL = re.compile(r"(?:grand_|sub_?)?(?:totals?|sum|tong(?:_cong)?|cong)(?:_|$)")
 _BLACK = re.compile(r"(?:cut_to_|man_hinh_)?(?:black|den)(?:_screen|_frame|_shot)?|blackout")
 #: No model makes a shot this long, so the number is more likely frames or milliseconds.
 _DOUBTFUL_SECONDS = 60
@@ -46,8 +46,11 @@ class Converter:
                 shots.append(self._fields(row) | self._extras(row))
         if self._problems:
             raise InputError(*self._problems)
-        if others and not shots:
-            raise InputError(f"{self._source.rows[0].place}: these are shots of {others[0]}, not of {episode}.")
+        if not shots:
+            why = (
+                f"these are shots of {others[0]}, not of {episode}" if others else "neither it nor any other is a shot"
+            )
+            raise InputError(f"{self._source.rows[0].place}: {why}. Is it the right file?")
         self._source.notes += [f"{note}: {some(places)}." for note, places in self._noted.items()]
         ids = assign_ids(slugs, episode, self._source.notes)
         return [{"id": shot_id} | shot for shot_id, shot in zip(ids, shots, strict=True)]
@@ -63,8 +66,10 @@ class Converter:
         )
         if any(parse_id(text) or SHOT_LABEL.fullmatch(fold(text)) for text in numbers):
             return True
-        total = _TOTAL.match(fold(texts[0])) and (not prompts or (prompts == texts[:1] and len(texts[0].split()) < 3))
-        if total or (len(texts) == 1 and not prompts and not _BLACK.fullmatch(fold(texts[0]))):
+        first = fold(texts[0])
+        total = _TOTAL.fullmatch(first) and prompts == texts[:1] if prompts else _TOTAL.match(first)
+        remark = len(texts) == 1 and not prompts and not (first[:1].isdigit() or _BLACK.fullmatch(first))
+        if total or remark:
             self._noted["Not read as a shot"].append(f"{row.place} ('{texts[0][:40]}')")
             return False
         return True
@@ -72,7 +77,7 @@ class Converter:
     def _value(self, row: Row, field: str) -> Any:
         found = {}
         for column in self._mapping.get(field, ()):
-            if row.has(column) and not is_placeholder(row.cells[column]):
+            if row.has(column):
                 try:
                     found[column] = read_value(field, column, row.cells[column], self._fps)
                 except ValueError as error:

@@ -60,10 +60,14 @@ class Headings:
                 return ranked
         return _RANKS["number"] if column.strip() == "#" else None
 
+    def field(self, column: str) -> str | None:
+        guess = self.guess(column)
+        return guess[0] if guess else None
+
     def score(self, cells: Sequence[object]) -> int:
         """How much a row looks like the header."""
         texts = [cell for cell in cells if isinstance(cell, str) and len(cell) < 100]
-        fields = {guess[0] for text in texts if (guess := self.guess(text))}
+        fields = set(filter(None, map(self.field, texts)))
         return len(fields) + ("prompt" in fields) + 2 * len(self._chosen & set(map(_folded, texts)))
 
 
@@ -71,6 +75,10 @@ def find_column(typed: str, columns: Sequence[str]) -> str | None:
     """By its exact heading, else whatever its case or accents."""
     alike = [column for column in columns if _folded(column) == _folded(typed)]
     return typed if typed in columns else alike[0] if len(alike) == 1 else None
+
+
+def is_unit(cell: object) -> bool:
+    return isinstance(cell, str) and (_folded(cell[:40]) in _UNITS or bool(re.fullmatch(r"[(\[].{1,20}[)\]]", cell)))
 
 
 def unit_of(column: str) -> str:

@@ -13,12 +13,12 @@ from orchestrator.intake.importing.convert import Converter
 from orchestrator.intake.importing.headings import Headings
 from orchestrator.intake.importing.mapping import Mapping, infer_mapping, parse_corrections
 from orchestrator.intake.importing.nested import read_nested
-from orchestrator.intake.importing.rows import Source
+from orchestrator.intake.importing.rows import Source, within_limits
 from orchestrator.intake.importing.sheet import read_csv
 from orchestrator.intake.importing.workbook import read_workbook
 from orchestrator.project import Project
 from orchestrator.show.ids import EPISODE, parse_id
-from orchestrator.show.limits import MAX_FILE_BYTES, MAX_SHOTS
+from orchestrator.show.limits import MAX_FILE_BYTES
 from orchestrator.show.shot import field_key
 from orchestrator.show.shot_list import ShotList, parse_shot_list
 from orchestrator.store.atomic import write_bytes
@@ -67,8 +67,7 @@ def read_files(project: Project, paths: Sequence[Path], corrections: Sequence[st
             whole.notes.append(f"'{name}' holds no shots.")
     if not whole.rows:
         raise InputError(f"{paths[0].name} holds no shots: it is empty, or has only a header. Is it the right file?")
-    if len(whole.rows) > MAX_SHOTS:
-        raise InputError(f"{paths[0].name} is over the limit of {MAX_SHOTS:,} shots. Split it into episodes.")
+    whole.rows = within_limits(whole.rows, paths[0].name)
     return Reading(whole, infer_mapping(whole, headings, project.settings.show.fps))
 
 

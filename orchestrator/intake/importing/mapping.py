@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from orchestrator.errors import InputError, suggest
 from orchestrator.intake.importing.headings import FIELDS, SPELT, Headings, find_column
 from orchestrator.intake.importing.rows import Source, Spoilt
-from orchestrator.intake.importing.values import is_placeholder, read_value
+from orchestrator.intake.importing.values import read_value
 from orchestrator.show.shot import SPELLINGS, field_key
 
 #: By field. Several columns may feed one, as long as no row fills two of them differently.
@@ -57,7 +57,7 @@ def infer_mapping(source: Source, headings: Headings, fps: float) -> Mapping:
 
 def _misfit(source: Source, field: str, column: str, fps: float) -> str | None:
     """Why most of the column's values are not of the field's kind, if so."""
-    values = [row.cells[column] for row in source.rows if row.has(column) and not is_placeholder(row.cells[column])]
+    values = [row.cells[column] for row in source.rows if row.has(column)]
     faults = []
     for value in values[:_SAMPLE]:
         try:
@@ -65,6 +65,7 @@ def _misfit(source: Source, field: str, column: str, fps: float) -> str | None:
         except ValueError as error:
             # A garbled number still shows what the column is for. It is refused in its row.
             timed = field in ("duration", "start", "end") and str(value)[:1].isdigit()
-            if not (isinstance(value, Spoilt) or timed or field in ("id", "episode", "scene", "shot")):
+            numbered = field in ("id", "episode", "scene", "shot") and isinstance(value, float)
+            if not (isinstance(value, Spoilt) or timed or numbered):
                 faults.append(str(error))
     return faults[0] if 2 * len(faults) > len(values[:_SAMPLE]) else None

@@ -2,17 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from orchestrator.intake.importing.headings import Headings
 from orchestrator.intake.importing.numbering import SCENE_LABEL, SHOT_LABEL
-from orchestrator.intake.importing.rows import Row, Source
+from orchestrator.intake.importing.rows import Row, Source, within_limits
 from orchestrator.show.cast import fold
 from orchestrator.show.document import is_absent, member, read_json
 from orchestrator.show.ids import parse_id
-from orchestrator.show.limits import MAX_SHOTS
 from orchestrator.show.shot import field_key
 
 #: Members that hold more than one shot, the surest first.
@@ -32,7 +30,7 @@ class _Setting:
 def read_nested(path: Path, headings: Headings) -> Source:
     document, source = read_json(path, path.name), Source()
     walker = _Walker(headings, source)
-    source.rows = list(islice(walker.top(document, _Setting(path.name)), MAX_SHOTS + 1))
+    source.rows = within_limits(walker.top(document, _Setting(path.name)), path.name)
     return source
 
 

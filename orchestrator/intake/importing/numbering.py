@@ -120,7 +120,7 @@ def _quarrels(slug: Slug, numbers: _Numbers) -> list[str]:
     scene = _scene_number(slug.scene)
     if scene in (None, numbers.scene):
         return []
-    return [f"{slug.place}: its id is of scene {numbers.scene}, but its scene is {scene}. Make the two agree."]
+    return [f"{slug.place}: its id says scene {numbers.scene}, not {scene}. Make the two agree, or --map scene="]
 
 
 def _scenes(slugs: Sequence[Slug], numbers: Sequence[_Numbers | None], notes: list[str]) -> list[int]:

@@ -1,9 +1,15 @@
 """A shot list of any format, as rows of named cells."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+from orchestrator.errors import InputError
 from orchestrator.show.document import is_absent
+from orchestrator.show.limits import MAX_FILE_BYTES, MAX_SHOTS
+
+_PLACEHOLDER = re.compile(r"[-–—]+|n/a|null", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -24,7 +30,7 @@ class Row:
     group: str | None = None
 
     def has(self, column: str) -> bool:
-        return not is_absent(self.cells.get(column))
+        return not says_nothing(self.cells.get(column))
 
 
 @dataclass
@@ -38,6 +44,22 @@ class Source:
     @property
     def columns(self) -> list[str]:
         return list(dict.fromkeys(column for row in self.rows for column in row.cells))
+
+
+def says_nothing(cell: Any) -> bool:
+    return is_absent(cell) or (isinstance(cell, str) and bool(_PLACEHOLDER.fullmatch(cell.strip())))
+
+
+def within_limits(rows: Iterable[Row], label: str) -> list[Row]:
+    """A small file can make a huge list, since a merged cell or a scene's field goes with each of its shots."""
+    taken, size = list[Row](), 0
+    for row in rows:
+        taken.append(row)
+        size += sum(len(column) + len(str(value)) for column, value in row.cells.items())
+        if len(taken) > MAX_SHOTS or size > MAX_FILE_BYTES:
+            limit = f"{MAX_SHOTS:,} shots or {MAX_FILE_BYTES // 2**20} MB"
+            raise InputError(f"{label} comes to more than the limit of {limit}. Split it into episodes.")
+    return taken
 
 
 def some(places: list[str]) -> str:

@@ -12,8 +12,8 @@ from typing import Any
 from openpyxl.utils import get_column_letter
 
 from orchestrator.errors import InputError
-from orchestrator.intake.importing.headings import Headings
-from orchestrator.intake.importing.rows import Row, Source, Spoilt
+from orchestrator.intake.importing.headings import Headings, is_unit
+from orchestrator.intake.importing.rows import Row, Source, Spoilt, says_nothing
 from orchestrator.show.document import is_absent
 from orchestrator.show.limits import MAX_SHOTS
 
@@ -23,6 +23,8 @@ Grid = list[tuple[int, list[Any]]]
 MAX_COLUMNS = 256
 #: Room for a title, scene headings and totals.
 MAX_ROWS = 2 * MAX_SHOTS
+#: A spreadsheet may save every one of its rows, however empty.
+_SHEET_ROWS = 2**20
 _HEADER_WITHIN = 30
 _DELIMITERS = ",;\t|"
 _ERROR_VALUE = re.compile(r"#(?:REF!|N/A|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|SPILL!|ERROR!|#+)")
@@ -37,17 +39,18 @@ def read_csv(path: Path, headings: Headings) -> Source:
     if "\0" in text:
         raise InputError(f'{path.name} is not UTF-8 text. Save it again as "CSV UTF-8", or import the .xlsx itself.')
     delimiter = max(_DELIMITERS, key=lambda mark: _header(_opening(text, mark), headings)[1])
-    grid = list(_split(text, delimiter, path.name))
+    grid = list(islice(_split(text, delimiter, path.name), MAX_ROWS + 1))
+    if len(grid) > MAX_ROWS:
+        raise too_large(path.name)
     _refuse_ragged(grid[_header(grid, headings)[0] :], path.name, delimiter)
     return name_cells(grid, path.name, headings)
 
 
 def is_shot_list(grid: Grid, headings: Headings) -> bool:
     """Whether its header names two fields, one of them the prompt."""
-    return _header(grid, headings)[1][0] > 2 and any(
-        isinstance(cell, str) and (headings.corrections.get("prompt") or (headings.guess(cell) or "-")[0] == "prompt")
-        for cell in grid[_header(grid, headings)[0]][1]
-    )
+    at, (score, _) = _header(grid, headings)
+    texts = [cell for cell in grid[at][1] if isinstance(cell, str)] if score > 2 else []
+    return any("prompt" in headings.corrections or headings.field(text) == "prompt" for text in texts)
 
 
 def name_cells(grid: Grid, label: str, headings: Headings) -> Source:
@@ -56,6 +59,10 @@ def name_cells(grid: Grid, label: str, headings: Headings) -> Source:
     at, _ = _header(grid, headings)
     (top, header), source, scene = grid[at], Source(), None
     names = _names(header, max(len(cells) for _, cells in grid[at:]))
+    if at + 1 < len(grid) and all(is_unit(cell) or says_nothing(cell) for cell in grid[at + 1][1]):
+        for index, unit in enumerate(grid[at + 1][1]):
+            names[index] += "" if says_nothing(unit) else f" ({unit.strip('()[] ')})"
+        grid = [*grid[: at + 1], *grid[at + 2 :]]
     if at:
         source.notes.append(f"{label}: the header is row {top}, and what is above it was not read as shots.")
     for index, (number, cells) in enumerate(grid):
@@ -71,17 +78,17 @@ def name_cells(grid: Grid, label: str, headings: Headings) -> Source:
 def _is_scene_heading(text: str, cells: list[Any], names: list[str], headings: Headings) -> bool:
     """Under the prompt's heading, it is a prompt that happens to start with the word."""
     column = next((name for name, cell in zip(names, cells, strict=False) if cell == text), "")
-    return bool(_SCENE_HEADING.match(text)) and (headings.guess(column) or "-")[0] != "prompt"
+    return bool(_SCENE_HEADING.match(text)) and headings.field(column) != "prompt"
 
 
 def _split(text: str, delimiter: str, label: str) -> Iterator[tuple[int, list[Any]]]:
     rows, number = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True), 0
     try:
         for number, cells in enumerate(rows, 1):
-            if number > MAX_ROWS or len(cells) > MAX_COLUMNS:
+            if number > _SHEET_ROWS or any(cells[MAX_COLUMNS:]):
                 raise too_large(label)
-            if not all(map(is_absent, cells)):
-                yield number, cells
+            if "".join(cells).strip():
+                yield number, cells[:MAX_COLUMNS]
     except csv.Error as error:
         raise InputError(
             f'{label}, row {number + 1}: a quotation mark (") is not closed where the cell ends, or the cell is far '

@@ -1,6 +1,7 @@
 """A cell's value as a field's. Whatever could be read in two ways raises ValueError, with the cure."""
 
 import re
+import unicodedata
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -13,15 +14,11 @@ from orchestrator.show.pictures import SUFFIXES
 from orchestrator.show.shot import Shot, seconds_in
 from orchestrator.show.table import explain
 
-_NOTHING = re.compile(r"[-–—]+|n/?a|null", re.IGNORECASE)
 _CLOCK = re.compile(r"(?:([0-9]{1,2}):)?([0-9]{1,3}):([0-5][0-9](?:[.,][0-9]+)?)(?:[:;]([0-9]{2}))?")
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
+_EXPONENT = re.compile(r"[0-9](?:\.[0-9]+)?[eE][-+]?[0-9]+")
 _SPAN = re.compile(r"([0-9][^-–]*?)\s*(?:-+>?|–)\s*([0-9][^-–]*)")
 _NOBODY = ("khong", "khong_co", "khong_ai", "nobody", "no_one")
-
-
-def is_placeholder(value: Any) -> bool:
-    return isinstance(value, str) and bool(_NOTHING.fullmatch(value.strip()))
 
 
 def read_value(field: str, column: str, value: Any, fps: float) -> Any:
@@ -78,17 +75,17 @@ def _length(value: Any, column: str, fps: float) -> float:
 
 
 def _moment(value: Any, column: str, fps: float) -> float:
-    text = " ".join(value.split()) if isinstance(value, str) else ""
+    text = " ".join(unicodedata.normalize("NFKC", value).split()) if isinstance(value, str) else ""
     if clock := _CLOCK.fullmatch(text):
         hours, minutes, seconds, frames = (float((part or "0").replace(",", ".")) for part in clock.groups())
         return hours * 3600 + minutes * 60 + seconds + frames / fps
     if _GROUPED.fullmatch(text):
         raise ValueError(f"'{text}' could be {re.sub('[.,]', '', text)} or a decimal. Write it with fewer digits")
-    number = float(seconds_in(text or value)) if not isinstance(value, int) or abs(value) < 10**9 else 1e9
+    number = float(text if _EXPONENT.fullmatch(text) else str(seconds_in(text or value)))
     unit = "seconds" if text[-1:].isalpha() else unit_of(column)
     return number * {"seconds": 1, "milliseconds": 0.001, "minutes": 60, "frames": 1 / fps}[unit]
 
 
 def _tidy(seconds: float) -> float:
-    rounded = round(seconds, 3)
+    rounded = round(float(seconds), 3)
     return int(rounded) if rounded.is_integer() else rounded

@@ -38,6 +38,7 @@ class _Marks:
     #: The last row and column that hold a value.
     rows: int = 0
     columns: int = 0
+    filled_rows: set[int] = field(default_factory=set)
     merged: list[CellRange] = field(default_factory=list)
     hidden_rows: set[int] = field(default_factory=set)
     #: By cell, formulas that have no saved result.
@@ -124,6 +125,7 @@ def _marks(sheet: Any, label: str) -> _Marks:
                 if len(element):
                     column = openpyxl.utils.coordinate_to_tuple(element.get("r"))[1] if element.get("r") else column
                     marks.rows, marks.columns = max(marks.rows, row), max(marks.columns, column)
+                    marks.filled_rows.add(row)
                     if row > MAX_ROWS or column > MAX_COLUMNS:
                         raise too_large(label)
                     formula = element.findtext("{*}f")
@@ -147,7 +149,7 @@ def _grid(sheet: Any, marks: _Marks) -> Grid:
         return []
     rows = {}
     for number, cells in enumerate(sheet.iter_rows(1, marks.rows, 1, marks.columns), 1):
-        values = [_value(cell, marks) for cell in cells]
+        values = [_value(cell, marks) for cell in cells] if number in marks.filled_rows else []
         if not all(map(is_absent, values)):
             rows[number] = values
     # A cell merged down several rows, as a scene's often is, belongs to each of them.
