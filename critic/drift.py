@@ -26,7 +26,7 @@ _OPENER_STRENGTH, _OPENER_TINT = 8.0, 3.0
 #: Large drift stands clear of the picture's own life, so between these levels the evenness asked of it rises to this.
 _PLAIN_FROM, _PLAIN_EVENNESS = (4.0, 8.0), 0.65
 #: Two drifts that agree this well are the same one.
-_REPEATED = 0.7
+_REPEATED, _REPEATED_IF_SLIGHT = 0.7, 0.85
 
 
 @dataclass(frozen=True)
@@ -44,10 +44,10 @@ def head_keys(
     A model may flash before it finds the tail's colours, or copy the tail for a frame and then leave them.
     """
     window = min(max(3, round(_SETTLING_SECONDS * fps)), len(thumbnails) // 3)
+    if not window:
+        return [(0, matched)]
     steps = _colour_steps(thumbnails[: 3 * window + 1])
-    sudden = (
-        np.flatnonzero((steps[:window] > 3 * np.median(steps[window:], axis=0) + 0.5).any(axis=1)) if window else []
-    )
+    sudden = np.flatnonzero((steps[:window] > 3 * np.median(steps[window:], axis=0) + 0.5).any(axis=1))
     readings = follow_colour(thumbnails, range(sudden[-1] + 2 if len(sudden) else 1), fps)
     keys = [(reading.frame, colour.combine(reading.colours, reading.grade, matched)) for reading in readings]
     if max((r.evenness for r in readings[1:] if strength(r.shift, settings) >= 1), default=0) < settings.drift_evenness:
@@ -86,7 +86,8 @@ def is_proven(drift: Drift, earlier: Grade | None, settings: JoinSettings) -> bo
     even = end.evenness >= np.interp(end.shift.distance, _PLAIN_FROM, (settings.drift_evenness, _PLAIN_EVENNESS))
     if earlier is None:
         return bool(even) and (strength(end.shift, settings) >= _OPENER_STRENGTH or end.shift.tint >= _OPENER_TINT)
-    return bool(even) or (strength(end.shift, settings) >= 1 and end.agreement(earlier) >= _REPEATED)
+    repeated = _REPEATED if strength(end.shift, settings) >= 1 else _REPEATED_IF_SLIGHT
+    return bool(even) or end.agreement(earlier) >= repeated
 
 
 def _is_light(reading: Reading, settings: JoinSettings) -> bool:

@@ -1,5 +1,6 @@
 """Finds the grade between two views of the same things, says how large it is, and applies it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import cv2
@@ -26,6 +27,8 @@ _NOISE = 1.0
 _AGREEMENT = 3.0
 #: The levels lost when Y, Cb and Cr are each rounded down, as ffmpeg does by default on its way from RGB.
 _TRUNCATION = np.array([1.6, 0.0, 1.4])
+#: A grade whose power is this far from 1 is a curve.
+_CURVED = 0.02
 _ROUNDS = 8
 _SAMPLES = 2500
 
@@ -84,6 +87,17 @@ def fit(source: Colours, target: Colours) -> Grade:
         # The slopes are those of the neutral grade, so a full step would overshoot a strong one.
         terms = np.clip(terms + 0.8 * np.linalg.solve(normal, pull), _LOWEST, _HIGHEST)
     return _grade(terms)
+
+
+def fit_averaged(picture: Pixels, averaged: Callable[[Pixels], Colours], target: Colours) -> Grade:
+    """The grade for `picture` after which `averaged` gives `target`.
+
+    A curve does not do to an average what it does to the pixels in it, so a curve is tried on those and corrected.
+    """
+    grade = fit(averaged(picture), target)
+    if max(abs(power - 1) for power in grade.power) < _CURVED:
+        return grade
+    return combine(colours_of(picture), grade, fit(averaged(apply(picture, grade)), target))
 
 
 def graded(colours: Colours, grade: Grade) -> Colours:
@@ -145,7 +159,7 @@ def _saturation(terms: _Terms) -> NDArray[np.float32]:
 
 
 def _graded(colours: Colours, terms: _Terms) -> Colours:
-    return np.clip(_curved(colours, terms) @ _saturation(terms).T, 0, 255)
+    return np.asarray(np.clip(_curved(colours, terms) @ _saturation(terms).T, 0, 255), np.float32)
 
 
 def _slopes(colours: Colours) -> NDArray[np.float32]:

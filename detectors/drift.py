@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from detectors import colour
-from detectors.flow import flow, grid, in_view, sample, softened
+from detectors.flow import Field, flow, grid, in_view, sample, softened
 from detectors.frame import Pixels
 from detectors.grade import Grade
 
@@ -79,7 +80,7 @@ def follow_colour(thumbnails: Pixels, frames: Sequence[int], fps: float) -> list
             break
         colours, picture = colour.colours_of(thumbnails[at]), softened(thumbnails[at])
         now = sample(picture, places)
-        grade = colour.fit(now[seen], reference[seen])
+        grade = colour.fit_averaged(thumbnails[at], partial(_followed, places=places, seen=seen), reference[seen])
         change = _by_region(now - reference, seen)
         left = _by_region(colour.graded(now, grade) - reference, seen)
         total = colour.combine(colours, grade, base.grade)
@@ -90,11 +91,15 @@ def follow_colour(thumbnails: Pixels, frames: Sequence[int], fps: float) -> list
     return readings
 
 
+def _followed(picture: Pixels, places: Field, seen: NDArray[np.bool_]) -> colour.Colours:
+    return sample(softened(picture), places)[seen]
+
+
 def _moves(before: Pixels, after: Pixels) -> NDArray[np.float32]:
     """For each pixel of `before`: its move in x and y, and how like itself its patch is there."""
     moves = flow(before, after)
     first, second = (cv2.cvtColor(softened(picture), cv2.COLOR_BGR2GRAY) for picture in (before, after))
-    second = sample(second, grid(before) + moves)
+    second = sample(np.asarray(second, np.float32), grid(before) + moves)
     one, other, squares, other_squares, products = (
         cv2.blur(plane, (_PATCH, _PATCH)) for plane in (first, second, first * first, second * second, first * second)
     )

@@ -25,7 +25,8 @@ def flow(before: Pixels, after: Pixels) -> Field:
 
 
 def sample(values: NDArray[np.float32], places: Field) -> NDArray[np.float32]:
-    return np.asarray(cv2.remap(values, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE), np.float32)  # type: ignore[call-overload]
+    across, down = cv2.split(places)
+    return np.asarray(cv2.remap(values, across, down, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE), np.float32)
 
 
 def in_view(places: Field) -> NDArray[np.bool_]:

@@ -67,8 +67,7 @@ def measure_join(tail: Pixels, head: Pixels) -> Join:
         moved = grid(after) + flow(after, before)
         framings.append((*_line_up(before, after, moved), before, after, moved, whole_tail, whole_head))
     similarity, offset, before, after, moved, tail, head = max(framings, key=lambda framing: framing[0])
-    seen = in_view(moved)
-    grade = colour.fit(softened(after, _COLOUR_BLUR)[seen], sample(softened(before, _COLOUR_BLUR), moved)[seen])
+    grade = _match(before, head, moved)
     greys = [cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY) for picture in (before, after)]
     return Join(
         similarity=similarity,
@@ -91,6 +90,17 @@ def pace(thumbnails: Pixels, fps: float) -> float:
         return 0.0
     travelled = float(np.median(np.linalg.norm(flow(thumbnails[0], thumbnails[-1]), axis=2)))
     return float(travelled / thumbnails.shape[2] * fps / (len(thumbnails) - 1))
+
+
+def _match(before: Pixels, head: Pixels, moved: Field) -> Grade:
+    """The grade that gives the full-size `head` the colours of the thumbnail `before`."""
+    seen, size = in_view(moved), (before.shape[1], before.shape[0])
+    wanted = sample(softened(before, _COLOUR_BLUR), moved)[seen]
+
+    def colours(picture: Pixels) -> colour.Colours:
+        return softened(_resized(picture, size), _COLOUR_BLUR)[seen]
+
+    return colour.fit_averaged(head, colours, wanted)
 
 
 def _framings(tail: Pixels, head: Pixels) -> list[tuple[Pixels, Pixels]]:

@@ -50,7 +50,8 @@ def plan_chain(
         keys = head_keys(thumbnails, fps, matched, brief, settings)
     (settled, base), owed, doubted, drifted = keys[-1], look.owed, look.doubted, look.drifted
     if drift := find_drift(thumbnails, settled, fps, brief, settings):
-        drifted = then(last, drift.end.grade, look.drifted)
+        # What the first shot does to its own colours sets the look, and is no evidence of drift.
+        drifted = then(last, drift.end.grade, look.drifted) if join else Grade()
         if is_proven(drift, look.drifted if join else None, settings):
             keys += [(at, then(at, grade, base)) for at, grade in drift.keys]
             if drift.end.agreement(doubted) > 0.5:
