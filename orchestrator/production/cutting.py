@@ -1,6 +1,7 @@
 """From the plan to the edit, and from the edit to the film."""
 
 from collections.abc import Callable
+from concurrent.futures import Executor
 
 from orchestrator.errors import InputError
 from orchestrator.graph.keys import signature
@@ -50,10 +51,13 @@ def current_film(project: Project, plan: Plan, ledger: Ledger) -> str | None:
     return film.file if path.is_file() and path.stat().st_size == film.size else None
 
 
-def make_film(project: Project, plan: Plan, ledger: Ledger, progress: Callable[[int, int], None]) -> str:
-    """The film of a complete plan, or else a draft."""
+def make_film(
+    project: Project, plan: Plan, ledger: Ledger, progress: Callable[[int, int], None], farm: Executor | None = None
+) -> str:
+    """The film of a complete plan, or else a draft. Given a cluster, its workers encode the picture."""
     if film := current_film(project, plan, ledger):
         return film
+    from orchestrator.cluster.encodes import encode_ahead
     from orchestrator.post.assemble import assemble
 
     edit = edit_of(project, plan, None if plan.complete else ledger)
@@ -64,7 +68,10 @@ def make_film(project: Project, plan: Plan, ledger: Ledger, progress: Callable[[
     film = project.layout.film(
         plan.episode, "_draft" if not plan.complete else "_animatic" if previs_beside_real else ""
     )
-    assembled = assemble(edit, project.root / film, project.root / project.layout.assembly(film), progress)
+    cache = project.root / project.layout.assembly(film)
+    if farm:
+        encode_ahead(edit, cache, farm, progress)
+    assembled = assemble(edit, project.root / film, cache, progress)
     for note in assembled.notes:
         log.warning("%s", note)
     log.debug("Assembled %s: %d frames", film, assembled.frames)

@@ -4,15 +4,19 @@ import os
 from collections.abc import Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from orchestrator.project import Project
 
 
 @contextmanager
-def open_workshop(cluster: str | None = None) -> Iterator[Executor]:
+def open_workshop(cluster: str | None = None, project: "Project | None" = None) -> Iterator[Executor]:
     """Threads, since PyAV and OpenCV release the GIL; or the Dask scheduler at `cluster`."""
-    if cluster:
+    if cluster is not None:
         from orchestrator.cluster import connect
 
-        with connect(cluster) as workshop:
+        with connect(cluster, project) as workshop:
             yield workshop
         return
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()

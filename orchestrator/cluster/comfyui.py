@@ -1,0 +1,106 @@
+"""ComfyUI on a cluster: each take is made by whichever worker has a GPU free, on that worker's own server."""
+
+import time
+from concurrent.futures import Future
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from shutil import copyfile
+
+from critic.service import Fault
+from orchestrator.cluster.errand import this_worker
+from orchestrator.cluster.farm import Farm, nobody_offers
+from orchestrator.errors import InputError
+from orchestrator.production.journal import log
+from orchestrator.project import Project
+from orchestrator.renderers.comfyui import ComfyUI, ComfyUIJob, ComfyUIOptions
+from orchestrator.renderers.protocol import Lost, RateLimited, Request, Stage, Unavailable
+from orchestrator.store.atomic import staged
+
+RESOURCE = "comfyui"
+_CLIP = "take.mp4"
+#: Calls that fail in a row before a worker gives up on its server.
+_HICCUPS = 10
+
+
+def farm_out_comfyui(project: Project, farm: Farm) -> None:
+    if (table := project.settings.renderers.get("comfyui")) is None:
+        return
+    if project.renderer("comfyui").terms.paid:
+        log.debug("ComfyUI has a price, so the driver calls it: Dask may run a task twice")
+        return
+    show = project.settings.show
+    stage = Stage(project.root, show.width, show.height, show.fps)
+    project.replace_renderer("comfyui", FarmedComfyUI(ComfyUIOptions.model_validate(table), stage, farm))
+
+
+class FarmedJob(ComfyUIJob):
+    """A run with no cluster asks its own server for this job, finds it lost, and orders the take again."""
+
+    #: Within the show: where the worker leaves the clip. None for a job that went straight to a server.
+    folder: str | None = None
+
+
+class FarmedComfyUI(ComfyUI):
+    def __init__(self, options: ComfyUIOptions, stage: Stage, farm: Farm) -> None:
+        super().__init__(options, stage)
+        self.terms = replace(self.terms, poll_seconds=min(options.poll_seconds, 0.2))  # a poll never leaves the driver
+        self._farm = farm
+        self._out: dict[str, Future[None]] = {}
+
+    def problems(self) -> list[str]:
+        unoffered = [] if self._farm.offers(RESOURCE) else [nobody_offers(RESOURCE, self._farm.address)]
+        return super().problems() + unoffered
+
+    def submit(self, request: Request) -> str:
+        folder = request.folder.relative_to(self._stage.root).as_posix()
+        work = partial(render_take, self._options, self._stage, request)
+        try:
+            self._out[folder] = self._farm.submit_needing(RESOURCE, work)
+        except InputError as error:
+            raise Unavailable(str(error)) from None
+        return str(FarmedJob(id=request.folder.name, address=self._url, folder=folder))
+
+    def poll(self, job: str) -> bool:
+        if (folder := FarmedJob.read(job).folder) is None:
+            return super().poll(job)
+        if (rendering := self._out.get(folder)) is None:
+            if (self._stage.root / folder / _CLIP).is_file():
+                return True
+            raise Lost("the run that sent it to the cluster ended first")
+        if done := rendering.done():
+            rendering.result()
+        return done
+
+    def fetch(self, job: str, destination: Path) -> None:
+        if (folder := FarmedJob.read(job).folder) is None:
+            super().fetch(job, destination)
+        else:
+            copyfile(self._stage.root / folder / _CLIP, destination)
+
+
+def render_take(options: ComfyUIOptions, stage: Stage, request: Request) -> None:
+    """On the worker, whose ORCH_COMFYUI_URL names the server."""
+    server = ComfyUI(options, stage)
+    try:
+        _collect(server, server.submit(request), request.folder / _CLIP)
+    except (Unavailable, RateLimited, Fault) as error:
+        raise InputError(
+            f"{this_worker()} cannot use its ComfyUI: {str(error).rstrip('.')}. "
+            "Start ComfyUI there, correct the worker's ORCH_COMFYUI_URL or stop that worker, and render again."
+        ) from None
+
+
+def _collect(server: ComfyUI, job: str, clip: Path) -> None:
+    deadline, hiccups = time.monotonic() + server.terms.patience_seconds, 0
+    while time.monotonic() < deadline:
+        try:
+            if server.poll(job):
+                with staged(clip) as draft:
+                    return server.fetch(job, draft)
+            hiccups = 0
+        except (Fault, RateLimited):
+            if (hiccups := hiccups + 1) == _HICCUPS:
+                raise
+        time.sleep(server.terms.poll_seconds * (1 + hiccups))
+    raise Lost("ComfyUI did not finish it within patience_seconds")

@@ -1,0 +1,71 @@
+"""Packs work for a worker, with what it needs to tell that it has the driver's code and the driver's files."""
+
+import pickle
+import secrets
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from io import BytesIO
+from pathlib import Path
+from stat import S_ISREG
+
+from orchestrator.cluster import errand
+from orchestrator.post.finished import Finishing
+from orchestrator.store.atomic import write_text
+
+#: A file in the show, and what it says.
+Mark = tuple[Path, str]
+
+
+def leave_mark(path: Path) -> Mark:
+    """New for each run, so that a worker with a copy of the show, where its repairs would be lost, is found out."""
+    word = secrets.token_hex(8)
+    write_text(path, word)
+    return path, word
+
+
+def pack(work: Callable[[], object], mark: Mark | None) -> bytes:
+    """`pickle.loads` of this does the work.
+
+    Dask is thus handed nothing but bytes and the standard library. The scheduler needs no orch, and a worker with
+    another orch, or none, fails its task in the ordinary way instead of choking on a message.
+    """
+    survey = _Packer(BytesIO())
+    survey.dump(work)
+    parcel = BytesIO()
+    _Packer(parcel).dump((mark, dict(_sizes(survey.files)), work))
+    return pickle.dumps(_Errand(parcel.getvalue()))
+
+
+class _Errand:
+    def __init__(self, parcel: bytes) -> None:
+        self._parcel = parcel
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return errand.carry_out, (errand.build(), self._parcel)
+
+
+class _Packer(pickle.Pickler):
+    """Paths travel as text, since a Windows path cannot be unpickled elsewhere. Those that it meets are noted."""
+
+    def __init__(self, file: BytesIO) -> None:
+        super().__init__(file)
+        self.files: set[Path] = set()
+
+    def persistent_id(self, thing: object) -> str | None:
+        if isinstance(thing, Finishing):
+            tail = thing.previous.tail.path if thing.previous and thing.previous.tail else None
+            inputs = (thing.take, tail, thing.brief.start_frame, *thing.brief.portraits.values())
+            self.files |= {thing.root / path for path in inputs if path}
+        if not isinstance(thing, Path):
+            return None
+        if thing.is_absolute():
+            self.files.add(thing)
+        return thing.as_posix()
+
+
+def _sizes(paths: set[Path]) -> Iterator[tuple[Path, int]]:
+    """A file that the driver lacks too is no fault of the mount, and the work itself reports it."""
+    for path in sorted(paths):
+        with suppress(OSError):
+            if S_ISREG((status := path.stat()).st_mode):
+                yield path, status.st_size

@@ -1,0 +1,89 @@
+"""A piece of work as a worker meets it: check the code, check the mount, do it."""
+
+import hashlib
+import os
+import pickle
+import socket
+import sys
+import time
+from collections.abc import Mapping
+from functools import cache
+from importlib.metadata import version
+from io import BytesIO
+from pathlib import Path
+
+from orchestrator.errors import InputError
+
+#: Seconds for which a network file system may go on denying a file that another machine has just written.
+MOUNT_LAG = 5.0
+
+_PACKAGES = ("orchestrator", "critic", "detectors")
+#: Those that decide what a worker measures, or what it can unpickle.
+_LIBRARIES = ("orch-film", "av", "opencv-python-headless", "pydantic")
+
+
+@cache
+def build() -> dict[str, str]:
+    """Kept from the first call, since a worker goes on running the code that it loaded, whatever is installed later."""
+    home, code = Path(__file__).parents[2], hashlib.sha256()
+    for name in sorted(file.relative_to(home).as_posix() for top in _PACKAGES for file in (home / top).rglob("*.py")):
+        code.update((home / name).read_text(encoding="utf-8").encode())  # as text, so that line endings do not count
+    python = f"{sys.version_info.major}.{sys.version_info.minor}"
+    return {"Python": python, **{name: version(name) for name in _LIBRARIES}, "orch's code": code.hexdigest()[:8]}
+
+
+def this_worker() -> str:
+    return f"The worker on {socket.gethostname()} (process {os.getpid()})"
+
+
+def carry_out(drivers_build: Mapping[str, str], parcel: bytes) -> object:
+    """Drivers of every version call this by name, so its name and arguments must never change."""
+    if odd := [name for name, theirs in drivers_build.items() if build().get(name) != theirs]:
+        differences = "; ".join(f"{name} is {build().get(name)} there and {drivers_build[name]} here" for name in odd)
+        raise InputError(
+            f"{this_worker()} runs another version: {differences}. "
+            "Install the same on both machines, then restart the worker."
+        )
+    mark, sizes, work = _Unpacker(BytesIO(parcel)).load()
+    _await_files(mark, sizes)
+    result = work()
+    # A mount that drops midway makes a good take look unreadable, and that verdict would buy another.
+    _await_files(mark, sizes)
+    return result
+
+
+def local_path(drivers: str) -> Path:
+    """ORCH_MOUNTS says where the driver's folders are on this machine, as in `Z:/shows=/mnt/shows;Y:/=/mnt/y`."""
+    for entry in filter(str.strip, os.environ.get("ORCH_MOUNTS", "").split(";")):
+        theirs, _, ours = (part.strip() for part in entry.partition("="))
+        if not (theirs and ours):
+            raise InputError(f"{this_worker()} has '{entry}' in ORCH_MOUNTS. Write DRIVER_FOLDER=WORKER_FOLDER.")
+        prefix = theirs.replace("\\", "/").rstrip("/") + "/"
+        if f"{drivers}/".startswith(prefix):
+            return Path(ours, drivers[len(prefix) :])
+    return Path(drivers)
+
+
+class _Unpacker(pickle.Unpickler):
+    def persistent_load(self, path: str) -> Path:
+        return local_path(path)
+
+
+def _await_files(mark: tuple[Path, str] | None, sizes: Mapping[Path, int]) -> None:
+    deadline = time.monotonic() + MOUNT_LAG
+    while unseen := _first_unseen(mark, sizes):
+        if time.monotonic() > deadline:
+            raise InputError(
+                f"{this_worker()} does not see {unseen} as the driver does. Mount the driver's folder there under the "
+                "same path, or restart the worker with ORCH_MOUNTS set to DRIVER_FOLDER=WORKER_FOLDER."
+            )
+        time.sleep(0.1)
+
+
+def _first_unseen(mark: tuple[Path, str] | None, sizes: Mapping[Path, int]) -> str | None:
+    try:
+        if mark and mark[0].read_text(encoding="utf-8") != mark[1]:
+            return str(mark[0])
+        return next((str(path) for path, size in sizes.items() if path.stat().st_size != size), None)
+    except OSError as error:
+        return str(error.filename)
