@@ -77,12 +77,7 @@ def test_a_render_equals_the_local_one_though_a_worker_is_killed_midway(site, st
 
     # The only free worker gets the first take, and is killed as it opens the file.
     trap = tmp_path / "trap.py"
-    trap.write_text(
-        "import psutil, sys\n"
-        "sys.addaudithook(lambda event, args: event == 'open' and '_v1.mp4' in str(args[0])"
-        " and psutil.Process().kill())\n",
-        encoding="utf-8",
-    )
+    trap.write_text("import av, psutil\nav.open = lambda *_, **__: psutil.Process().kill()\n", encoding="utf-8")
     (victim,) = site.rig.joined(site.rig.worker("--preload", trap))
     monkeypatch.setattr(SegmentEncoder, "encode", lambda *_: pytest.fail("the driver encoded a segment"))
     release = tmp_path / "release"

@@ -57,9 +57,9 @@ def test_drift_does_not_add_up(takes, kind, shape):
 
 
 def test_drift_too_slight_for_one_join_is_made_up_later(takes):
-    links = chain(takes, lambda frames: drifted(frames, "gamma", 0.012))
-    assert links[1].repairs == ()
-    assert left_of(takes, links, "gamma", 0.012) < 0.25
+    links = chain(takes, lambda frames: drifted(frames, "gamma", 0.006))
+    assert (links[1].repairs, links[-1].repairs) == ((), ("APPLY_COLOR_MATCH",))
+    assert left_of(takes, links, "gamma", 0.006) < 0.25
     assert evaluate_scene_gate([takes.root / link.clip for link in links]).approved
 
 
