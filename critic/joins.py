@@ -13,6 +13,8 @@ _PACE_SECONDS = 0.25
 _SAME_VIEW = 0.8
 #: An encoder changes colour by up to this share of what is worth a grade.
 _NOISE = 0.4
+#: In a grey or flat picture a large share can be less than this many levels, which rounding to 8 bits would undo.
+_LEAST_LEVELS = 0.5
 
 
 def is_jump(join: Join, settings: JoinSettings) -> bool:
@@ -22,8 +24,8 @@ def is_jump(join: Join, settings: JoinSettings) -> bool:
 
 def strength(shift: ColourShift, settings: JoinSettings) -> float:
     """1 is the least that is worth a grade."""
-    share = max(abs(shift.contrast), abs(shift.saturation))
-    return max(shift.distance / settings.colour_levels, share / settings.colour_share)
+    share = max(abs(shift.contrast), abs(shift.saturation)) / settings.colour_share
+    return max(shift.distance / settings.colour_levels, min(share, shift.distance / _LEAST_LEVELS))
 
 
 def is_noise(join: Join, settings: JoinSettings) -> bool:
