@@ -77,7 +77,9 @@ def check_opening(
         return [at_head("start_mismatch", "warning", f"Not checked, as {brief.start_frame.name} cannot be read")]
     first, last = clear_run([f for f in findings if f.severity == "error" or hides_head(f)], scan.frames)
     fade = next((f for f in findings if f.kind == "fade_in" and f.end_frame < first), None)
-    if last < first or first > scan.frames / 2:
+    # No trim would leave so little, so the fault is in the middle and the real head is the one to look at.
+    scrap = (last + 1 - first) / scan.fps < settings.gate.least_length * (brief.duration or scan.seconds)
+    if last < first or first > scan.frames / 2 or (scrap and not any(map(hides_head, findings))):
         first = 0
     # Through a fade the colours are meant to differ, and the camera may be well on its way by the end of it.
     strict = brief.continuous and (fade is None or fade.severity == "error")

@@ -93,7 +93,9 @@ def shot_verdict(
     advice: Sequence[str] = (),
 ) -> VideoCriticVerdict:
     score = score_of(findings, frames)
-    notes = [describe(finding) for finding in findings if finding.severity != "info"]
+    # The first note is given as the reason for a rejection, so the gravest fault leads.
+    ranked = sorted(findings, key=lambda finding: -_cost(finding, frames) if finding.severity == "error" else 1)
+    notes = [describe(finding) for finding in ranked if finding.severity != "info"]
     if action is Action.APPROVE and score < threshold:
         action = Action.RETAKE_SHOT
         notes.append(f"The score of {score:g} is under the threshold of {threshold:g}.")

@@ -33,9 +33,12 @@ def read_findings(path: str | PathLike[str], findings: Iterable[Finding], langua
         return findings
     try:
         words = _read(path, texts, Tesseract(language))
-        changes = {at: {"text": words[at] or None} for at in texts}
+        changes: dict[int, dict[str, object]] = {at: {"text": words[at] or None} for at in texts}
     except CannotRead as why:
-        changes = {at: {"message": f"{finding.message} {why}"} for at, finding in texts.items()}
+        changes = {
+            at: {"message": f"{finding.message} {why}", "measures": finding.measures | {"unread": 1.0}}
+            for at, finding in texts.items()
+        }
     return tuple(finding.model_copy(update=changes.get(at)) for at, finding in enumerate(findings))
 
 

@@ -73,8 +73,11 @@ def print_cards(project: Project, plan: Plan, steps: Sequence[Step], console: Co
         )
         say(f"  prompt  {take.job}/{PROMPT}", console=console)
         card = project.root / (take.job or "")
-        for picture in sorted(card.glob("portrait_*" if take.kind == "still" else "start_*")):
+        pictures = sorted(card.glob("portrait_*" if take.kind == "still" else "start_*"))
+        for picture in pictures:
             say(f"  picture {take.job}/{picture.name}", console=console)
+        if not pictures and take.kind != "still":
+            say(f"  There is no picture to know it by, so put {step.id} in the file's name.", console=console)
         for note in take.notes:
             say(f"  note    {note}", console=console)
 
@@ -117,6 +120,8 @@ def _next(status: Status) -> str:
         return (
             f"save each clip in {status.project.layout.inbox(episode)}, with `orch render {episode} --watch` running."
         )
+    if status.film is None and not status.ledger.affords(status.plan.least) and status.ledger.budget is not None:
+        return f"`orch render {episode} --budget {status.ledger.spent + status.plan.most:.2f}` covers every retake too."
     if status.film is None:
         return f"`orch render {episode}`."
     if status.previs:

@@ -7,6 +7,7 @@ import typer
 
 from orchestrator.cli.options import ProjectDir, Shot, open_project
 from orchestrator.cli.terminal import counted, say
+from orchestrator.errors import InputError
 
 if TYPE_CHECKING:
     from orchestrator.graph.plan import Step
@@ -81,8 +82,12 @@ def undo(shot: Shot, project: ProjectDir = None) -> None:
 
 def _open(project: Path | None, shot: str) -> tuple["Status", "Step"]:
     from orchestrator.production.status import Status
+    from orchestrator.show.ids import parse_id
 
-    status = Status.of(open_project(project), shot)
+    show = open_project(project)
+    if parse_id(shot) is None:
+        raise InputError(f"'{shot}' is not a shot's id. Give the whole of it, as in ep01_scene09_shot04.")
+    status = Status.of(show, shot)
     return status, status.plan.step(shot)
 
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from orchestrator.cli.init import print_proposal
 from orchestrator.cli.options import Episode, Json, ProjectDir, open_project
 from orchestrator.cli.terminal import counted, print_json, say
 
@@ -32,13 +33,17 @@ def import_(
 ) -> None:
     """Make an episode's shot list from a spreadsheet or another tool's JSON. An earlier list is kept as a copy."""
     from orchestrator.intake.importing.importer import draft_list, install, read_files
+    from orchestrator.intake.start import is_as_proposed, propose
 
     show = open_project(project)
     reading = read_files(show, files, corrections or (), sheets or ())
     if not as_json:
         _print_mapping(reading)
     draft = draft_list(show, episode, reading)
+    # A cast that `init` proposed with no shot list to go by is only a guess from file names.
+    guessed = not dry_run and not show.layout.episodes() and is_as_proposed(show.root)
     listed, copy = draft.listed, None if dry_run else install(show, draft)
+    proposal = propose(show.root) if guessed else None
     if as_json:
         understood = {"mapping": reading.mapping, "kept": reading.kept, "notes": reading.source.notes}
         shots = [listed.written[shot.id] for shot in listed.shots]
@@ -53,7 +58,10 @@ def import_(
     tally = f"{counted(len(listed.shots), 'shot')} in {counted(len(scenes), 'scene')}, {seconds:,.0f} s in all"
     say(f"{'Would write' if dry_run else 'Wrote'} {listed.label}: {tally}.", "bold")
     if copy:
-        say(f"The list that was there is kept as {copy}.")
+        say(f"The list that was there is kept as {copy}. Edits to it, and --fix, are not carried over.")
+    if proposal:
+        say("orch.toml was as `orch init` left it, so its cast now follows the names in this list.")
+        print_proposal(proposal)
     return None if dry_run else say(f"Next: `orch episode check {draft.episode}`.")
 
 

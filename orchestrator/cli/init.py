@@ -1,12 +1,15 @@
 """`orch init`"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from orchestrator.cli.options import ProjectDir
 from orchestrator.cli.terminal import counted, say
+
+if TYPE_CHECKING:
+    from orchestrator.intake.survey import Survey
 
 
 def init(
@@ -27,13 +30,17 @@ def init(
     for episode, shots in found.episodes.items():
         say(f"  {episode}: {counted(shots, 'shot')}")
     say(f"  {counted(found.clips, 'clip')} already made; the film will be {found.show.size} at {found.show.fps:g} fps")
+    print_proposal(found)
+    say("\nThe renderer is `inbox`: you make each clip in a web tool and hand it in. orch.toml lists the others.")
+    first = next(iter(found.episodes), None)
+    step = f"`orch episode check {first}`" if first else "`orch episode import ep01 FILE`: no shot list was found"
+    say(f"{go_there or 'Next:'} {step}.")
+
+
+def print_proposal(found: "Survey") -> None:
     say("\nThe cast is a proposal. Read it through in orch.toml:" if found.cast else "\nNo portraits were found.")
     for key, character in found.cast.items():
         files = ", ".join(Path(path).name for path in character.portraits) or "no portrait"
         say(f"  {key} ({', '.join((character.name, *character.aliases))}): {files}")
     for doubt in found.doubts:
         say(doubt, "yellow")
-    say("\nThe renderer is `inbox`: you make each clip in a web tool and hand it in. orch.toml lists the others.")
-    first = next(iter(found.episodes), None)
-    step = f"`orch episode check {first}`" if first else "`orch episode import ep01 FILE`: no shot list was found"
-    say(f"{go_there or 'Next:'} {step}.")

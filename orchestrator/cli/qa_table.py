@@ -66,5 +66,7 @@ def _findings(clip: Inspection) -> Text:
 def _finding(finding: Finding, clip: Inspection) -> Text:
     whole_clip = finding.start_frame == 0 and finding.end_frame >= clip.frames - 1
     detail = finding.message if whole_clip else span(finding, clip.fps)
+    if "unread" in finding.measures and not whole_clip:
+        detail += f" {finding.message}"
     words = f' "{" ".join(finding.text.split())}"' if finding.text else ""
     return Text.assemble((finding.kind, _STYLES[finding.severity]), plain(f" {detail}{words}"))

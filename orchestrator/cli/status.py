@@ -1,7 +1,7 @@
 """`orch status`"""
 
 from orchestrator.cli.options import Episode, Json, ProjectDir, RendererName, open_project
-from orchestrator.cli.terminal import print_json
+from orchestrator.cli.terminal import print_json, say
 
 
 def status(episode: Episode, renderer: RendererName = None, as_json: Json = False, project: ProjectDir = None) -> None:
@@ -12,6 +12,10 @@ def status(episode: Episode, renderer: RendererName = None, as_json: Json = Fals
     standing = Status.of(open_project(project), episode, renderer)
     if as_json:
         print_json(standing.as_json())
+        return
+    if archive := next((archive for archive in standing.ledger.archives if not archive.started_over), None):
+        name = standing.plan.episode
+        say(f"{name} is archived in {archive.folder}. `orch episode restore {name}` brings it back.", "bold")
         return
     print_shots(standing, standing.plan.steps)
     print_scenes(standing)

@@ -38,7 +38,9 @@ def propose_cast(portraits: Sequence[str], shots: Sequence[Shot]) -> dict[str, C
 
     owned = _group(portraits, attested, {_name(name) for name in listed})
     aliases = _aliases(owned, listed)
-    spelt = {_name(spelling): spelling for spelling, _ in reversed(spellings.most_common())}
+    stems = (re.split(r"[\W_]+", unicodedata.normalize("NFC", PurePosixPath(path).stem)) for path in portraits)
+    spelt = {_name(part): part.title() for stem in stems for part in _parts(stem) if not part.isascii()}
+    spelt |= {_name(spelling): spelling for spelling, _ in reversed(spellings.most_common())}
     cast = {
         "_".join(name): Character(
             name=spelt.get(name, " ".join(name).title()), aliases=tuple(others), portraits=tuple(owned.get(name, ()))

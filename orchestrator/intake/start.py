@@ -58,10 +58,24 @@ def start_show(root: Path) -> Survey | None:
     if not holds_production(root):
         _copy_starter(root)
         return None
+    return propose(root)
+
+
+def is_as_proposed(root: Path) -> bool:
+    """Whether orch.toml is just what `init` would write now, and so holds nothing of the owner's."""
+    written = (root / FILE).read_bytes()
+    return written.startswith(_SETTINGS[:40].encode()) and written == _settings_for(survey(root)).encode()
+
+
+def propose(root: Path) -> Survey:
     found = survey(root)
-    cast = "".join(_table(key, character) for key, character in found.cast.items())
-    write_text(root / FILE, _SETTINGS.format(show=found.show) + (cast or _NO_CAST))
+    write_text(root / FILE, _settings_for(found))
     return found
+
+
+def _settings_for(found: Survey) -> str:
+    cast = "".join(_table(key, character) for key, character in found.cast.items())
+    return _SETTINGS.format(show=found.show) + (cast or _NO_CAST)
 
 
 def _copy_starter(root: Path) -> None:

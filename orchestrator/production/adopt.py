@@ -43,6 +43,8 @@ def predates(project: Project, paths: list[str], parent: Step) -> bool:
 
 
 def _objection(unit: Unit, step: Step, paths: list[str]) -> str | None:
+    if step.parent and step.key is None and step.parent.slate.best and not step.parent.previs:
+        return f"it waits for {step.parent.id}, whose clip the gate rejected"
     if step.parent and (step.key is None or step.parent.previs):
         return f"it is premature, since {step.parent.id}, which it continues, has no approved take"
     if step.slate.accepted and not step.previs:

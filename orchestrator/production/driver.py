@@ -110,6 +110,8 @@ class Driver:
                 raise  # the disk or the workshop has failed, and so would all that follows
             except Exception as error:
                 self._trouble(task.shot, error)
+            if task.renders and (take := next((t for t in task.unit.ledger.takes if t.uid == task.subject), None)):
+                self.throttle.ended(take)
 
     def _trouble(self, shot: str, error: Exception) -> None:
         self.troubles[shot] = str(error) or type(error).__name__
@@ -209,6 +211,7 @@ class Driver:
         else:
             self.unaffordable.discard(step.id)
             self.throttle.answered(renderer, uncertain=take.stage == "uncertain")
+            self.throttle.ended(take)
         unit.outdated = True
         if take.stage == "submitted":
             self.collect(unit, take)

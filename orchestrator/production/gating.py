@@ -54,7 +54,7 @@ class Gate:
     def _job(self, step: Step, take: Take, scene_opener: Finished | None) -> Finishing:
         project, approval = self._project, step.slate.approval
         whole = take.kind == "previs" or bool(approval and approval.whole and step.work is not Work.GATE)
-        chained = step.parent is not None and take.origin != "adopted" and take.kind != "previs"
+        chained = step.parent is not None and take.kind != "previs"
         return Finishing(
             root=project.root,
             take=take.file,
@@ -76,16 +76,18 @@ class Gate:
         if take.kind == "previs":
             # Whatever the picture shows comes from the still, and another animatic would show the same.
             return Brief(shot_id=shot.id, duration=take.duration, size=size, allow=(*PICTURE_KINDS, *step.allow))
-        # Many tools take a portrait only as a likeness, and nobody knows what an adopted clip started from.
-        prepared = step.parent or step.still or step.setup.source == "keyframe"
-        start = start_picture(project, step) if prepared and take.origin != "adopted" else None
+        # Many tools take a portrait only as a likeness. Nobody knows what an adopted clip started from, so it is
+        # matched to the tail if it carries on from it, and not rejected if it does not.
+        adopted = take.origin == "adopted"
+        prepared = step.parent or (not adopted and (step.still or step.setup.source == "keyframe"))
+        start = start_picture(project, step) if prepared else None
         return Brief(
             shot_id=shot.id,
             prompt=shot.prompt,
             dialogue=shot.dialogue,
             duration=take.duration,
             size=size,
-            allow=step.allow,
+            allow=(*step.allow, "jump") if adopted and start else step.allow,
             audio=shot.audio,
             expected_text=shot.expected_text,
             start_frame=Path(start) if start else None,

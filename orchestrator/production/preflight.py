@@ -35,7 +35,7 @@ def refusals(
             least = sum(terms.price_for(terms.length_for(step.setup.shot.duration)) for step in steps)
             most = least * rules.max_takes
         yield (
-            f"{paid[0]} is paid for, and no budget is set. What is left of {ledger.episode} costs ${least:.2f} to "
+            f"{paid[0]} is paid for, and no budget is set. What there is to make costs ${least:.2f} to "
             f"${most:.2f}. Set budget = {math.ceil((ledger.spent + most) * 100 - 1e-6) / 100:.2f} under [render] in "
             "orch.toml, or pass --budget."
         )

@@ -48,9 +48,10 @@ class Sorter:
             return Ruling(doubt="is unreadable or only half downloaded. Download it again")
         digest, frame = self._examined[state]
         if twin := next((take for take in ledger.takes if take.digest == digest and take.stage == "delivered"), None):
-            return Ruling(
-                doubt=f"is a duplicate of {twin.file}, which is already a take of {twin.shot}", negotiable=bool(named)
-            )
+            doubt = f"is a duplicate of {twin.file}, which is already a take of {twin.shot}"
+            if twin.kind == "video" and any(step.id == twin.shot and not step.finished for step in plan.steps):
+                doubt += f" (`orch approve {twin.shot} --take {twin.number}` uses that take)"
+            return Ruling(doubt=doubt, negotiable=bool(named))
         if is_picture(file):
             return self._still(digest, named, plan)
         likenesses = self._matcher.likenesses(frame, plan)  # type: ignore[arg-type]

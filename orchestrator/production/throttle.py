@@ -1,16 +1,19 @@
 """When a renderer may next be asked, and why it may not."""
 
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 
 from orchestrator.production.journal import log
 from orchestrator.renderers.protocol import RateLimited
+from orchestrator.store.records import Take
 
 #: A longer wait, or more refusals in a row, is a spent quota by another name.
 _LONGEST_WAIT = 3600
 _MOST_WAITS = 10
 #: A service that loses every submit would otherwise leave each chain uncertain, and the budget gone.
 _MOST_UNCERTAIN = 3
+#: So many different shots failing in a row is the renderer's fault, and every retake would be paid for in vain.
+_MOST_FAILED = 5
 
 
 class Throttle:
@@ -20,6 +23,7 @@ class Throttle:
         self._not_before: dict[str, float] = {}
         self._waits = Counter[str]()
         self._uncertain = Counter[str]()
+        self._failed = defaultdict[str, set[str]](set)
 
     def wait_for(self, renderer: str) -> float:
         return max(0.0, self._not_before.get(renderer, 0.0) - time.monotonic())
@@ -37,6 +41,15 @@ class Throttle:
         self._uncertain[renderer] = self._uncertain[renderer] + 1 if uncertain else 0
         if self._uncertain[renderer] >= _MOST_UNCERTAIN:
             self.pause(renderer, f"{_MOST_UNCERTAIN} orders in a row got no clear answer")
+
+    def ended(self, take: Take) -> None:
+        failed = self._failed[take.renderer]
+        if take.stage == "delivered":
+            failed.clear()
+        elif take.stage == "failed" and take.price:
+            failed.add(take.shot)
+            if len(failed) >= _MOST_FAILED and take.renderer not in self.paused:
+                self.pause(take.renderer, f"{len(failed)} shots in a row failed and were paid for ({take.reason})")
 
     def pause(self, renderer: str, reason: str) -> None:
         self.paused[renderer] = reason

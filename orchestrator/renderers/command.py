@@ -18,6 +18,8 @@ from orchestrator.renderers.protocol import Failed, Lost, Options, Request, Stag
 from orchestrator.store.atomic import write_text
 
 _MINDER = Path(__file__).with_name("command_minder.py")
+#: The exit code by which a script says that it spent nothing. It is EX_TEMPFAIL of sysexits.h.
+_NOT_BILLED = "75"
 
 
 class CommandOptions(Options):
@@ -101,7 +103,7 @@ class Command:
         if child := self._children.pop(order.pid, None):
             child.wait()
         if (code := (folder / "exit").read_text(encoding="utf-8")) != "0":
-            raise Failed(f"the script exited with code {code}{_last_words(folder)}")
+            raise Failed(f"the script exited with code {code}{_last_words(folder)}", billed=code != _NOT_BILLED)
         if not (folder / "output.mp4").is_file():
             raise Failed(f"the script wrote no clip at `output`{_last_words(folder)}")
         return True

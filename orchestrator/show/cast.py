@@ -74,7 +74,8 @@ class Cast:
             raise ValueError(f"'{name}' could be {' or '.join(keys)}. Use one of those keys.")
         if not keys:
             hint = suggest(fold(name), self.characters)
-            raise ValueError(f"'{name}' is not in the cast. {hint} Add newcomers under [characters] in orch.toml.")
+            cure = "In orch.toml, add it to that character's aliases, or add a newcomer under [characters]."
+            raise ValueError(f"'{name}' is not in the cast. {hint} {cure}")
         return keys[0]
 
     def named_in(self, prompt: str) -> tuple[str, ...]:

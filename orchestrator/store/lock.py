@@ -23,7 +23,7 @@ def driving(layout: Layout) -> Iterator[None]:
     except Timeout:
         raise ShowBusy(
             f"Another orch is already running on this show (it holds {layout.lock}). "
-            "Wait for it or stop it; `orch status` shows how far it is."
+            "Wait for it or stop it; `orch status EPISODE` shows how far it is."
         ) from None
     try:
         yield

@@ -206,3 +206,9 @@ def test_verdicts_and_recipes_load_without_the_decoders():
         "import sys, critic, critic.kinds, orchestrator.post.finished; print({'cv2', 'av', 'numpy'} & {*sys.modules})"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout.strip() == b"set()"
+
+
+def test_the_fault_that_no_repair_mends_is_named_first(gate):
+    frames = pan(1, 36)
+    verdict = gate(blacked(drifted(frames, "tint", 0.1), 14, 18), start=frames[0], continuous=True)
+    assert [note.split(",")[0] for note in verdict.notes[:2]] == ["black", "colour_shift"]

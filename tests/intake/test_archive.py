@@ -65,6 +65,7 @@ def test_archive_then_restore_gives_back_the_same_bytes(show, studio):
     ]
     assert "orch episode restore ep01" in (folder(show) / "README.md").read_text(encoding="utf-8")
     assert show.status()["spent"] == 0.5
+    assert show.orch("status", "ep01").out.startswith("ep01 is archived in")
     assert "--start-over" in show.render(code=2).err
     assert "already archived" in run(show, "archive").out
 

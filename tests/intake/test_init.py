@@ -89,3 +89,19 @@ def test_the_default_portrait_is_the_one_that_the_characters_own_shots_pick():
     wrong = {"character": "kim_trong", "asset_ref": "characters/thuy_kieu_16yo.png"}
     cast = cast_of(["kim_trong", "thuy_kieu_16yo", "thuy_kieu_25yo"], own, wrong, wrong)
     assert cast["thuy_kieu"].portraits[0] == "characters/thuy_kieu_25yo.png"
+
+
+@pytest.mark.parametrize("edited", [False, True], ids=["untouched", "edited"])
+def test_a_first_import_settles_the_cast_unless_the_owner_has_had_a_say(tmp_path, edited):
+    write_picture(tmp_path / "04_Assets/characters/dam_tien_ghost.png", picture(1))
+    (tmp_path / "shots.csv").write_text("scene,shot,character,prompt\n1,1,Đạm Tiên,She waits\n", encoding="utf-8")
+    settings = tmp_path / "orch.toml"
+    assert orch("init", tmp_path).code == 0
+    settings.write_bytes(before := settings.read_bytes() + b"# mine\n" * edited)
+    assert orch("episode", "import", "ep01", tmp_path / "shots.csv", "--project", tmp_path).code == 0
+    checked = orch("episode", "check", "ep01", "--project", tmp_path)
+    assert (settings.read_bytes() == before, checked.code != 0, "aliases" in checked.text) == (edited,) * 3
+
+
+def test_a_name_keeps_the_accents_of_its_portraits_file():
+    assert cast_of(["thúy_vân_18yo"])["thuy_van"].name == "Thúy Vân"

@@ -6,8 +6,9 @@ import pytest
 
 from orchestrator.production.run import Call, Unwatched, run
 from orchestrator.project import Project
+from tests.faults import drifted
 from tests.media import pan, picture, read_picture, write_clip, write_picture
-from tests.shows import KEYFRAMES, Show, blacked, portrait, shot, sid
+from tests.shows import KEYFRAMES, SHOT_LIST, Show, blacked, portrait, shot, sid
 
 A, B, C = sid(1, 1), sid(1, 2), sid(1, 3)
 INBOX = "episodes/ep01/inbox"
@@ -158,3 +159,21 @@ def test_adopt_goes_down_a_chain_and_leaves_a_premature_clip(tmp_path):
     drop(show, "third.mp4", made(show, C))
     show.render(code=1)
     assert f"older than the take of {C}" in show.orch("episode", "adopt", "ep01", code=1).out
+
+
+def test_an_adopted_clip_is_matched_to_the_tail_that_it_continues_and_kept_if_it_does_not(tmp_path):
+    show = by_hand(tmp_path, [shot(1, number) for number in (1, 2, 3)])
+    frames = pan(read_picture(tmp_path / portrait("thuy_kieu")), 47)
+    for shot_id, clip in ((A, frames[:24]), (B, drifted(frames[23:], "tint", 0.1)), (C, pan(7, 24))):
+        write_clip(tmp_path / f"04_Assets/videos/{shot_id}_1s_v1.mp4", clip)
+    show.orch("episode", "adopt", "ep01", code=0)
+    assert [row["repairs"] for row in show.shots().values()] == [[], ["APPLY_COLOR_MATCH"], []]
+    assert show.status()["scenes"][0]["verdict"]["action"] == "RETAKE_SHOT"
+
+
+def test_a_clip_handed_in_again_after_an_edit_points_to_its_take(show):
+    clip = drop(show, "first.mp4", made(show, A)).read_bytes()
+    show.render(code=1)
+    show.replace(SHOT_LIST, "Scene 1, shot 1", "Scene one")
+    (show.root / INBOX / "again.mp4").write_bytes(clip)
+    assert f"orch approve {A} --take 1" in " ".join(show.render(code=1).out.split())

@@ -18,6 +18,8 @@ request = json.loads(pathlib.Path(sys.argv[1]).read_text(encoding="utf-8"))
 pathlib.Path(f"call.{request['shot_id']}.{os.getpid()}").write_text(json.dumps(request), encoding="utf-8")
 if request["prompt"] == "fail":
     sys.exit("out of memory with " + os.environ["MY_API_KEY"])
+if request["prompt"] == "unbilled":
+    sys.exit(75)
 while request["prompt"] == "wait" and not os.path.exists("go"):
     time.sleep(0.02)
 shutil.copy("clip.mp4", request["output"])
@@ -67,6 +69,14 @@ def test_a_script_that_fails_or_hangs_costs_only_its_own_chain(tmp_path, monkeyp
     assert ("out of memory with <MY_API_KEY>" in told, "timeout_seconds" in told) == (True, True)
     (hung,) = (int(path.suffix[1:]) for path in calls(show, sid(2, 1)))
     assert not psutil.pid_exists(hung) or psutil.Process(hung).status() == psutil.STATUS_ZOMBIE
+
+
+def test_a_failure_is_paid_for_unless_the_script_says_otherwise(tmp_path, monkeypatch):
+    monkeypatch.setenv("MY_API_KEY", "very-secret-key")
+    rows = [shot(1, 1, prompt="fail"), shot(2, 1, prompt="unbilled")]
+    show = scripted(tmp_path, rows, "price_per_second = 1", "budget = 5\nmax_takes = 1")
+    show.render(code=1)
+    assert (show.states(), show.status()["spent"]) == (["needs_review"] * 2, 1)
 
 
 @posix

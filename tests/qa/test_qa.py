@@ -94,6 +94,7 @@ def test_read_text_gives_the_words_once_tesseract_is_there(run, here, monkeypatc
         assert words() is None
     assert "here" in words()
     assert words("--language", "xyz") is None
+    assert "xyz" in run("qa", "words.mp4", "--read-text", "--language", "xyz").out
 
 
 def test_a_paid_critic_is_asked_only_within_a_budget(run, here, monkeypatch):
