@@ -7,6 +7,7 @@ python bootstrap.py lint
 
 import hashlib
 import os
+import shutil
 import subprocess
 import sys
 import venv
@@ -34,7 +35,8 @@ def install(requirement: str) -> None:
     installed = HOME / f"installed-{wanted[:12]}"
     if not installed.exists():
         print(f"Installing into {HOME}", flush=True)
-        venv.create(HOME, with_pip=True)
+        if not shutil.which("pip", path=PROGRAMS):  # one that is there may be the Python that is running
+            venv.create(HOME, with_pip=True, symlinks=os.name != "nt")
         run("python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--editable", requirement)
         installed.touch()
 
