@@ -31,14 +31,16 @@ def run(program: str, *arguments: str) -> None:
 
 
 def install(requirement: str) -> None:
-    wanted = hashlib.sha256(requirement.encode() + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
-    installed = HOME / f"installed-{wanted[:12]}"
-    if not installed.exists():
+    """Each job needs all that the ones before it do, so a later job's mark serves an earlier."""
+    needs, project = [need for need, _ in JOBS.values()], (ROOT / "pyproject.toml").read_bytes()
+    digests = (hashlib.sha256(need.encode() + project).hexdigest() for need in needs[needs.index(requirement) :])
+    marks = [HOME / f"installed-{digest[:12]}" for digest in digests]
+    if not any(mark.exists() for mark in marks):
         print(f"Installing into {HOME}", flush=True)
         if not shutil.which("pip", path=PROGRAMS):  # one that is there may be the Python that is running
             venv.create(HOME, with_pip=True, symlinks=os.name != "nt")
         run("python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--editable", requirement)
-        installed.touch()
+        marks[0].touch()
 
 
 def main() -> None:

@@ -64,10 +64,10 @@ def find_drift(thumbnails: Pixels, start: int, fps: float, brief: Brief, setting
     if asks_for_light_change(brief.prompt):
         return None
     frames = np.unique(np.linspace(start, len(thumbnails) - 1, _READINGS + 1).round().astype(int)).tolist()
-    readings = follow_colour(thumbnails, frames, fps)
-    end = readings[-1]
+    end = follow_colour(thumbnails, frames, fps, end_only=True)[-1]
     if strength(end.shift, settings) < _LEAST_STRENGTH or end.evenness <= 0 or _is_light(end, settings):
         return None
+    readings = follow_colour(thumbnails, frames, fps)
     progress = np.array([reading.progress(end.grade) for reading in readings])
     steady = np.maximum.accumulate(progress).clip(0, 1)
     if np.abs(steady - progress).max() > _MOST_RELAPSE or np.diff(steady).max() > _MOST_AT_ONCE:

@@ -1,6 +1,6 @@
 """Measures how the colour of the same things changes through a clip, wherever the camera takes them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -63,21 +63,17 @@ class Reading:
         return np.asarray(change - 0.75 * change.mean(axis=1, keepdims=True), np.float32).ravel()
 
 
-def follow_colour(thumbnails: Pixels, frames: Sequence[int], fps: float) -> list[Reading]:
-    """A reading for each of `frames`, which ascend. They stop short where too little of the picture can be followed."""
-    at = frames[0]
-    readings = [Reading(at, Grade(), colour.colours_of(thumbnails[at]), np.zeros(2), np.zeros(2))]
-    base, reference, places = readings[0], softened(thumbnails[at]), grid(thumbnails[at])
-    seen = in_view(places)
-    for frame in frames[1:]:
-        steps = max(1, round((frame - at) / (fps * _STRIDE)))
-        for step in np.linspace(at, frame, steps + 1).round().astype(int)[1:].tolist():
-            moves = sample(_moves(thumbnails[at], thumbnails[step]), places)
-            places = places + moves[..., :2]
-            seen &= in_view(places) & (moves[..., 2] >= _LEAST_LIKENESS)
-            at = step
-        if seen.mean() < _LEAST_FOLLOWED:
-            break
+def follow_colour(thumbnails: Pixels, frames: Sequence[int], fps: float, *, end_only: bool = False) -> list[Reading]:
+    """A reading for each of `frames`, which ascend. They stop short where too little of the picture can be followed.
+
+    `end_only` leaves out those that the last does not depend on, and so most of the work.
+    """
+    readings = [Reading(frames[0], Grade(), colour.colours_of(thumbnails[frames[0]]), np.zeros(2), np.zeros(2))]
+    base, reference = readings[0], softened(thumbnails[frames[0]])
+    sightings = list(_sightings(thumbnails, frames, fps))
+    for at, places, seen, renews in sightings:
+        if end_only and not renews and at != sightings[-1][0]:
+            continue
         colours, picture = colour.colours_of(thumbnails[at]), softened(thumbnails[at])
         now = sample(picture, places)
         grade = colour.fit_averaged(thumbnails[at], partial(_followed, places=places, seen=seen), reference[seen])
@@ -85,10 +81,31 @@ def follow_colour(thumbnails: Pixels, frames: Sequence[int], fps: float) -> list
         left = _by_region(colour.graded(now, grade) - reference, seen)
         total = colour.combine(colours, grade, base.grade)
         readings.append(Reading(at, total, colours, base.change + change, base.unexplained + left))
-        if seen.mean() < _LEAST_IN_VIEW:
-            base, reference, places = readings[-1], picture, grid(thumbnails[at])
-            seen = in_view(places)
+        if renews:
+            base, reference = readings[-1], picture
     return readings
+
+
+def _sightings(
+    thumbnails: Pixels, frames: Sequence[int], fps: float
+) -> Iterator[tuple[int, Field, NDArray[np.bool_], bool]]:
+    """Each later frame, where the reference's pixels are in it, which are seen, and if it is the new reference."""
+    at, places = frames[0], grid(thumbnails[0])
+    seen = in_view(places)
+    for frame in frames[1:]:
+        steps = max(1, round((frame - at) / (fps * _STRIDE)))
+        for step in np.linspace(at, frame, steps + 1).round().astype(int)[1:].tolist():
+            moves = sample(_moves(thumbnails[at], thumbnails[step]), places)
+            places = places + moves[..., :2]
+            seen = seen & in_view(places) & (moves[..., 2] >= _LEAST_LIKENESS)
+            at = step
+        if seen.mean() < _LEAST_FOLLOWED:
+            return
+        renews = bool(seen.mean() < _LEAST_IN_VIEW)
+        yield at, places, seen, renews
+        if renews:
+            places = grid(thumbnails[at])
+            seen = in_view(places)
 
 
 def _followed(picture: Pixels, places: Field, seen: NDArray[np.bool_]) -> colour.Colours:
