@@ -81,7 +81,7 @@ class Project:
 
     def episodes_in_work(self) -> list[str]:
         """All but the archived."""
-        return [name for name in self.layout.episodes() if all(a.started_over for a in self.ledger(name).archives)]
+        return [name for name in self.layout.episodes() if self.ledger(name).archive is None]
 
     def shot_list(self, episode: str) -> ShotList:
         return read_shot_list(self.root, self.layout.shot_list(episode), episode, self.spelling)

@@ -13,7 +13,7 @@ def status(episode: Episode, renderer: RendererName = None, as_json: Json = Fals
     if as_json:
         print_json(standing.as_json())
         return
-    if archive := next((archive for archive in standing.ledger.archives if not archive.started_over), None):
+    if archive := standing.ledger.archive:
         name = standing.plan.episode
         say(f"{name} is archived in {archive.folder}. `orch episode restore {name}` brings it back.", "bold")
         return

@@ -104,7 +104,7 @@ def _planned(project: Project, name: str, setups: list[Setup], ids: list[ShotId]
     yield from (Concern("warning", r.kind, r.shot, r.message) for r in plan.remarks if r.kind == "length")
     yield from concerns.strays(project, ledger, plan, ids)
     yield from (Concern("error", "record", None, why) for why in ledger.unreadable.values())
-    if archive := next((archive for archive in ledger.archives if not archive.started_over), None):
+    if archive := ledger.archive:
         yield Concern("advice", "archived", None, f"{name} is archived in {archive.folder}.")
         return
     missing = project.facts(ledger).missing

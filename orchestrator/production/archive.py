@@ -41,7 +41,7 @@ def archive_episode(project: Project, episode: str, track: Track = iter) -> Remo
     with driving(project.layout):
         ledger = project.ledger(episode)
         cards = _waiting_cards(ledger)
-        record = next((archive for archive in ledger.archives if not archive.started_over), None)
+        record = ledger.archive
         if record is None:
             record = _begin(project, ledger)
         inbox = project.renderer("inbox")

@@ -121,6 +121,11 @@ class Ledger:
     def save_scene_review(self, scene: str, review: SceneReview) -> None:
         self._write(review, f"scenes/{scene}.json")
 
+    @property
+    def archive(self) -> Archive | None:
+        """The one that the episode is in now."""
+        return next((archive for archive in self.archives if not archive.started_over), None)
+
     def save_archive(self, archive: Archive) -> None:
         self._write(archive, _archive_name(archive))
         self.archives = [*(other for other in self.archives if other.folder != archive.folder), archive]
