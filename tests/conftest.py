@@ -1,4 +1,4 @@
-"""Keeps every test away from the user's keys and caches."""
+"""Keeps every test away from the user's keys, caches and models."""
 
 import os
 from importlib.metadata import EntryPoint
@@ -6,7 +6,12 @@ from importlib.metadata import EntryPoint
 import pytest
 from hypothesis import settings
 
+from detectors.learned.models import Model
 from orchestrator.renderers import registry
+
+#: Where `.ci/models` put the test copies. Only the `needs_models` fixture shows them to a test.
+TEST_MODELS = os.environ.get("ORCH_MODELS")
+os.environ["HF_HUB_OFFLINE"] = "1"
 
 settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
@@ -29,3 +34,18 @@ def studio(monkeypatch):
     for name, empty in (("requests", []), ("script", {}), ("holds", {})):
         monkeypatch.setattr(Studio, name, empty)
     return Studio
+
+
+@pytest.fixture
+def needs_models(_no_keys, monkeypatch):
+    """Call it with the models that a test uses. The test is skipped unless ORCH_MODELS holds them."""
+
+    def need(*models: Model):
+        if not TEST_MODELS:
+            pytest.skip("Run `.ci/models DIR` and set ORCH_MODELS to DIR.")
+        monkeypatch.setenv("ORCH_MODELS", TEST_MODELS)
+        for model in models:
+            if problem := model.problem():
+                pytest.skip(problem)
+
+    return need

@@ -1,0 +1,1 @@
+"""Detectors that need a pretrained model. orch runs without any of them, and says what then goes unchecked."""
