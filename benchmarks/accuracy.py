@@ -24,7 +24,7 @@ import cv2
 from detectors import scan
 from detectors.finding import PICTURE_KINDS
 from detectors.runs import overlap
-from orchestrator.post.ffmpeg import executable
+from orchestrator.media.ffmpeg import executable
 
 TRANSITIONS = ("cut", "dissolve", "fade_in", "fade_out")
 #: What is also true beside a labelled fault.

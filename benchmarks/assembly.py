@@ -16,12 +16,13 @@ import psutil
 
 from benchmarks.harness import Clock, Comparison, compare, cpu_time, table, wall_time
 from critic.verdict import Action, VideoCriticVerdict
+from orchestrator.media.ffmpeg import run, source, target, version
 from orchestrator.post.assemble import assemble
-from orchestrator.post.edit import Edit, Event, FilmSettings
-from orchestrator.post.ffmpeg import run, source, target, version
-from orchestrator.post.finished import Finished
+from orchestrator.post.edit import Edit, Event
 from orchestrator.post.mux import count_frames
 from orchestrator.post.timeline import lay_out
+from orchestrator.show.film import FilmSettings
+from orchestrator.store.results import Finished
 
 FPS = 24
 #: Clips that are really different; the rest are copies, which assembly does not know to be alike.

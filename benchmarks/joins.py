@@ -21,9 +21,10 @@ from critic import Brief, CriticSettings
 from detectors.frame import Pixels
 from detectors.join import measure_join
 from detectors.video import iter_frames, read_frames
-from orchestrator.post.ffmpeg import run, target
-from orchestrator.post.finish import finish_take
-from orchestrator.post.finished import Finished, Finishing
+from orchestrator.media.ffmpeg import run, target
+from orchestrator.repair.gate import finish_take
+from orchestrator.repair.job import Finishing
+from orchestrator.store.results import Finished
 
 KINDS = ("saturation", "contrast", "gamma", "tint")
 #: Frames in a shot, less the one that it shares with the next.

@@ -18,7 +18,7 @@ import cv2
 import psutil
 
 from detectors import scan
-from orchestrator.post.ffmpeg import executable
+from orchestrator.media.ffmpeg import executable
 
 
 def measure(path: Path) -> tuple[int, float, float]:

@@ -18,7 +18,7 @@ from harness import Comparison, compare, table, wall_time
 
 from detectors import scan
 from detectors.video import probe
-from orchestrator.post.ffmpeg import executable
+from orchestrator.media.ffmpeg import executable
 
 
 def decode(path: Path) -> int:

@@ -39,7 +39,7 @@ SCENE = 5
 if "forkserver" in multiprocessing.get_all_start_methods():
     _processes = multiprocessing.get_context("forkserver")
     _processes.set_forkserver_preload(
-        ["google.genai._gaos.google_genai", "orchestrator.post.finish", "orchestrator.production.run", "tests.shows"]
+        ["google.genai._gaos.google_genai", "orchestrator.repair.gate", "orchestrator.production.run", "tests.shows"]
     )
 else:
     _processes = multiprocessing.get_context("spawn")

@@ -6,7 +6,7 @@ from pathlib import Path
 from critic.brief import Brief
 from critic.purse import Purse
 from critic.rubric import CRITERIA, MAX_PORTRAITS, MAX_SENTENCES, Opinion, Question, load_rubric
-from critic.service import redact
+from critic.services.calls import redact
 from critic.settings import CriticSettings
 from critic.tiers.antigravity import Antigravity
 from critic.tiers.genai import Genai

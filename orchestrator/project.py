@@ -14,7 +14,7 @@ from orchestrator.graph.anchor import Remark
 from orchestrator.graph.keys import signature
 from orchestrator.graph.plan import Plan, Step
 from orchestrator.graph.planner import Facts, Rules, make_plan
-from orchestrator.graph.setup import Setup, set_up
+from orchestrator.graph.resolve import Setup, set_up
 from orchestrator.renderers import registry
 from orchestrator.renderers.protocol import Renderer, Stage
 from orchestrator.show.cast import Cast

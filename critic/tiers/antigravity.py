@@ -10,9 +10,9 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
-from critic.google_client import GEMINI_ADDRESS, address, api_key, gemini_problem
 from critic.rubric import Question, Unfit
-from critic.service import Cause, Fault, call, http_fault
+from critic.services.calls import Cause, Fault, call, http_fault
+from critic.services.google_client import GEMINI_ADDRESS, address, api_key, gemini_problem
 from critic.tiers.gemini import most_cost, real_cost, video_type
 from critic.tiers.protocol import Reply
 from critic.tiers.settings import AntigravitySettings

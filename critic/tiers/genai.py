@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from critic.google_client import GEMINI_ADDRESS, address, gemini_client, gemini_problem
 from critic.rubric import Question
-from critic.service import Cause, Fault, call
+from critic.services.calls import Cause, Fault, call
+from critic.services.google_client import GEMINI_ADDRESS, address, gemini_client, gemini_problem
 from critic.tiers.gemini import most_cost, real_cost, video_type
 from critic.tiers.protocol import Reply
 from critic.tiers.settings import GenaiSettings

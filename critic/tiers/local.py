@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from critic.rubric import Question, Unfit
-from critic.service import Cause, Fault, send
+from critic.services.calls import Cause, Fault, send
 from critic.tiers.protocol import Reply
 from critic.tiers.settings import LocalSettings
 

@@ -29,4 +29,4 @@ class Tier(Protocol):
         """The most that one call can cost, in dollars."""
 
     def ask(self, question: Question) -> Reply:
-        """One call, sent once. Raises `critic.service.Fault`."""
+        """One call, sent once. Raises `critic.services.calls.Fault`."""

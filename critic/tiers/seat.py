@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from critic.purse import Purse
 from critic.rubric import BadReply, Opinion, Question, Unfit
-from critic.service import Cause, Fault
+from critic.services.calls import Cause, Fault
 from critic.tiers.protocol import Reply, Tier
 
 #: Bad replies are billed, so a tier that gives this many in a row is treated as down.

@@ -20,7 +20,7 @@ def add(
     """Hand in a file of any name as a take of a shot. The file itself is kept."""
     from orchestrator.cli.board import print_cards
     from orchestrator.cli.monitor import monitored
-    from orchestrator.production.handin import Doubted, hand_in
+    from orchestrator.production.by_hand.hand_in import Doubted, hand_in
     from orchestrator.production.run import Call, run
     from orchestrator.production.status import Status
     from orchestrator.store.lock import ShowBusy

@@ -10,13 +10,13 @@ from orchestrator.cli.options import Episode, Json, ProjectDir, open_project
 from orchestrator.cli.terminal import counted, print_json, progress_bar, say
 
 if TYPE_CHECKING:
-    from orchestrator.production.archive import Removal
-    from orchestrator.production.manifest import Item
+    from orchestrator.archive.manifest import Item
+    from orchestrator.archive.transfer import Removal
 
 
 def archive(episode: Episode, as_json: Json = False, project: ProjectDir = None) -> None:
     """Move an episode's takes, frames and film into a dated folder, with a manifest. Its records stay."""
-    from orchestrator.production.archive import archive_episode
+    from orchestrator.archive.transfer import archive_episode
 
     show = open_project(project)
     name = show.episode_named(episode)
@@ -43,7 +43,7 @@ def restore(
     project: ProjectDir = None,
 ) -> None:
     """Bring an archived episode back. Every digest is checked, and nothing is overwritten."""
-    from orchestrator.production.archive import restore_episode
+    from orchestrator.archive.transfer import restore_episode
 
     show = open_project(project)
     removal = restore_episode(show, show.episode_named(episode), folder, partial=partial, track=_track)

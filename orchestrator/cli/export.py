@@ -29,7 +29,7 @@ def export(
 ) -> None:
     """Write the edit for a video editor, or its subtitles."""
     from orchestrator.post.export import export as write
-    from orchestrator.production.cutting import edit_of
+    from orchestrator.production.film import edit_of
     from orchestrator.production.status import Status
     from orchestrator.store.layout import VIDEO_SUFFIXES
 

@@ -14,9 +14,9 @@ from orchestrator.cli.board import print_cards, print_remarks
 from orchestrator.cli.terminal import err, progress_bar, say
 from orchestrator.graph.plan import Plan, State, Step, Work
 from orchestrator.graph.planner import Rules
-from orchestrator.production.desk import Chooser
-from orchestrator.production.journal import log
-from orchestrator.production.unit import Unit
+from orchestrator.log import log
+from orchestrator.production.by_hand.watcher import Chooser
+from orchestrator.production.episode_run import Unit
 
 
 class _Teller(logging.Handler):

@@ -37,7 +37,7 @@ def qa(
     """Check any clips or folders for faults. Needs no show."""
     from critic.purse import Allowance
     from orchestrator.cli.qa_table import print_results
-    from orchestrator.production.workshop import open_workshop
+    from orchestrator.production.workers import open_workshop
     from orchestrator.qa.batch import Batch
     from orchestrator.qa.cache import Cache
     from orchestrator.qa.clips import gather

@@ -21,8 +21,8 @@ def schema(
     ] = None,
 ) -> None:
     """Print a JSON Schema, with which an editor can complete and check a file as it is typed."""
+    from orchestrator.files import write_text
     from orchestrator.intake.schema import settings_schema, shots_schema
-    from orchestrator.store.atomic import write_text
 
     text = json.dumps(shots_schema() if subject is Subject.SHOTS else settings_schema(), indent=2) + "\n"
     if output:

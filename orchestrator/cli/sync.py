@@ -20,7 +20,7 @@ def sync_to_master(
     project: ProjectDir = None,
 ) -> None:
     """Write episodes into the master registry."""
-    from orchestrator.production import sync
+    from orchestrator.intake import sync
 
     show = open_project(project)
     names = dict.fromkeys(map(show.episode_named, episodes or show.layout.episodes()))

@@ -7,15 +7,15 @@ from functools import partial
 from pathlib import Path
 from shutil import copyfile
 
-from critic.service import Fault
+from critic.services.calls import Fault
 from orchestrator.cluster.errand import this_worker
 from orchestrator.cluster.farm import Farm, nobody_offers
 from orchestrator.errors import InputError
-from orchestrator.production.journal import log
+from orchestrator.files import staged
+from orchestrator.log import log
 from orchestrator.project import Project
 from orchestrator.renderers.comfyui import ComfyUI, ComfyUIJob, ComfyUIOptions
 from orchestrator.renderers.protocol import Lost, RateLimited, Request, Stage, Unavailable
-from orchestrator.store.atomic import staged
 
 RESOURCE = "comfyui"
 _CLIP = "take.mp4"

@@ -9,8 +9,8 @@ from pathlib import Path
 from stat import S_ISREG
 
 from orchestrator.cluster import errand
-from orchestrator.post.finished import Finishing
-from orchestrator.store.atomic import write_text
+from orchestrator.files import write_text
+from orchestrator.repair.job import Finishing
 
 #: A file in the show, and what it says.
 Mark = tuple[Path, str]

@@ -4,14 +4,14 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, as_completed
 from pathlib import Path
 
+from orchestrator.log import log
+from orchestrator.media.ffmpeg import version
 from orchestrator.post.conform import Format
 from orchestrator.post.edit import Edit
-from orchestrator.post.ffmpeg import version
 from orchestrator.post.footage import Footage
 from orchestrator.post.segments import Segment, SegmentEncoder, cut_into_segments, in_batches
 from orchestrator.post.timeline import lay_out
 from orchestrator.post.workprint import Workprint
-from orchestrator.production.journal import log
 
 
 def encode_ahead(edit: Edit, cache: Path, farm: Executor, progress: Callable[[int, int], None]) -> None:

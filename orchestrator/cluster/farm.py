@@ -25,7 +25,7 @@ from distributed.versions import VersionMismatchWarning
 
 from orchestrator.cluster.dispatch import Mark, pack
 from orchestrator.errors import InputError
-from orchestrator.production.journal import log
+from orchestrator.log import log
 
 P = ParamSpec("P")
 T = TypeVar("T")

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from orchestrator.graph.setup import Setup
+from orchestrator.graph.resolve import Setup
 from orchestrator.store.records import Decision, Take
 
 

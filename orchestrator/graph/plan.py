@@ -11,10 +11,10 @@ from orchestrator.errors import InputError, suggest
 from orchestrator.graph.anchor import Remark
 from orchestrator.graph.history import Slate
 from orchestrator.graph.keys import signature
-from orchestrator.graph.setup import Setup, Source
-from orchestrator.post.finished import Finished
+from orchestrator.graph.resolve import Setup, Source
 from orchestrator.show.ids import parse_id
 from orchestrator.store.records import Take
+from orchestrator.store.results import Finished
 
 
 class State(StrEnum):

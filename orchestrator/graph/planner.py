@@ -8,7 +8,7 @@ from orchestrator.graph.anchor import Remark
 from orchestrator.graph.history import History
 from orchestrator.graph.keys import render_key, signature
 from orchestrator.graph.plan import Plan, State, Step, Work
-from orchestrator.graph.setup import Setup
+from orchestrator.graph.resolve import Setup
 from orchestrator.renderers.protocol import Terms
 from orchestrator.store.records import Decision, Take
 

@@ -5,11 +5,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from orchestrator.errors import InputError
-from orchestrator.graph.setup import Setup, set_up
+from orchestrator.graph.resolve import Setup, set_up
 from orchestrator.intake import concerns
 from orchestrator.intake.concerns import Concern
+from orchestrator.intake.sync import sync_to_master
 from orchestrator.production.preflight import refusals
-from orchestrator.production.sync import sync_to_master
 from orchestrator.project import Project
 from orchestrator.show.document import entries, read_json
 from orchestrator.show.ids import ShotId, parse_id

@@ -9,7 +9,7 @@ from typing import Literal
 
 from orchestrator.graph.anchor import Ownership
 from orchestrator.graph.plan import Plan
-from orchestrator.graph.setup import Setup
+from orchestrator.graph.resolve import Setup
 from orchestrator.production.adopt import predates
 from orchestrator.project import Project
 from orchestrator.show.episode import Episode

@@ -10,7 +10,7 @@ from typing import Literal
 
 from critic.panel import Panel
 from critic.purse import Allowance
-from critic.service import redact
+from critic.services.calls import redact
 from orchestrator.errors import InputError
 from orchestrator.project import Project
 from orchestrator.renderers import registry
@@ -57,7 +57,7 @@ def _ffmpeg() -> Symptom:
     """Only encoding something shows that the encoders are there and work."""
     import ffmpeg as graphs
 
-    from orchestrator.post import ffmpeg
+    from orchestrator.media import ffmpeg
 
     try:
         found = f"{ffmpeg.version()} at {ffmpeg.executable()}"

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from orchestrator.files import write_bytes
 from orchestrator.graph.anchor import Ownership
-from orchestrator.graph.setup import set_up
+from orchestrator.graph.resolve import set_up
 from orchestrator.graph.start_frame import Safeguard
 from orchestrator.intake.check import ids_in
 from orchestrator.project import Project
@@ -16,7 +17,6 @@ from orchestrator.show.document import entries
 from orchestrator.show.episode import Episode
 from orchestrator.show.ids import Order, parse_id
 from orchestrator.show.paths import comparable
-from orchestrator.store.atomic import write_bytes
 
 _STRING = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"')
 #: By entry and field, the picture that should be there, if any.

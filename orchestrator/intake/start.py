@@ -6,10 +6,10 @@ from importlib.resources import as_file, files
 from pathlib import Path
 
 from orchestrator.errors import InputError
+from orchestrator.files import write_bytes, write_text
 from orchestrator.intake.survey import Survey, holds_production, survey
 from orchestrator.show.cast import Character
 from orchestrator.show.settings import FILE
-from orchestrator.store.atomic import write_bytes, write_text
 
 _SETTINGS = """\
 # This file makes its folder a show. Every table is optional, and paths start from this folder.

@@ -11,9 +11,10 @@ from typing import Any
 import av
 
 from orchestrator.errors import InputError
+from orchestrator.files import staged
+from orchestrator.media.ffmpeg import FfmpegError
 from orchestrator.post.conform import Format
 from orchestrator.post.edit import Edit
-from orchestrator.post.ffmpeg import FfmpegError
 from orchestrator.post.footage import Footage
 from orchestrator.post.master import SILENT, Levels
 from orchestrator.post.mux import DamagedSegment, mux
@@ -21,7 +22,6 @@ from orchestrator.post.segments import Segment, SegmentEncoder, cut_into_segment
 from orchestrator.post.sound import Soundtrack
 from orchestrator.post.timeline import Timeline, lay_out
 from orchestrator.post.workprint import Workprint, key_of
-from orchestrator.store.atomic import staged
 
 __all__ = ["Assembled", "assemble"]
 

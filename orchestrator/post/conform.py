@@ -5,7 +5,7 @@ from fractions import Fraction
 from itertools import count
 from pathlib import Path
 
-from orchestrator.post.ffmpeg import Stream, source
+from orchestrator.media.ffmpeg import Stream, source
 from orchestrator.post.footage import Source
 
 #: Within this share of the film's shape a clip is cropped to fill it: bars that thin look like a fault.

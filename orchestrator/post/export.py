@@ -4,10 +4,10 @@ from pathlib import Path
 from typing import Literal
 
 from orchestrator.errors import InputError
+from orchestrator.files import write_text
 from orchestrator.post.edit import Edit
 from orchestrator.post.interchange import to_edl, to_otio
 from orchestrator.post.subtitles import to_srt
-from orchestrator.store.atomic import write_text
 
 __all__ = ["export"]
 

@@ -15,10 +15,10 @@ import ffmpeg
 import numpy as np
 from av.filter import Graph
 
+from orchestrator.media.ffmpeg import run, target
 from orchestrator.post import pcm
-from orchestrator.post.edit import FilmSettings
-from orchestrator.post.ffmpeg import run, target
 from orchestrator.post.pcm import RATE, Samples
+from orchestrator.show.film import FilmSettings
 
 #: Gives the same samples each time it is called.
 Mix = Callable[[], Iterable[Samples]]

@@ -11,11 +11,11 @@ from PIL import Image
 
 from detectors.video import UnreadableMedia
 from orchestrator.errors import InputError
+from orchestrator.media.ffmpeg import FfmpegError, Stream, run, target, version
+from orchestrator.media.lettering import letter
 from orchestrator.post.conform import Format, conformed, conformed_still
 from orchestrator.post.edit import Edit, Event
-from orchestrator.post.ffmpeg import FfmpegError, Stream, run, target, version
 from orchestrator.post.footage import Footage
-from orchestrator.post.lettering import letter
 from orchestrator.post.mux import count_frames
 from orchestrator.post.timeline import Timeline
 from orchestrator.post.workprint import Workprint, identity, key_of

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import groupby
 
-from orchestrator.post.edit import Edit, Event, Transition
+from orchestrator.post.edit import Edit, Event
+from orchestrator.show.film import Transition
 
 __all__ = ["Chapter", "Placement", "Timeline", "lay_out"]
 

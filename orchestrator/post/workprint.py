@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from orchestrator.files import rename, staged
 from orchestrator.post.edit import Event
-from orchestrator.store.atomic import rename, staged
 
 #: Raise this whenever the same recipe would give another piece.
 FORMAT = 1

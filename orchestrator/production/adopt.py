@@ -1,9 +1,9 @@
 """Taking on clips that were made before orch, by the shot in their names."""
 
 from orchestrator.graph.plan import Step
-from orchestrator.production.journal import log
+from orchestrator.log import log
+from orchestrator.production.episode_run import Unit
 from orchestrator.production.orders import next_number
-from orchestrator.production.unit import Unit
 from orchestrator.project import Project
 from orchestrator.store.media import stray_clips, take_number
 from orchestrator.store.records import Take, now

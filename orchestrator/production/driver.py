@@ -10,14 +10,14 @@ from critic.panel import Panel
 from orchestrator.errors import InputError
 from orchestrator.graph.plan import Scene, State, Step, Work
 from orchestrator.graph.planner import Rules
-from orchestrator.production.courier import OverBudget
-from orchestrator.production.desk import Desk
+from orchestrator.log import log
+from orchestrator.production.by_hand.watcher import Desk
+from orchestrator.production.episode_run import Unit
 from orchestrator.production.gating import Gate
-from orchestrator.production.journal import log
+from orchestrator.production.jobs import OverBudget
 from orchestrator.production.orders import new_take, request_for
 from orchestrator.production.scenes import review_scene, scene_verdict
 from orchestrator.production.throttle import Throttle
-from orchestrator.production.unit import Unit
 from orchestrator.renderers.protocol import RateLimited, Unavailable
 from orchestrator.store.records import Take
 

@@ -7,12 +7,13 @@ from critic.brief import Brief
 from critic.panel import Panel
 from detectors.finding import PICTURE_KINDS
 from orchestrator.graph.plan import Step, Work
-from orchestrator.post.finished import Finished, Finishing
-from orchestrator.production.journal import log
+from orchestrator.log import log
 from orchestrator.production.orders import reference, start_picture
 from orchestrator.project import Project
+from orchestrator.repair.job import Finishing
 from orchestrator.store.ledger import Ledger
 from orchestrator.store.records import Take
+from orchestrator.store.results import Finished
 
 
 class Gate:
@@ -23,7 +24,7 @@ class Gate:
         self._panel = panel
 
     def work_on(self, step: Step, scene_opener: Finished | None) -> None:
-        from orchestrator.post.finish import finish_take
+        from orchestrator.repair.gate import finish_take
 
         take = step.subject
         assert take is not None

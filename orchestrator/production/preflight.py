@@ -4,12 +4,12 @@ import math
 from collections.abc import Iterator, Sequence
 
 from orchestrator.errors import InputError
+from orchestrator.files import write_bytes
 from orchestrator.graph.plan import Step
 from orchestrator.graph.planner import Rules
-from orchestrator.production.cutting import music_of
-from orchestrator.production.unit import Unit
+from orchestrator.production.episode_run import Unit
+from orchestrator.production.film import music_of
 from orchestrator.project import Project
-from orchestrator.store.atomic import write_bytes
 from orchestrator.store.ledger import Ledger
 
 _ASPECT_TOLERANCE = 0.03

@@ -11,15 +11,15 @@ from typing import Protocol
 from orchestrator.errors import InputError
 from orchestrator.graph.plan import Plan, State, Step
 from orchestrator.graph.planner import Rules
+from orchestrator.log import log, log_file
 from orchestrator.production import decide
-from orchestrator.production.cutting import make_film
-from orchestrator.production.desk import Chooser, Desk
+from orchestrator.production.by_hand.watcher import Chooser, Desk
 from orchestrator.production.driver import Crew, Driver
-from orchestrator.production.journal import journal, log
+from orchestrator.production.episode_run import Unit
+from orchestrator.production.film import make_film
 from orchestrator.production.preflight import check_before_spending, make_room
 from orchestrator.production.status import Status
-from orchestrator.production.unit import Unit
-from orchestrator.production.workshop import open_workshop
+from orchestrator.production.workers import open_workshop
 from orchestrator.project import Project
 from orchestrator.show.ids import EPISODE, parse_id
 from orchestrator.store.lock import driving
@@ -100,7 +100,8 @@ def run(
     """`prepare` may add takes to the records, and is called again after each round in which it says that it did."""
     monitor = monitor or Unwatched()
     stop = threading.Event()
-    with driving(project.layout), journal(project.layout) as log_file, _crew(project, call, monitor, stop) as crew:
+    logs = project.root / project.layout.logs
+    with driving(project.layout), log_file(logs) as log_path, _crew(project, call, monitor, stop) as crew:
         log.debug("Run: %s", call)
         units = [Unit(project, name, call.budget, stop) for name in _episodes(project, call)]
         driver = Driver(units, crew, call.jobs or project.settings.render.jobs)
@@ -119,7 +120,12 @@ def run(
                     break
         finally:
             project.fingerprints.save()
-        outcome = Outcome(units, rules, log_file, obstacles=[*_obstacles(driver, units), *crew.desk.left.values()])
+        outcome = Outcome(
+            units,
+            rules,
+            f"{project.layout.logs}/{log_path.name}",
+            obstacles=[*_obstacles(driver, units), *crew.desk.left.values()],
+        )
         farm = crew.workshop if call.cluster else None
         for unit in units:
             if call.draft:

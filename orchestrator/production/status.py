@@ -10,7 +10,7 @@ from orchestrator.graph.anchor import Remark
 from orchestrator.graph.history import standing
 from orchestrator.graph.plan import Plan, State, Step
 from orchestrator.graph.planner import Rules
-from orchestrator.production.cutting import current_film
+from orchestrator.production.film import current_film
 from orchestrator.production.preflight import refusals
 from orchestrator.production.scenes import scene_verdict
 from orchestrator.project import Project

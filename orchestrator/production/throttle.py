@@ -3,7 +3,7 @@
 import time
 from collections import Counter, defaultdict
 
-from orchestrator.production.journal import log
+from orchestrator.log import log
 from orchestrator.renderers.protocol import RateLimited
 from orchestrator.store.records import Take
 

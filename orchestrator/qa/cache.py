@@ -14,7 +14,7 @@ from pydantic import BaseModel
 import critic
 import detectors
 from critic.settings import CRITIC_VERSION
-from orchestrator.store.atomic import write_text
+from orchestrator.files import write_text
 
 FORMAT = 1
 

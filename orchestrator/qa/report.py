@@ -5,9 +5,9 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from orchestrator.errors import InputError
+from orchestrator.files import write_bytes
 from orchestrator.qa.drawing import STYLES, TEMPLATE_GLOBALS, TEMPLATES
 from orchestrator.qa.results import Results
-from orchestrator.store.atomic import write_bytes
 
 
 def write_report(results: Results, target: Path) -> None:

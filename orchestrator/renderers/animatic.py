@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, ClassVar, Literal
 import ffmpeg
 from pydantic import BaseModel, ValidationError
 
-from orchestrator.post.ffmpeg import FfmpegError, run, target
+from orchestrator.files import staged, write_text
+from orchestrator.media.ffmpeg import FfmpegError, run, target
 from orchestrator.renderers import camera
 from orchestrator.renderers.protocol import Failed, Lost, Options, Request, Stage, Terms
-from orchestrator.store.atomic import staged, write_text
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -93,7 +93,7 @@ class Animatic:
 
     def _line_up(self, order: _Order) -> tuple["Image", camera.View | None]:
         """The picture to film and the view to open on; no view when that picture is only a tail."""
-        from orchestrator.post.card import card
+        from orchestrator.media.card import card
         from orchestrator.renderers.rostrum import locate
 
         if order.start_frame is None:

@@ -12,7 +12,7 @@ from typing import Annotated, Any, ClassVar
 
 from pydantic import BeforeValidator, Field, PositiveFloat
 
-from critic.service import ADDRESS_PATTERN, Cause, Fault, is_loopback, picture_type, redact, send
+from critic.services.calls import ADDRESS_PATTERN, Cause, Fault, is_loopback, picture_type, redact, send
 from orchestrator.errors import InputError
 from orchestrator.renderers.direction import direct, exclusions
 from orchestrator.renderers.protocol import Failed, Lost, Options, Request, Stage, Terms, Unavailable

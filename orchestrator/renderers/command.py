@@ -13,9 +13,9 @@ from typing import Any, ClassVar
 import psutil
 from pydantic import BaseModel, Field
 
+from orchestrator.files import write_text
 from orchestrator.renderers.direction import direct
 from orchestrator.renderers.protocol import Failed, Lost, Options, Request, Stage, Terms
-from orchestrator.store.atomic import write_text
 
 _MINDER = Path(__file__).with_name("command_minder.py")
 #: The exit code by which a script says that it spent nothing. It is EX_TEMPFAIL of sysexits.h.

@@ -8,8 +8,8 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import Field, PositiveInt
 
-from critic.google_client import GEMINI_ADDRESS, address, gemini_client, gemini_problem
-from critic.service import Cause, Fault, call, is_block, picture_type, redact
+from critic.services.calls import Cause, Fault, call, is_block, picture_type, redact
+from critic.services.google_client import GEMINI_ADDRESS, address, gemini_client, gemini_problem
 from orchestrator.renderers.direction import direct, name_portraits
 from orchestrator.renderers.protocol import Failed, Lost, Options, Refused, Request, Stage, Terms
 from orchestrator.renderers.remote import Collector, Job, RemoteOptions, legal_shape, read_picture, submitting

@@ -14,12 +14,12 @@ from typing import TYPE_CHECKING, ClassVar, Literal
 
 from pydantic import Field, PositiveInt
 
-from critic.google_client import GEMINI_ADDRESS, address, gemini_client, gemini_problem
-from critic.service import Fault, call, is_block, picture_type, redact
+from critic.services.calls import Fault, call, is_block, picture_type, redact
+from critic.services.google_client import GEMINI_ADDRESS, address, gemini_client, gemini_problem
+from orchestrator.files import write_bytes
 from orchestrator.renderers.direction import direct_still
 from orchestrator.renderers.protocol import Failed, Lost, Options, Refused, Request, Stage, Terms
 from orchestrator.renderers.remote import Job, RemoteOptions, read_picture, submitting
-from orchestrator.store.atomic import write_bytes
 
 if TYPE_CHECKING:
     from google.genai import types

@@ -7,9 +7,9 @@ from typing import ClassVar
 
 from pydantic import Field
 
+from orchestrator.files import staged, write_text
 from orchestrator.renderers.direction import direct, direct_still
 from orchestrator.renderers.protocol import Options, Request, Stage, Terms
-from orchestrator.store.atomic import staged, write_text
 
 PROMPT = "prompt.txt"
 _NOTE = "retake_note.txt"

@@ -8,7 +8,7 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from critic.service import Cause, Fault
+from critic.services.calls import Cause, Fault
 from orchestrator.renderers.protocol import (
     Failed,
     Lost,

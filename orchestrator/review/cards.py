@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from orchestrator.graph.plan import Plan, State, Step
-from orchestrator.production.desk import ADDED
+from orchestrator.production.by_hand.watcher import ADDED
 from orchestrator.renderers.inbox import PROMPT
 from orchestrator.review.lookout import Sight
 

@@ -7,7 +7,7 @@ from flask import Blueprint, Response, get_template_attribute, request, send_fil
 from pydantic import BaseModel, ConfigDict
 
 from detectors import UnreadableMedia, scan
-from orchestrator.post.ffmpeg import FfmpegError
+from orchestrator.media.ffmpeg import FfmpegError
 from orchestrator.qa.cache import Cache, cache_key
 from orchestrator.qa.strip import Strip, draw_strip
 from orchestrator.review import previews

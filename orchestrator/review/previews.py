@@ -11,7 +11,7 @@ from PIL import Image, ImageOps
 
 from detectors.frame import Frame
 from detectors.video import UnreadableMedia, open_clip
-from orchestrator.post.ffmpeg import run, target
+from orchestrator.media.ffmpeg import run, target
 from orchestrator.show.pictures import opened
 
 #: On each side of a join.

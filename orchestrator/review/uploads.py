@@ -8,7 +8,7 @@ from flask import Blueprint, abort, request
 
 from orchestrator.errors import InputError
 from orchestrator.graph.plan import State
-from orchestrator.production.handin import Doubted, hand_in
+from orchestrator.production.by_hand.hand_in import Doubted, hand_in
 from orchestrator.production.run import Call, run
 from orchestrator.project import Project
 from orchestrator.review.desk import desk

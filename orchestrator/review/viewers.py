@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from critic.verdict import VideoCriticVerdict
 from detectors.finding import Finding
 from orchestrator.graph.plan import Step
-from orchestrator.post.finished import Finished
 from orchestrator.review.desk import desk
 from orchestrator.review.doubts import repair_words
 from orchestrator.store.records import Take
+from orchestrator.store.results import Finished
 
 #: Of the takes made before the shot was edited, only the latest few are worth a second look.
 OUTDATED_SHOWN = 2

@@ -5,7 +5,7 @@ from flask import Blueprint, abort, render_template, request
 from orchestrator.errors import InputError
 from orchestrator.graph.plan import State, Step
 from orchestrator.post.timeline import lay_out
-from orchestrator.production.cutting import edit_of
+from orchestrator.production.film import edit_of
 from orchestrator.review.cards import awaited, cards_of
 from orchestrator.review.desk import desk
 from orchestrator.review.doubts import find_doubts, unjudged

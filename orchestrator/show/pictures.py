@@ -10,8 +10,8 @@ from statistics import fmean, pstdev
 
 from PIL import Image, ImageEnhance, ImageFilter, ImageOps
 
+from orchestrator.files import staged
 from orchestrator.show.limits import MAX_FILE_BYTES, MAX_PICTURE_PIXELS
-from orchestrator.store.atomic import staged
 
 FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "TIFF", "GIF", "AVIF")
 SUFFIXES = frozenset({".png", ".jpg", ".jpeg", ".jfif", ".webp", ".bmp", ".tif", ".tiff", ".gif", ".avif"})

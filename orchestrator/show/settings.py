@@ -9,8 +9,8 @@ from pydantic import BeforeValidator, Field, ValidationError, field_validator
 
 from critic.settings import CriticSettings
 from orchestrator.errors import InputError, suggest
-from orchestrator.post.edit import FilmSettings
 from orchestrator.show.cast import NOBODY, Character, fold
+from orchestrator.show.film import FilmSettings
 from orchestrator.show.limits import MAX_FRAME_SIDE, MAX_SETTINGS_BYTES
 from orchestrator.show.shot import SPELLINGS, Allowed, field_key
 from orchestrator.show.table import ShowPath, Table, explain, listed, lowered

@@ -11,7 +11,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from critic.brief import AudioPolicy
 from critic.kinds import ALLOWABLE
 from orchestrator.errors import suggest
-from orchestrator.post.edit import Transition
+from orchestrator.show.film import Transition
 from orchestrator.show.ids import ShotId, parse_id
 from orchestrator.show.limits import MAX_PROMPT_LENGTH, MAX_SHOT_SECONDS
 from orchestrator.show.table import lowered

@@ -9,8 +9,8 @@ from typing import Literal, Self
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
 from critic.verdict import VideoCriticVerdict
-from orchestrator.post.finished import Finished
-from orchestrator.store.atomic import write_text
+from orchestrator.files import write_text
+from orchestrator.store.results import Finished
 
 FORMAT = 1
 

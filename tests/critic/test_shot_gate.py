@@ -12,7 +12,7 @@ import detectors
 from critic import Brief, CriticSettings, VideoCriticVerdict, evaluate_shot_gate
 from critic.panel import UNCHECKED
 from detectors.finding import Finding
-from orchestrator.post.ffmpeg import run, target
+from orchestrator.media.ffmpeg import run, target
 from tests.faults import barred, blacked, captioned, drifted, faded_out, held
 from tests.media import RATE, pan, picture, tone, write_clip, write_picture
 
@@ -203,7 +203,7 @@ def test_the_audio_guard_follows_the_policy(tmp_path, sound, passes_under):
 
 def test_verdicts_and_recipes_load_without_the_decoders():
     code = (
-        "import sys, critic, critic.kinds, orchestrator.post.finished; print({'cv2', 'av', 'numpy'} & {*sys.modules})"
+        "import sys, critic, critic.kinds, orchestrator.store.results; print({'cv2', 'av', 'numpy'} & {*sys.modules})"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout.strip() == b"set()"
 

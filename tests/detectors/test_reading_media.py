@@ -11,7 +11,7 @@ import pytest
 
 from detectors import UnreadableMedia, scan
 from detectors.video import iter_frames, probe, read_frames
-from orchestrator.post.ffmpeg import executable
+from orchestrator.media.ffmpeg import executable
 from tests.media import HEIGHT, WIDTH, pan, picture, tone, write_clip, write_picture
 
 FRAMES = pan(1, 24, 2)

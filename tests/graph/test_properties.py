@@ -9,14 +9,14 @@ from critic.verdict import VideoCriticVerdict
 from orchestrator.graph.keys import render_key, script_key, still_key
 from orchestrator.graph.plan import State, Work
 from orchestrator.graph.planner import Facts, Rules, make_plan
-from orchestrator.graph.setup import set_up
-from orchestrator.post.finished import Finished, Tail
+from orchestrator.graph.resolve import set_up
 from orchestrator.renderers import Terms
 from orchestrator.show.cast import Cast, Character
 from orchestrator.show.episode import Episode
 from orchestrator.show.pictures import Picture
 from orchestrator.show.shot import Shot
 from orchestrator.store.records import Take
+from orchestrator.store.results import Finished, Tail
 
 PEOPLE = ["ann", "bo", "cy"]
 PICTURES = {name: Picture(name, name.removeprefix("copy "), 16, 9) for name in [*PEOPLE, "copy ann", "view"]}

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from orchestrator import Project
-from orchestrator.production import archive
+from orchestrator.archive import transfer
 from orchestrator.store.lock import driving
 from tests.media import picture, write_picture
 from tests.shows import SHOT_LIST, Show, shot, sid
@@ -88,7 +88,7 @@ def test_a_tail_that_another_episode_starts_from_stays(show):
 @pytest.mark.parametrize("first", ["archive", "restore"])
 @pytest.mark.parametrize("then", ["archive", "restore"])
 def test_a_move_cut_off_at_any_point_loses_nothing(show, monkeypatch, other_drive, first, then):
-    before, rename, unlink = media(show), archive.rename, Path.unlink
+    before, rename, unlink = media(show), transfer.rename, Path.unlink
     fuse = []
 
     def burn():
@@ -101,7 +101,7 @@ def test_a_move_cut_off_at_any_point_loses_nothing(show, monkeypatch, other_driv
             raise OSError(errno.EXDEV, "Another drive")
         rename(source, target)
 
-    monkeypatch.setattr(archive, "rename", renaming)
+    monkeypatch.setattr(transfer, "rename", renaming)
     monkeypatch.setattr(
         Path, "unlink", lambda path, **options: (path.name[0] != "." and burn(), unlink(path, **options))
     )

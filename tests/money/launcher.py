@@ -12,7 +12,7 @@ if "forkserver" in multiprocessing.get_all_start_methods():
     # The slow imports are then paid for once.
     _context = multiprocessing.get_context("forkserver")
     _context.set_forkserver_preload(
-        ["google.genai._gaos.google_genai", "orchestrator.post.finish", "orchestrator.production.run"]
+        ["google.genai._gaos.google_genai", "orchestrator.repair.gate", "orchestrator.production.run"]
     )
 else:
     _context = multiprocessing.get_context("spawn")

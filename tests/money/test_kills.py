@@ -6,7 +6,7 @@ from tests.money.launcher import launch
 from tests.money.paid_show import STILL, TAKE, shot
 
 SAVE = "orchestrator.store.ledger.Ledger.save"
-RENAME = "orchestrator.store.atomic.rename"
+RENAME = "orchestrator.files.rename"
 GEMINI = "orchestrator.renderers.gemini.Gemini"
 
 #: Where it dies; then the shot's state and the service's bills after the next run.

@@ -9,8 +9,9 @@ import numpy as np
 
 from critic.verdict import Action, VideoCriticVerdict
 from orchestrator.post.assemble import assemble
-from orchestrator.post.edit import Edit, Event, FilmSettings
-from orchestrator.post.finished import Finished
+from orchestrator.post.edit import Edit, Event
+from orchestrator.show.film import FilmSettings
+from orchestrator.store.results import Finished
 from tests.media import FPS, RATE, write_clip
 
 WIDTH, HEIGHT = 64, 36

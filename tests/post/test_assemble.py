@@ -6,8 +6,8 @@ import pytest
 
 from orchestrator.errors import InputError
 from orchestrator.post.assemble import assemble
-from orchestrator.post.edit import Transition
 from orchestrator.post.timeline import lay_out
+from orchestrator.show.film import Transition
 from tests.media import write_clip
 from tests.post.cuts import convert, edit, event, film_of, flat, greys, pictures, shot
 

@@ -8,10 +8,10 @@ import pytest
 from critic.verdict import ShotEvaluation
 from detectors.finding import Finding
 from orchestrator.errors import InputError
-from orchestrator.post.edit import Transition
 from orchestrator.post.export import export
-from orchestrator.post.finished import Recipe
 from orchestrator.post.timeline import exact_rate, lay_out
+from orchestrator.show.film import Transition
+from orchestrator.store.results import Recipe
 from tests.post.cuts import APPROVED, edit, event
 
 FADE, DISSOLVE = Transition(kind="fade", seconds=0.5), Transition(kind="dissolve", seconds=0.5)

@@ -4,7 +4,7 @@ import ffmpeg
 import pytest
 
 from orchestrator.errors import InputError
-from orchestrator.post.ffmpeg import FfmpegError, executable, read, run, source, target, version
+from orchestrator.media.ffmpeg import FfmpegError, executable, read, run, source, target, version
 from tests.post.cuts import BUNDLED
 
 

@@ -3,8 +3,8 @@ import unicodedata
 import pytest
 from PIL import Image
 
-from orchestrator.post import lettering
-from orchestrator.post.card import card
+from orchestrator.media import lettering
+from orchestrator.media.card import card
 
 BOX = (40, 30, 280, 150)
 

@@ -6,7 +6,7 @@ import pytest
 
 from orchestrator.errors import InputError
 from orchestrator.post.assemble import assemble
-from orchestrator.post.edit import Transition
+from orchestrator.show.film import Transition
 from tests.media import RATE, tone
 from tests.post.cuts import convert, edit, event, film_of, levels, onsets, samples, shot
 

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from orchestrator.post.edit import Transition
 from orchestrator.post.timeline import Chapter, exact_rate, lay_out
+from orchestrator.show.film import Transition
 from tests.post.cuts import edit, event
 
 FADE, DISSOLVE = Transition(kind="fade", seconds=0.5), Transition(kind="dissolve", seconds=0.5)

@@ -120,7 +120,7 @@ def test_all_that_goes_to_the_workshop_could_go_to_another_machine(run, monkeypa
             return super().submit(lambda: pickle.loads(pickle.dumps(work(*arguments, **options))))
 
     nearby = run("qa", ".", "--scene", "--json")
-    monkeypatch.setattr("orchestrator.production.workshop.open_workshop", lambda cluster: Distant())
+    monkeypatch.setattr("orchestrator.production.workers.open_workshop", lambda cluster: Distant())
     assert run("qa", ".", "--scene", "--json", "--no-cache").out == nearby.out
     assert sorted(sent) == ["evaluate_scene_gate", "inspect_clip", "inspect_clip"]
 

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from orchestrator import files
 from orchestrator.show.settings import PathsTable
-from orchestrator.store import atomic
 from orchestrator.store.layout import Layout
 from orchestrator.store.ledger import Ledger
 from orchestrator.store.lock import ShowBusy, driving, is_driven
@@ -67,7 +67,7 @@ def test_a_decision_follows_earlier_ones_even_if_the_clock_went_back(layout):
 
 def test_a_job_id_reaches_a_full_disk_through_the_ballast(layout, monkeypatch):
     ballast, write = layout.root / layout.ballast, Path.write_bytes
-    atomic.write_bytes(ballast, b"room")
+    files.write_bytes(ballast, b"room")
 
     def full(path, data):
         if ballast.exists():
@@ -88,7 +88,7 @@ def test_a_blocked_rename_is_retried(tmp_path, monkeypatch):
         return replace(source, target)
 
     monkeypatch.setattr(Path, "replace", scanner)
-    atomic.write_text(tmp_path / "a.json", "whole")
+    files.write_text(tmp_path / "a.json", "whole")
     assert [(file.name, file.read_bytes()) for file in tmp_path.iterdir()] == [("a.json", b"whole")]
 
 

@@ -9,6 +9,7 @@ from datetime import date
 from pathlib import Path, PurePosixPath
 
 from orchestrator.errors import InputError
+from orchestrator.files import write_bytes
 from orchestrator.intake.importing.convert import Converter
 from orchestrator.intake.importing.headings import Headings
 from orchestrator.intake.importing.mapping import Mapping, infer_mapping, parse_corrections
@@ -21,7 +22,6 @@ from orchestrator.show.ids import EPISODE, parse_id
 from orchestrator.show.limits import MAX_FILE_BYTES
 from orchestrator.show.shot import field_key
 from orchestrator.show.shot_list import ShotList, parse_shot_list
-from orchestrator.store.atomic import write_bytes
 
 _SUFFIXES = (".json", ".csv", ".tsv", ".xlsx", ".xlsm")
 

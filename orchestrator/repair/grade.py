@@ -13,7 +13,7 @@ from detectors import colour
 from detectors.frame import Pixels
 from detectors.grade import Grade
 from detectors.join import Join
-from orchestrator.post.finished import Look
+from orchestrator.store.results import Look
 
 Keys = tuple[tuple[int, Grade], ...]
 

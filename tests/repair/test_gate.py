@@ -2,12 +2,12 @@ import av
 import numpy as np
 import pytest
 
-from orchestrator.post.ffmpeg import FfmpegError, run, source, target
-from orchestrator.post.finish import finish_take
-from orchestrator.post.finished import Finished
+from orchestrator.media.ffmpeg import FfmpegError, run, source, target
+from orchestrator.repair.gate import finish_take
+from orchestrator.store.results import Finished
 from tests.faults import barred, blacked, drifted, faded_out, held, speech
 from tests.media import RATE, pan, tone, write_clip
-from tests.post.takes import Takes, apart, kinds
+from tests.repair.takes import Takes, apart, kinds
 
 
 @pytest.fixture
@@ -181,7 +181,7 @@ def test_a_failing_ffmpeg_is_not_blamed_on_the_take(takes, monkeypatch):
     def full_disk(*_, **__):
         raise FfmpegError("No space left on device")
 
-    monkeypatch.setattr("orchestrator.post.repair.run", full_disk)
+    monkeypatch.setattr("orchestrator.repair.encode.run", full_disk)
     with pytest.raises(FfmpegError):
         takes.finish(with_held_tail())
     assert not list((takes.root / "repaired").iterdir())

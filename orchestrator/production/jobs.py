@@ -9,14 +9,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
-from critic.service import Fault
+from critic.services.calls import Fault
 from orchestrator.errors import InputError
+from orchestrator.files import staged, sweep
 from orchestrator.graph.history import standing
-from orchestrator.production.journal import log
+from orchestrator.log import log
 from orchestrator.project import Project
 from orchestrator.renderers.protocol import Failed, Lost, RateLimited, Refused, RenderError, Request, Unavailable
 from orchestrator.show import pictures
-from orchestrator.store.atomic import staged, sweep
 from orchestrator.store.fingerprints import digest_of
 from orchestrator.store.ledger import Ledger
 from orchestrator.store.records import Take, now

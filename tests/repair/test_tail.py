@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from PIL import Image, JpegImagePlugin
 
-from orchestrator.post.finish import finish_take
+from orchestrator.repair.gate import finish_take
 from tests.faults import blurred, captioned, faded_out, speech
 from tests.media import pan, picture
-from tests.post.takes import Takes, apart, kinds
+from tests.repair.takes import Takes, apart, kinds
 
 CAPTION = np.s_[112:134, 48:210]
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from critic.service import ADDRESS_PATTERN, Cause, Fault
+from critic.services.calls import ADDRESS_PATTERN, Cause, Fault
 
 if TYPE_CHECKING:
     from google.genai import Client

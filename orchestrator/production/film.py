@@ -6,8 +6,8 @@ from concurrent.futures import Executor
 from orchestrator.errors import InputError
 from orchestrator.graph.keys import signature
 from orchestrator.graph.plan import Plan, Step
+from orchestrator.log import log
 from orchestrator.post.edit import Edit, Event
-from orchestrator.production.journal import log
 from orchestrator.project import Project
 from orchestrator.show.paths import inside_show, locate
 from orchestrator.store.ledger import Ledger

@@ -6,7 +6,7 @@ from critic import evaluate_scene_gate
 from critic.light import asks_for_light_change
 from tests.faults import drifted, pixels
 from tests.media import pan, picture
-from tests.post.takes import Takes, apart, kinds
+from tests.repair.takes import Takes, apart, kinds
 
 LENGTH = 13
 RAMP = np.linspace(0, 1, LENGTH)

@@ -8,20 +8,20 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
+from orchestrator.files import rename
 from orchestrator.graph.plan import State, Step, Work
-from orchestrator.production.journal import log
+from orchestrator.log import log
+from orchestrator.production.episode_run import Unit
 from orchestrator.production.orders import new_take, request_for
-from orchestrator.production.unit import Unit
 from orchestrator.project import Project
 from orchestrator.renderers.inbox import Inbox
 from orchestrator.show import pictures
 from orchestrator.show.ids import order_in_name
-from orchestrator.store.atomic import rename
 from orchestrator.store.layout import VIDEO_SUFFIXES
 from orchestrator.store.records import Take
 
 if TYPE_CHECKING:
-    from orchestrator.production.sorting import Ruling, Sorter
+    from orchestrator.production.by_hand.sorting import Ruling, Sorter
 
 #: Asks which of the shots a file is, given the doubt. None leaves the file where it is.
 Chooser = Callable[[Path, str, Sequence[Step]], Step | None]
@@ -159,7 +159,7 @@ class Desk:
 
     @cached_property
     def _sorter(self) -> "Sorter":
-        from orchestrator.production.sorting import Sorter
+        from orchestrator.production.by_hand.sorting import Sorter
 
         return Sorter(self._project)
 

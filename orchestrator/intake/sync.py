@@ -7,11 +7,11 @@ from contextlib import nullcontext
 from filelock import FileLock
 
 from orchestrator.errors import InputError
+from orchestrator.files import write_text
 from orchestrator.project import Project
 from orchestrator.show.document import read_json
 from orchestrator.show.master import Drift, merge
 from orchestrator.show.paths import locate
-from orchestrator.store.atomic import write_text
 
 
 def sync_to_master(project: Project, episodes: Sequence[str], *, check: bool = False) -> list[Drift]:

@@ -5,7 +5,7 @@ import random
 
 from PIL import Image, ImageDraw, ImageOps
 
-from orchestrator.post.lettering import letter
+from orchestrator.media.lettering import letter
 
 _ZENITH, _SKY, _HORIZON = (30, 42, 72), (58, 70, 104), (214, 150, 128)
 _HILLS = ((132, 108, 130), (92, 86, 118), (58, 62, 94), (32, 40, 64))

@@ -18,10 +18,11 @@ from detectors.finding import Finding
 from detectors.join import Join, read_picture
 from detectors.scan import Scan
 from detectors.video import UnreadableMedia, read_frames
-from orchestrator.post.finished import Finished, Finishing, Handover, Look, Recipe, Tail
-from orchestrator.post.grade import ColourPlan, mean_colour, plan_chain, plan_cut
-from orchestrator.post.repair import repair, timetable
-from orchestrator.post.tail import choose_tail, without_captions, write_tail
+from orchestrator.repair.encode import repair, timetable
+from orchestrator.repair.grade import ColourPlan, mean_colour, plan_chain, plan_cut
+from orchestrator.repair.job import Finishing
+from orchestrator.repair.tail import choose_tail, without_captions, write_tail
+from orchestrator.store.results import Finished, Handover, Look, Recipe, Tail
 
 __all__ = ["finish_take"]
 

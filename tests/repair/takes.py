@@ -6,8 +6,8 @@ import numpy as np
 
 from critic import Brief, CriticSettings
 from detectors.video import iter_frames
-from orchestrator.post.finish import finish_take
-from orchestrator.post.finished import Finishing
+from orchestrator.repair.gate import finish_take
+from orchestrator.repair.job import Finishing
 from tests.media import read_picture, write_clip
 
 

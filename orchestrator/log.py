@@ -1,12 +1,11 @@
-"""A log file for each run, enough to tell what happened overnight."""
+"""The logger, and a log file for each run that is enough to tell what happened overnight."""
 
 import logging
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
-
-from orchestrator.store.layout import Layout
+from pathlib import Path
 
 #: INFO and above is shown as it happens; DEBUG goes only to the file.
 log = logging.getLogger("orch")
@@ -15,17 +14,16 @@ log.propagate = False
 log.addHandler(logging.NullHandler())
 
 
-class _Journal(logging.FileHandler):
+class _LogFile(logging.FileHandler):
     def handleError(self, record: logging.LogRecord) -> None:
         """A full disk is reported once, by the record that cannot be written."""
 
 
 @contextmanager
-def journal(layout: Layout) -> Iterator[str]:
-    """Yields the file's path within the show."""
-    path = f"{layout.logs}/{datetime.now():%Y-%m-%d_%H%M%S}_{os.getpid()}.log"
-    (layout.root / layout.logs).mkdir(parents=True, exist_ok=True)
-    handler = _Journal(layout.root / path, encoding="utf-8", errors="replace")
+def log_file(folder: Path) -> Iterator[Path]:
+    path = folder / f"{datetime.now():%Y-%m-%d_%H%M%S}_{os.getpid()}.log"
+    folder.mkdir(parents=True, exist_ok=True)
+    handler = _LogFile(path, encoding="utf-8", errors="replace")
     handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)-7s %(message)s"))
     log.addHandler(handler)
     try:

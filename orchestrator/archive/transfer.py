@@ -12,11 +12,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
+from orchestrator.archive.manifest import MANIFEST, README, Item, Manifest, draw_up
 from orchestrator.errors import InputError
-from orchestrator.production.manifest import MANIFEST, README, Item, Manifest, draw_up
+from orchestrator.files import rename, staged, write_text
 from orchestrator.project import Project
 from orchestrator.renderers.inbox import Inbox
-from orchestrator.store.atomic import rename, staged, write_text
 from orchestrator.store.fingerprints import digest_of
 from orchestrator.store.ledger import Ledger
 from orchestrator.store.lock import driving

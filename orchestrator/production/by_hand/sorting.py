@@ -5,7 +5,14 @@ from pathlib import Path
 
 from detectors.video import UnreadableMedia
 from orchestrator.graph.plan import Plan, Step
-from orchestrator.production.matching import Likeness, Matcher, first_frame, is_awaited, objection, outdated_tail
+from orchestrator.production.by_hand.first_frames import (
+    Likeness,
+    Matcher,
+    first_frame,
+    is_awaited,
+    objection,
+    outdated_tail,
+)
 from orchestrator.project import Project
 from orchestrator.show import pictures
 from orchestrator.store.fingerprints import digest_of

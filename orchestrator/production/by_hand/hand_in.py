@@ -5,11 +5,11 @@ import shutil
 from pathlib import Path
 
 from orchestrator.errors import InputError
+from orchestrator.files import staged
 from orchestrator.graph.plan import Plan, Step
-from orchestrator.production.desk import ADDED, put_away
+from orchestrator.production.by_hand.watcher import ADDED, put_away
 from orchestrator.project import Project
 from orchestrator.show.pictures import SUFFIXES
-from orchestrator.store.atomic import staged
 from orchestrator.store.layout import VIDEO_SUFFIXES
 from orchestrator.store.ledger import Ledger
 
@@ -20,7 +20,7 @@ class Doubted(InputError):
 
 def hand_in(project: Project, ledger: Ledger, plan: Plan, step: Step, file: Path, *, force: bool = False) -> None:
     """Raises InputError for a file that is unreadable or premature, and Doubted unless `force` is set."""
-    from orchestrator.production.sorting import Sorter
+    from orchestrator.production.by_hand.sorting import Sorter
 
     if not file.is_file():
         raise InputError(f"There is no file {file}.")

@@ -12,9 +12,9 @@ from detectors.frame import Pixels
 from detectors.grade import Grade
 from detectors.scan import Scan
 from detectors.video import iter_frames, open_clip
-from orchestrator.post.ffmpeg import Stream, run, source, target
-from orchestrator.post.finished import Recipe
-from orchestrator.store.atomic import staged
+from orchestrator.files import staged
+from orchestrator.media.ffmpeg import Stream, run, source, target
+from orchestrator.store.results import Recipe
 
 #: The film encodes these pixels once more, so this pass must cost them next to nothing.
 _PICTURE = {"vcodec": "libx264", "preset": "superfast", "crf": 14, "movflags": "+faststart"}

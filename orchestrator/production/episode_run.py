@@ -6,9 +6,9 @@ from collections.abc import Callable
 from orchestrator.errors import InputError
 from orchestrator.graph.plan import Plan, Step
 from orchestrator.graph.planner import Rules, make_plan
-from orchestrator.graph.setup import Setup
-from orchestrator.production.courier import Courier
-from orchestrator.production.journal import log
+from orchestrator.graph.resolve import Setup
+from orchestrator.log import log
+from orchestrator.production.jobs import Courier
 from orchestrator.project import Project
 
 

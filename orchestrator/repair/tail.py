@@ -13,7 +13,7 @@ from detectors.finding import Finding
 from detectors.frame import Pixels
 from detectors.join import measure_join
 from detectors.scan import Scan
-from orchestrator.store.atomic import write_bytes
+from orchestrator.files import write_bytes
 
 _JPEG = (cv2.IMWRITE_JPEG_QUALITY, 100, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444)
 #: Frames to keep clear of a caption or a fade, whose ends are known no better.

@@ -1,0 +1,1 @@
+"""Calls to outside services. Renderers use these too, so they import nothing else of `critic`."""

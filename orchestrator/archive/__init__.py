@@ -1,0 +1,1 @@
+"""Putting an episode's media aside, and bringing them back."""

@@ -1,0 +1,1 @@
+"""ffmpeg, lettering and cards, which renderers, repairs and assembly all use."""

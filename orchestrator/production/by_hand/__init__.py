@@ -1,0 +1,1 @@
+"""The inbox, for clips that a person makes in a web tool."""

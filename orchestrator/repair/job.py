@@ -1,0 +1,35 @@
+"""What the gate is asked to do with a take. Paths are relative to the show, with forward slashes."""
+
+from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict
+
+from critic.brief import Brief
+from critic.settings import CriticSettings
+from orchestrator.store.results import Finished
+
+
+class Finishing(BaseModel):
+    """Safe to repeat, and to send to another machine that mounts the show."""
+
+    model_config = ConfigDict(frozen=True)
+
+    root: Path
+    take: str
+    digest: str
+    #: Its paths are relative to `root` too.
+    brief: Brief
+    settings: CriticSettings
+    #: The shot that this one continues.
+    previous: Finished | None = None
+    #: The scene's first shot, when the show matches colour across cuts.
+    scene_opener: Finished | None = None
+    #: A person approved it as it is: judge it, repair nothing, and take the tail whatever the verdict.
+    whole: bool = False
+    #: Its repaired clip or tail has gone missing: write that again just as it was, and judge nothing.
+    remake: Finished | None = None
+    #: Where a repaired clip goes, and the stem of its name.
+    repair_folder: str
+    repair_stem: str
+    #: Tails go in a folder of their own beneath this one.
+    tail_folder: str

@@ -1,0 +1,33 @@
+"""What people write about the finished film: its settings and its transitions."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+
+class FilmSettings(BaseModel):
+    """The `[film]` table."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
+
+    loudness: float = Field(-16.0, ge=-70, le=-5)
+    """Integrated loudness in LUFS."""
+    true_peak: float = Field(-1.0, ge=-9, le=0)
+    """The ceiling in dBTP."""
+    music: str | None = None
+    """A sound file laid under the whole film."""
+    music_level: float = Field(-6.0, ge=-40, le=10)
+    """How loud the music is between the shots' own sounds, in LU against them."""
+    music_duck: float = Field(9.0, ge=0, le=40)
+    """How many dB the music drops while a shot is heard."""
+    crf: int = Field(18, ge=1, le=40)
+    """x264's quality: lower is better and larger."""
+    preset: Literal["ultrafast", "superfast", "veryfast", "faster", "fast", "medium", "slow", "slower"] = "faster"
+    """x264's effort: slower gives a smaller file."""
+
+
+class Transition(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    kind: Literal["fade", "dissolve"]
+    seconds: float = Field(1.0, gt=0, le=30)
