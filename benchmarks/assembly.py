@@ -22,7 +22,7 @@ from orchestrator.post.edit import Edit, Event
 from orchestrator.post.mux import count_frames
 from orchestrator.post.timeline import lay_out
 from orchestrator.show.film import FilmSettings
-from orchestrator.store.results import Finished
+from orchestrator.store.results import GateResult
 
 FPS = 24
 #: Clips that are really different; the rest are copies, which assembly does not know to be alike.
@@ -46,8 +46,10 @@ def make_edit(root: Path, clips: int, frames: int, size: str) -> Edit:
             make_clip(root / name, index, frames, size)
         else:
             shutil.copy(root / f"{index % DISTINCT}.mp4", root / name)
-        clip = Finished(verdict=verdict, clip=name, frames=frames, fps=FPS, width=width, height=height, has_sound=True)
-        events.append(Event(shot=name, scene=f"{index // 10}", duration=frames / FPS, finished=clip, signature=name))
+        clip = GateResult(
+            verdict=verdict, clip=name, frames=frames, fps=FPS, width=width, height=height, has_sound=True
+        )
+        events.append(Event(shot=name, scene=f"{index // 10}", duration=frames / FPS, result=clip, signature=name))
     (root / "clips.txt").write_text("".join(f"file {event.shot}\n" for event in events), encoding="utf-8")
     return Edit(
         root=root, episode="ep01", width=width, height=height, fps=FPS, settings=FilmSettings(), events=tuple(events)

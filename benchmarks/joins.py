@@ -22,9 +22,9 @@ from detectors.frame import Pixels
 from detectors.join import measure_join
 from detectors.video import iter_frames, read_frames
 from orchestrator.media.ffmpeg import run, target
-from orchestrator.repair.gate import finish_take
-from orchestrator.repair.job import Finishing
-from orchestrator.store.results import Finished
+from orchestrator.repair.gate import gate_take
+from orchestrator.repair.job import GateJob
+from orchestrator.store.results import GateResult
 
 KINDS = ("saturation", "contrast", "gamma", "tint")
 #: Frames in a shot, less the one that it shares with the next.
@@ -33,15 +33,15 @@ STEP = 20
 DRIFT = 0.05
 
 
-def finish_chain(root: Path, names: Iterable[str], allow: tuple[str, ...] = ()) -> list[Finished]:
+def finish_chain(root: Path, names: Iterable[str], allow: tuple[str, ...] = ()) -> list[GateResult]:
     """Stops after a take that is rejected."""
-    links: list[Finished] = []
+    links: list[GateResult] = []
     for name in names:
         previous = links[-1] if links else None
         start = Path(previous.tail.path) if previous and previous.tail else None
         if previous and not start:
             break
-        job = Finishing(
+        job = GateJob(
             root=root,
             take=name,
             digest=name,
@@ -52,7 +52,7 @@ def finish_chain(root: Path, names: Iterable[str], allow: tuple[str, ...] = ()) 
             repair_stem=Path(name).stem,
             tail_folder="tails",
         )
-        links.append(finish_take(job))
+        links.append(gate_take(job))
     return links
 
 
@@ -60,7 +60,7 @@ def chain(clips: list[Path], root: Path, allow: tuple[str, ...]) -> None:
     names = [Path(shutil.copy(clip, root)).name for clip in clips]
     started = time.perf_counter()
     links = finish_chain(root, names, allow)
-    print(f"Finished in {time.perf_counter() - started:.1f} s")
+    print(f"GateResult in {time.perf_counter() - started:.1f} s")
     for name, link in zip(names, links, strict=False):
         print(name, link.verdict.action, *link.repairs, *link.verdict.notes[:-1], sep="  ")
     print("| Join | | Similarity | Offset | Difference | Colour shift | Brightness | Saturation | CIELAB |")
@@ -88,7 +88,7 @@ def drifted(frame: Pixels, kind: str, links: float) -> Pixels:
     return np.asarray(np.clip(values + 0.5, 0, 255), np.uint8)
 
 
-def planted(frames: list[Pixels], kind: str, within: bool, root: Path) -> list[Finished]:
+def planted(frames: list[Pixels], kind: str, within: bool, root: Path) -> list[GateResult]:
     """The drift comes all at once at each join, or builds up `within` each shot."""
     height, width = frames[0].shape[:2]
     for link in range(6):

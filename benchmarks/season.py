@@ -86,13 +86,20 @@ def approved_show(root: Path, count: int) -> Show:
     project = Project(root)
     ledger = project.ledger("ep01")
     (model,) = ledger.takes
-    for setup in project.setups("ep01")[1:]:
-        file = project.layout.take(setup.shot.id, 1, 1)
+    for resolved in project.resolved_shots("ep01")[1:]:
+        file = project.layout.take(resolved.shot.id, 1, 1)
         os.link(root / model.file, root / file)
-        key = render_key(setup.script, model.digest if setup.continuous else None)
-        finished = model.finished.model_copy(update={"clip": file})
+        key = render_key(resolved.shot_key, model.digest if resolved.continuous else None)
+        result = model.result.model_copy(update={"clip": file})
         ledger.save(
-            model.but(uid=setup.shot.id, shot=setup.shot.id, key=key, script=setup.script, file=file, finished=finished)
+            model.changed(
+                uid=resolved.shot.id,
+                shot=resolved.shot.id,
+                key=key,
+                shot_key=resolved.shot_key,
+                file=file,
+                result=result,
+            )
         )
     assert {step.state for step in project.plan(ledger).steps} == {"approved"}
     project.fingerprints.save()  # as a render would have

@@ -151,14 +151,14 @@ class Episode:
             if take.stage == "uncertain":
                 self.tally["uncertain takes that had been billed"] += bill is not None
             else:
-                assert take.finished, f"{take.name} was never gated"
+                assert take.result, f"{take.name} was never gated"
                 assert (self.show.root / take.file).read_bytes() == bill.clip, f"{take.name} is not what was paid for"
                 self.tally["takes rejected by the gate"] += not take.passed
-                self.tally["takes repaired"] += bool(take.finished.repairs)
+                self.tally["takes repaired"] += bool(take.result.repairs)
         passed = [take for take in takes if take.passed]
         assert len(passed) == len({take.shot for take in passed}) == self.shots, "a shot has two good takes, or none"
         film = probe(self.show.root / self.show.status()["film"])
-        assert abs(film.seconds - sum(take.finished.seconds for take in passed)) <= self.shots / film.fps
+        assert abs(film.seconds - sum(take.result.seconds for take in passed)) <= self.shots / film.fps
         self.tally.update({"episodes finished": 1, "takes billed": len(bills)})
 
 
@@ -169,10 +169,10 @@ def storm(folder, kills, shots, seed):
         with standins.Google() as google, patch.dict(os.environ, google.env):
             google.spoil, google.slowness = _spoil, 1
             episode = Episode(folder / str(tally["episodes finished"]), shots, google, tally)
-            finished = False
-            while not finished:
+            result = False
+            while not result:
                 writes = random.randint(1, MOST_WRITES) if tally["kills"] < kills else None
-                finished = episode.render(writes, random.expovariate(1 / MEAN_DELAY))
+                result = episode.render(writes, random.expovariate(1 / MEAN_DELAY))
             episode.settle()
     return tally
 

@@ -14,7 +14,7 @@ from orchestrator.graph.anchor import Remark
 from orchestrator.graph.keys import signature
 from orchestrator.graph.plan import Plan, Step
 from orchestrator.graph.planner import Facts, Rules, make_plan
-from orchestrator.graph.resolve import Setup, set_up
+from orchestrator.graph.resolve import ResolvedShot, resolve
 from orchestrator.renderers import registry
 from orchestrator.renderers.protocol import Renderer, Stage
 from orchestrator.show.cast import Cast
@@ -56,10 +56,10 @@ class Project:
 
     def get_character_anchor(self, shot_id: str, shot_data: ShotData = None) -> str | None:
         """A cast key, "none" for scenery, or None when it cannot be told."""
-        return self._step(shot_id, shot_data).setup.anchor.key
+        return self._step(shot_id, shot_data).resolved.anchor.key
 
     def classify_shot_take(self, shot_id: str, shot_data: ShotData = None) -> TakeType:
-        return self._step(shot_id, shot_data).setup.take_type
+        return self._step(shot_id, shot_data).resolved.take_type
 
     def resolve_start_frame(self, shot_id: str, shot_data: ShotData = None) -> Path | None:
         """While a tail or a still does not exist yet, the portrait."""
@@ -67,8 +67,8 @@ class Project:
 
     def resolve_start_frame_v2(self, shot_id: str, shot_data: ShotData = None) -> tuple[Path | None, TakeType]:
         step = self._step(shot_id, shot_data)
-        path = step.start_frame or (step.setup.portrait and step.setup.portrait.path)
-        return self.root / path if path else None, step.setup.take_type
+        path = step.start_frame or (step.resolved.portrait and step.resolved.portrait.path)
+        return self.root / path if path else None, step.resolved.take_type
 
     def episode_named(self, typed: str) -> str:
         """The episode that `typed` names: itself in any case, or one of its shots or scenes."""
@@ -95,10 +95,10 @@ class Project:
         shots, folder = shots or self.shot_list(name), self.settings.paths.characters
         return gather(name, self.root, self.cast, shots, keyframes, self.fingerprints.picture, folder)
 
-    def setups(self, episode: str, shots: ShotList | None = None) -> list[Setup]:
+    def resolved_shots(self, episode: str, shots: ShotList | None = None) -> list[ResolvedShot]:
         written = self.episode(episode, shots)
         written.require_sound()
-        return set_up(written)
+        return resolve(written)
 
     def ledger(self, episode: str, budget: float | None = None) -> Ledger:
         return Ledger(self.layout, episode, self.settings.render.budget if budget is None else budget)
@@ -149,14 +149,14 @@ class Project:
         ledger: Ledger,
         rules: Rules | None = None,
         *,
-        setups: Sequence[Setup] | None = None,
+        resolved_shots: Sequence[ResolvedShot] | None = None,
         supposing: Sequence[Decision] = (),
     ) -> Plan:
         """`supposing` tries decisions out without making them."""
         episode = ledger.episode
-        setups = setups or self.setups(episode)
-        plan = make_plan(episode, setups, self.facts(ledger, supposing=supposing), rules or self.rules())
-        shots = {setup.shot.place.order: setup.shot.id for setup in setups}
+        resolved_shots = resolved_shots or self.resolved_shots(episode)
+        plan = make_plan(episode, resolved_shots, self.facts(ledger, supposing=supposing), rules or self.rules())
+        shots = {resolved.shot.place.order: resolved.shot.id for resolved in resolved_shots}
         for order, paths in stray_clips(self.layout, ledger.takes, episode).items():
             cure = f"`orch episode check {episode}` says what to do." if order in shots else "No shot has that id."
             plan.remarks += [
@@ -182,4 +182,4 @@ class Project:
                 row = {field: value for field, value in row.items() if field not in ("character", "characters")}
             rows[named.order] = row | given | {"id": row["id"]}
             shots = parse_shot_list(list(rows.values()), shots.label, episode, Spelling({}))
-        return self.plan(self.ledger(episode), setups=self.setups(episode, shots)).step(shot_id)
+        return self.plan(self.ledger(episode), resolved_shots=self.resolved_shots(episode, shots)).step(shot_id)

@@ -1,8 +1,10 @@
 """Keeps every test away from the user's keys, caches and models."""
 
 import os
+import shutil
 from importlib.metadata import EntryPoint
 
+import imageio_ffmpeg
 import pytest
 from hypothesis import settings
 
@@ -49,3 +51,12 @@ def needs_models(_no_keys, monkeypatch):
                 pytest.skip(problem)
 
     return need
+
+
+@pytest.fixture(params=["system", "bundled"])
+def each_ffmpeg(request, monkeypatch, _no_keys):
+    """Runs a test under the system's ffmpeg and under imageio-ffmpeg's."""
+    program = imageio_ffmpeg.get_ffmpeg_exe() if request.param == "bundled" else shutil.which("ffmpeg")
+    if program is None:
+        pytest.skip("this system has no ffmpeg of its own on PATH")
+    monkeypatch.setenv("ORCH_FFMPEG", program)

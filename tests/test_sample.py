@@ -27,17 +27,17 @@ SAMPLE = {
 }
 
 
-def setups_of(show, copy):
+def resolved_from(show, copy):
     """From a copy, so that the test leaves nothing in the checkout."""
     for name in ("episodes/ep01/prompts", "04_Assets/characters", "04_Assets/scenery"):
         shutil.copytree(show / name, copy / name)
     shutil.copy(show / "orch.toml", copy)
-    return Project(copy).setups("ep01")
+    return Project(copy).resolved_shots("ep01")
 
 
 @pytest.fixture(scope="module")
 def sample(tmp_path_factory):
-    return setups_of(ROOT, tmp_path_factory.mktemp("sample"))
+    return resolved_from(ROOT, tmp_path_factory.mktemp("sample"))
 
 
 def test_the_sample_covers_every_take_rule(sample):
@@ -60,8 +60,8 @@ def test_the_sample_page_has_a_row_for_each_shot_with_its_take_type(sample):
 
 
 def test_the_starter_has_a_chain_two_characters_and_no_warning(tmp_path):
-    setups = setups_of(ROOT / "orchestrator/starter", tmp_path)
-    assert [(s.anchor.key, s.source, s.remarks) for s in setups] == [
+    resolved_shots = resolved_from(ROOT / "orchestrator/starter", tmp_path)
+    assert [(s.anchor.key, s.source, s.remarks) for s in resolved_shots] == [
         ("none", "keyframe", ()),
         ("thuy_kieu", "portrait", ()),
         ("thuy_kieu", "tail", ()),

@@ -56,7 +56,7 @@ class Manifest(Record):
 
 
 def _outcome(take: Take) -> str:
-    return f"{'passed' if take.passed else 'rejected'}, {take.score:.2f}" if take.finished else take.stage
+    return f"{'passed' if take.passed else 'rejected'}, {take.score:.2f}" if take.result else take.stage
 
 
 def draw_up(project: Project, ledger: Ledger, takes: Sequence[Take]) -> Manifest:
@@ -87,10 +87,10 @@ def _media(project: Project, ledger: Ledger, takes: Sequence[Take]) -> Iterator[
 
     kinds = {"video": "take", "still": "still", "previs": "animatic"}
     yield from ((take.file, kinds[take.kind]) for take in takes if take.digest)
-    for finished in filter(None, (made for take in takes for made in (take.finished, take.whole))):
-        yield finished.clip, "repair"
-        if finished.tail:
-            yield finished.tail.path, "tail"
+    for result in filter(None, (made for take in takes for made in (take.result, take.whole))):
+        yield result.clip, "repair"
+        if result.tail:
+            yield result.tail.path, "tail"
     # No record names the repairs and tails of an earlier gating, or those made before orch came.
     yield from ((path, "repair") for path in within(project.root / layout.repaired(episode), "[!.]*.mp4"))
     yield from ((path, "animatic") for path in within(project.root / layout.animatics(episode), "[!.]*.mp4"))

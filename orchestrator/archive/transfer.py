@@ -87,7 +87,7 @@ def restore_episode(
             raise InputError(*removal.left, "Nothing was moved. Mend that, or add --partial to restore all the rest.")
         # Until the last file is home, `render` must go on refusing the episode.
         for archive in sorted(ledger.archives, key=lambda archive: archive != record):
-            ledger.save_archive(archive.but(started_over=archive != record))
+            ledger.save_archive(archive.changed(started_over=archive != record))
         for item in track(removal.moved):
             _move(project, item, f"{record.folder}/{item.path}", item.path)
         ledger.forget_archive(record)

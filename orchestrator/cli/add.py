@@ -21,7 +21,7 @@ def add(
     from orchestrator.cli.board import print_cards
     from orchestrator.cli.monitor import monitored
     from orchestrator.production.by_hand.hand_in import Doubted, hand_in
-    from orchestrator.production.run import Call, run
+    from orchestrator.production.run import RunOptions, produce
     from orchestrator.production.status import Status
     from orchestrator.store.lock import ShowBusy
 
@@ -34,12 +34,12 @@ def add(
         raise InputError(f"{doubt} To use it all the same, add --force.") from None
     try:
         with monitored(remarks=False) as monitor:
-            (unit,) = run(show, Call([episode], offline=offline, buy=False), monitor).units
+            (run,) = produce(show, RunOptions([episode], offline=offline, buy=False), monitor).runs
     except ShowBusy:
         return say(f"{file.name} is in the inbox, and the render that is running will take it.")
-    step = unit.plan.step(shot)
+    step = run.plan.step(shot)
     say(f"{step.id} is now {step.state}: {step.reason}")
-    print_cards(show, unit.plan, [step, *unit.plan.following(step)[:1]])
-    if any(take.stage == "delivered" and take.uid not in known and not take.passed for take in step.slate.takes):
+    print_cards(show, run.plan, [step, *run.plan.following(step)[:1]])
+    if any(take.stage == "delivered" and take.uid not in known and not take.passed for take in step.history.takes):
         raise typer.Exit(1)
     return say(f"Next: `orch render {episode}`.")

@@ -113,15 +113,16 @@ def _next(status: Status) -> str:
     episode, steps = status.plan.episode, status.plan.steps
     if status.doubts:
         shot = status.doubts[0]
-        approve = f"`orch approve {shot.id}` or " if shot.slate.best else ""
+        approve = f"`orch approve {shot.id}` or " if shot.history.best else ""
         decide = f"decide with {approve}`orch retake {shot.id}`"
         return f"look at the doubts with `orch review {episode}`, or {decide}; then render again."
     if any(step.state is State.WAITING and step.subject and step.subject.origin == "by_hand" for step in steps):
         return (
             f"save each clip in {status.project.layout.inbox(episode)}, with `orch render {episode} --watch` running."
         )
-    if status.film is None and not status.ledger.affords(status.plan.least) and status.ledger.budget is not None:
-        return f"`orch render {episode} --budget {status.ledger.spent + status.plan.most:.2f}` covers every retake too."
+    if status.film is None and not status.ledger.affords(status.plan.min_cost) and status.ledger.budget is not None:
+        enough = status.ledger.spent + status.plan.max_cost
+        return f"`orch render {episode} --budget {enough:.2f}` covers every retake too."
     if status.film is None:
         return f"`orch render {episode}`."
     if status.previs:
@@ -130,6 +131,10 @@ def _next(status: Status) -> str:
 
 
 def _cells(status: Status, step: Step, prices: bool) -> tuple[str, ...]:
-    money = (f"${step.least:.2f}" if step.least else "-", f"${status.edit_cost(step):.2f}") if prices else ()
-    kind = "continuous" if step.setup.continuous else "cut"
-    return step.id, plain(step.setup.anchor.key or "?"), kind, step.source, *money, step.state.value
+    money = (
+        (f"${step.estimate.min_cost:.2f}" if step.estimate.min_cost else "-", f"${status.edit_cost(step):.2f}")
+        if prices
+        else ()
+    )
+    kind = "continuous" if step.resolved.continuous else "cut"
+    return step.id, plain(step.resolved.anchor.key or "?"), kind, step.source, *money, step.state.value

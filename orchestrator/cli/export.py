@@ -39,7 +39,7 @@ def export(
     output = output or (show.root / show.layout.film(plan.episode)).with_suffix(f".{kind}")
     if output.is_dir() or output.suffix.lower() in VIDEO_SUFFIXES:
         raise InputError(f"-o {output}: give the name of a .{kind} file.")
-    if (missing := sum(step.finished is None for step in plan.steps)) and not draft:
+    if (missing := sum(step.result is None for step in plan.steps)) and not draft:
         raise InputError(
             f"{plan.episode} still lacks {counted(missing, 'shot')}. Run `orch render {plan.episode}`, or add --draft."
         )

@@ -16,7 +16,7 @@ from orchestrator.graph.plan import Plan, State, Step, Work
 from orchestrator.graph.planner import Rules
 from orchestrator.log import log
 from orchestrator.production.by_hand.watcher import Chooser
-from orchestrator.production.episode_run import Unit
+from orchestrator.production.episode_run import EpisodeRun
 
 
 class _Teller(logging.Handler):
@@ -36,21 +36,21 @@ class TerminalMonitor:
     def begin(self, plan: Plan, rules: Rules) -> None:
         if self._remarks:
             print_remarks(plan.remarks, err)
-            if plan.most:
-                say(f"What is left of {plan.episode} costs ${plan.least:.2f} to ${plan.most:.2f}.", console=err)
+            if plan.max_cost:
+                say(f"What is left of {plan.episode} costs ${plan.min_cost:.2f} to ${plan.max_cost:.2f}.", console=err)
 
-    def update(self, units: Sequence[Unit]) -> None:
-        for unit in units:
-            steps = unit.steps
+    def update(self, runs: Sequence[EpisodeRun]) -> None:
+        for run in runs:
+            steps = run.steps
             tally = Counter("at the gate" if step.work is Work.GATE else step.state.replace("_", " ") for step in steps)
             doing = ", ".join(
                 f"{tally[what]} {what}" for what in ("waiting", "at the gate", "needs review") if tally[what]
             )
-            self._show(unit.episode, f"{unit.episode}  {doing}", tally[State.APPROVED], len(steps))
+            self._show(run.episode, f"{run.episode}  {doing}", tally[State.APPROVED], len(steps))
             if self._watch:
                 fresh = [step for step in steps if step.subject and step.subject.uid not in self._offered]
                 self._offered |= {step.subject.uid for step in fresh if step.subject}
-                print_cards(unit.project, unit.plan, fresh, err)
+                print_cards(run.project, run.plan, fresh, err)
 
     def assembling(self, episode: str, done: int, total: int) -> None:
         self._show(episode, f"{episode}  assembling", done, total)
@@ -64,7 +64,7 @@ class TerminalMonitor:
         self._bar.stop()
         say(f"{file.name} {doubt}.", "yellow", err)
         for number, step in enumerate(choices, 1):
-            say(f"  {number}  {step.id}  {step.setup.shot.prompt[:70]}", console=err)
+            say(f"  {number}  {step.id}  {step.shot.prompt[:70]}", console=err)
         numbers = [str(number) for number in range(len(choices) + 1)]
         try:
             answer = IntPrompt.ask(

@@ -36,16 +36,16 @@ def plan(
         )
     print_shots(status, steps, prices=status.rules.terms.paid)
     print_remarks(status.remarks)
-    wanted = sum(step.orders[0] for step in steps)
-    price = f"${status.plan.least:.2f} if every first take passes, and ${status.plan.most:.2f} at most"
+    wanted = sum(step.estimate.min_orders for step in steps)
+    price = f"${status.plan.min_cost:.2f} if every first take passes, and ${status.plan.max_cost:.2f} at most"
     say(
         f"\n{counted(wanted, 'shot')} to render with {status.rules.renderer}: "
-        f"{price if status.plan.most else 'no charge'}.",
+        f"{price if status.plan.max_cost else 'no charge'}.",
         "bold",
     )
-    if ledger.budget is not None and (status.plan.most or ledger.spent):
+    if ledger.budget is not None and (status.plan.max_cost or ledger.spent):
         short = (
-            "" if ledger.affords(status.plan.least) else " That is not enough to finish: orch will render what fits."
+            "" if ledger.affords(status.plan.min_cost) else " That is not enough to finish: orch will render what fits."
         )
         say(f"Spent so far: ${ledger.spent:.2f} of a budget of ${ledger.budget:.2f}.{short}")
     for refusal in status.refusals:

@@ -37,7 +37,7 @@ def qa(
     """Check any clips or folders for faults. Needs no show."""
     from critic.purse import Allowance
     from orchestrator.cli.qa_table import print_results
-    from orchestrator.production.workers import open_workshop
+    from orchestrator.production.workers import open_workers
     from orchestrator.qa.batch import Batch
     from orchestrator.qa.cache import Cache
     from orchestrator.qa.clips import gather
@@ -57,8 +57,8 @@ def qa(
     clips = [Path(name) for name in names]
 
     inspected = []
-    with open_workshop(cluster) as workshop, progress_bar() as bar:
-        batch = Batch(standards, workshop, Cache(afresh=no_cache), illustrated=report is not None)
+    with open_workers(cluster) as workers, progress_bar() as bar:
+        batch = Batch(standards, workers, Cache(afresh=no_cache), illustrated=report is not None)
         task = bar.add_task("Checking clips", total=len(clips) + scene)
         joins = batch.judge_scene(clips) if scene else None
         with closing(batch.inspect(clips)) as inspections:

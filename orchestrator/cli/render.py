@@ -33,7 +33,7 @@ def render(
     """Render what is missing or stale; gate, repair and retake it; assemble the film."""
     from orchestrator.cli.board import print_cards, print_remarks, print_summary
     from orchestrator.cli.monitor import monitored
-    from orchestrator.production.run import Call, run
+    from orchestrator.production.run import RunOptions, produce
     from orchestrator.show.ids import parse_id
 
     show = open_project(project)
@@ -44,7 +44,7 @@ def render(
         )
     if wrong := next((name for name in names if parse_id(name)), None):
         raise InputError(f"'{wrong}' is not an episode. Name the episode, and add --shot or --scene {wrong}.")
-    call = Call(
+    call = RunOptions(
         episodes=names,
         shots=shot or (),
         scenes=scene or (),
@@ -60,18 +60,18 @@ def render(
         buy=not draft,
     )
     with monitored(watch=watch) as monitor:
-        outcome = run(show, call, monitor)
-    for unit in outcome.units:
-        status = outcome.status(unit)
-        obstacles = outcome.obstacles if unit is outcome.units[-1] else []
+        outcome = produce(show, call, monitor)
+    for run in outcome.runs:
+        status = outcome.status(run)
+        obstacles = outcome.obstacles if run is outcome.runs[-1] else []
         if as_json:
-            print_json(status.as_json() | {"draft": outcome.drafts.get(unit.episode), "obstacles": obstacles})
+            print_json(status.as_json() | {"draft": outcome.drafts.get(run.episode), "obstacles": obstacles})
             continue
-        print_cards(show, unit.plan, unit.steps)
+        print_cards(show, run.plan, run.steps)
         print_remarks(remark for remark in status.remarks if remark.kind == "join")
         print_summary(status, obstacles)
-        if unit.episode in outcome.drafts:
-            say(f"Draft: {outcome.drafts[unit.episode]}", "bold")
+        if run.episode in outcome.drafts:
+            say(f"Draft: {outcome.drafts[run.episode]}", "bold")
     if not outcome.approved:
         say(f"Log: {outcome.log}", "dim", err)
         raise typer.Exit(1)

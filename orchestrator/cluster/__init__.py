@@ -1,4 +1,4 @@
-"""The workshop on many machines: a Dask scheduler, and workers that mount the show."""
+"""The workers on many machines: a Dask scheduler, and workers that mount the show."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -10,7 +10,7 @@ from stat import S_ISREG
 
 from orchestrator.cluster import errand
 from orchestrator.files import write_text
-from orchestrator.repair.job import Finishing
+from orchestrator.repair.job import GateJob
 
 #: A file in the show, and what it says.
 Mark = tuple[Path, str]
@@ -52,7 +52,7 @@ class _Packer(pickle.Pickler):
         self.files: set[Path] = set()
 
     def persistent_id(self, thing: object) -> str | None:
-        if isinstance(thing, Finishing):
+        if isinstance(thing, GateJob):
             tail = thing.previous.tail.path if thing.previous and thing.previous.tail else None
             inputs = (thing.take, tail, thing.brief.start_frame, *thing.brief.portraits.values())
             self.files |= {thing.root / path for path in inputs if path}

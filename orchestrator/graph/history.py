@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from orchestrator.graph.resolve import Setup
+from orchestrator.graph.resolve import ResolvedShot
 from orchestrator.store.records import Decision, Take
 
 
@@ -15,7 +15,7 @@ def standing(decisions: Sequence[Decision]) -> list[Decision]:
 
 
 @dataclass(frozen=True)
-class Slate:
+class ShotHistory:
     """The takes of one shot as it is written now, and what a person has said of them."""
 
     #: Oldest first, with those that a retake has set aside.
@@ -36,15 +36,17 @@ class Slate:
     @property
     def notes(self) -> tuple[str, ...]:
         """For the next take."""
-        critics = (note for take in self.takes[-3:] if take.finished for note in take.finished.verdict.retake_notes)
+        critics = (note for take in self.takes[-3:] if take.result for note in take.result.verdict.retake_notes)
         return tuple(dict.fromkeys(filter(None, (self.retake.note if self.retake else "", *critics))))
 
 
-class History:
+class EpisodeHistory:
     """Ask for slates in film order: a shot can claim takes only once their own shot is known not to want them."""
 
-    def __init__(self, setups: Sequence[Setup], takes: Iterable[Take], decisions: Sequence[Decision]) -> None:
-        self._scripts = {setup.shot.id: setup.script for setup in setups}
+    def __init__(
+        self, resolved_shots: Sequence[ResolvedShot], takes: Iterable[Take], decisions: Sequence[Decision]
+    ) -> None:
+        self._shot_keys = {resolved.shot.id: resolved.shot_key for resolved in resolved_shots}
         self._keys: dict[str, str] = {}
         self._claimed: set[tuple[str, str]] = set()
         self._by_uid: dict[str, Take] = {}
@@ -64,27 +66,27 @@ class History:
         """Under any key."""
         return self._by_shot.get(shot, [])
 
-    def slate(self, setup: Setup, key: str | None, kind: str = "video") -> Slate:
-        shot = setup.shot.id
+    def of(self, resolved: ResolvedShot, key: str | None, kind: str = "video") -> ShotHistory:
+        shot = resolved.shot.id
         takes = self._takes(shot, key, kind) if key else []
-        if setup.still_key or any(take.still for take in takes):
-            stills = {still.digest for still in self.stills(setup)}
+        if resolved.still_key or any(take.still for take in takes):
+            stills = {still.digest for still in self.stills(resolved)}
             takes = [take for take in takes if take.still is None or take.still in stills]
         # A person may approve a take that was made before an edit.
         adopted = (d.takes[0] for d in self._about.get(shot, ()) if d.action == "approve" and key and d.key == key)
         extra = [take for uid in adopted if (take := self._by_uid.get(uid)) and take.kind == kind]
-        return self._weigh(setup, list({take.uid: take for take in (*extra, *takes)}.values()))
+        return self._weigh(resolved, list({take.uid: take for take in (*extra, *takes)}.values()))
 
-    def stills(self, setup: Setup) -> list[Take]:
+    def stills(self, resolved: ResolvedShot) -> list[Take]:
         """The live attempts at the shot's start frame. Shots with one keyframe prompt and one face share them."""
-        groups = self._by_key.get(("still", setup.still_key or ""), {})
+        groups = self._by_key.get(("still", resolved.still_key or ""), {})
         return [take for takes in groups.values() for take in takes if not self._set_aside(take)]
 
-    def kept(self, setup: Setup, parent: Slate, parent_key: str | None) -> Take | None:
+    def kept(self, resolved: ResolvedShot, parent: ShotHistory, parent_key: str | None) -> Take | None:
         """The take that a retake of the shot before was told to keep."""
         decision = parent.retake
         take = self._by_uid.get(decision.keeps or "") if decision and decision.key == parent_key else None
-        return take if take and take.script == setup.script and not self._set_aside(take) else None
+        return take if take and take.shot_key == resolved.shot_key and not self._set_aside(take) else None
 
     def has_takes(self, shot: str, key: str) -> bool:
         return shot in self._by_key.get(("video", key), {})
@@ -102,14 +104,14 @@ class History:
         return own
 
     def _orphaned(self, take: Take) -> bool:
-        return self._scripts.get(take.shot) != take.script or self._keys.get(take.shot, take.key) != take.key
+        return self._shot_keys.get(take.shot) != take.shot_key or self._keys.get(take.shot, take.key) != take.key
 
     def _set_aside(self, take: Take) -> bool:
         decisions = self._about.get(take.uid)
         return decisions is not None and decisions[-1].action == "retake"
 
-    def _weigh(self, setup: Setup, takes: list[Take]) -> Slate:
-        subjects = (setup.shot.id, *(take.uid for take in takes))
+    def _weigh(self, resolved: ResolvedShot, takes: list[Take]) -> ShotHistory:
+        subjects = (resolved.shot.id, *(take.uid for take in takes))
         found = {d.uid: d for subject in subjects for d in self._about.get(subject, ())}
         live = [take for take in takes if not self._set_aside(take)]
         uids = {take.uid: take for take in live}
@@ -119,7 +121,7 @@ class History:
             if decision.action == "approve":
                 take = uids.get(decision.takes[0])
                 approval = decision if take and take.digest == decision.digest else approval
-            elif decision.script != setup.script:
+            elif decision.shot_key != resolved.shot_key:
                 continue
             elif decision.action == "retake":
                 retake, refusal = decision, None
@@ -137,7 +139,7 @@ class History:
             approval = approval if accepted.uid == approval.takes[0] else None
         if refusal and any(_after(take, refusal) for take in live):
             refusal = None
-        return Slate(tuple(takes), tuple(live), approval, retake, refusal, tuple(allowed), accepted)
+        return ShotHistory(tuple(takes), tuple(live), approval, retake, refusal, tuple(allowed), accepted)
 
 
 def _after(take: Take, decision: Decision) -> bool:

@@ -15,15 +15,15 @@ def signature(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True, separators=(",", ":")).encode()).hexdigest()[:32]
 
 
-def script_key(shot: Shot, start: Picture | None, portrait: Picture | None) -> str:
+def shot_key(shot: Shot, start: Picture | None, portrait: Picture | None) -> str:
     """The shot's own share of its key, known before anything is rendered."""
     pictures = [picture and picture.digest for picture in (start, portrait)]
     return signature("script", shot.prompt, shot.dialogue, shot.expected_text, round(shot.duration * 1000), pictures)
 
 
-def render_key(script: str, parent_digest: str | None) -> str:
+def render_key(shot_key: str, parent_digest: str | None) -> str:
     """`parent_digest` is of the untouched take that a continuous take follows."""
-    return signature("take", script, parent_digest)
+    return signature("take", shot_key, parent_digest)
 
 
 def still_key(prompt: str, portraits: Iterable[Picture]) -> str:

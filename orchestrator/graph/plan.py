@@ -9,12 +9,13 @@ from itertools import groupby, takewhile
 
 from orchestrator.errors import InputError, suggest
 from orchestrator.graph.anchor import Remark
-from orchestrator.graph.history import Slate
+from orchestrator.graph.history import ShotHistory
 from orchestrator.graph.keys import signature
-from orchestrator.graph.resolve import Setup, Source
+from orchestrator.graph.resolve import ResolvedShot, Source
 from orchestrator.show.ids import parse_id
+from orchestrator.show.shot import Shot
 from orchestrator.store.records import Take
-from orchestrator.store.results import Finished
+from orchestrator.store.results import GateResult
 
 
 class State(StrEnum):
@@ -39,14 +40,24 @@ class Work(Enum):
     REMAKE = auto()
 
 
+@dataclass(frozen=True)
+class Estimate:
+    """What a render will order for a shot, at least and at most, and what that costs in US dollars."""
+
+    min_orders: int = 0
+    max_orders: int = 0
+    min_cost: float = 0.0
+    max_cost: float = 0.0
+
+
 @dataclass(eq=False)
 class Step:
-    setup: Setup
+    resolved: ResolvedShot
     #: The shot that this one continues.
     parent: Step | None = field(repr=False)
     #: None until the shot before is settled.
     key: str | None
-    slate: Slate
+    history: ShotHistory
     #: Finding kinds that the show, the shot or a person has allowed.
     allow: tuple[str, ...] = ()
     state: State = State.PENDING
@@ -55,7 +66,7 @@ class Step:
     work: Work | None = None
     subject: Take | None = None
     #: The accepted take as it goes into the film, once its files are all there.
-    finished: Finished | None = None
+    result: GateResult | None = None
     #: The attempts at a start frame from the keyframe prompt, and the one in use.
     stills: tuple[Take, ...] = ()
     still: Take | None = None
@@ -66,42 +77,41 @@ class Step:
     stopped: bool = False
     #: Only a person can move it on.
     held: bool = False
-    #: Takes that a render will order at least, and at most.
-    orders: tuple[int, int] = (0, 0)
-    least: float = 0.0
-    most: float = 0.0
+    estimate: Estimate = field(default_factory=Estimate)
     #: Seconds of film that wait on it, its own included.
     depth: float = 0.0
     gate_signature: str = ""
 
     @property
     def id(self) -> str:
-        return self.setup.shot.id
+        return self.resolved.shot.id
+
+    @property
+    def shot(self) -> Shot:
+        return self.resolved.shot
 
     @property
     def previs(self) -> bool:
-        return any(take.kind == "previs" for take in self.slate.takes)
+        return any(take.kind == "previs" for take in self.history.takes)
 
     @property
     def source(self) -> Source:
-        return "keyframe" if self.still or self.wants_still else self.setup.source
+        return "keyframe" if self.still or self.wants_still else self.resolved.source
 
     @property
     def start_frame(self) -> str | None:
         """None until that file exists."""
         if self.parent:
-            finished = self.parent.finished
-            return finished.tail.path if finished and finished.tail else None
+            result = self.parent.result
+            return result.tail.path if result and result.tail else None
         if self.still or self.wants_still:
             return self.still.file if self.still else None
-        return self.setup.picture.path if self.setup.picture else None
+        return self.resolved.picture.path if self.resolved.picture else None
 
     @property
     def clip_signature(self) -> str:
-        take, finished = self.slate.accepted, self.finished
-        return (
-            signature(take.digest, finished.recipe.model_dump_json(exclude_defaults=True)) if take and finished else ""
-        )
+        take, result = self.history.accepted, self.result
+        return signature(take.digest, result.recipe.model_dump_json(exclude_defaults=True)) if take and result else ""
 
 
 @dataclass(frozen=True)
@@ -112,7 +122,7 @@ class Scene:
     @property
     def signature(self) -> str | None:
         """Of what the scene gate would judge. None until every shot is approved."""
-        if not all(step.finished for step in self.steps):
+        if not all(step.result for step in self.steps):
             return None
         return signature([(step.id, step.clip_signature, step.gate_signature) for step in self.steps])
 
@@ -124,21 +134,21 @@ class Plan:
     remarks: list[Remark]
 
     @property
-    def least(self) -> float:
-        return round(sum(step.least for step in self.steps), 6)
+    def min_cost(self) -> float:
+        return round(sum(step.estimate.min_cost for step in self.steps), 6)
 
     @property
-    def most(self) -> float:
-        return round(sum(step.most for step in self.steps), 6)
+    def max_cost(self) -> float:
+        return round(sum(step.estimate.max_cost for step in self.steps), 6)
 
     @property
     def complete(self) -> bool:
-        return all(step.finished for step in self.steps)
+        return all(step.result for step in self.steps)
 
     @cached_property
     def scenes(self) -> list[Scene]:
-        groups = (tuple(steps) for _, steps in groupby(self.steps, lambda step: step.setup.shot.place.order[0]))
-        return [Scene(steps[0].setup.shot.place.scene, steps) for steps in groups]
+        groups = (tuple(steps) for _, steps in groupby(self.steps, lambda step: step.shot.place.order[0]))
+        return [Scene(steps[0].shot.place.scene, steps) for steps in groups]
 
     def step(self, shot: str) -> Step:
         """By id, in any case and with or without leading zeros."""
@@ -149,9 +159,9 @@ class Plan:
 
     def following(self, step: Step) -> list[Step]:
         """The rest of its chain, which a new take of it makes stale."""
-        later = (self.steps[i] for i in range(self._index[step.setup.shot.place.order] + 1, len(self.steps)))
+        later = (self.steps[i] for i in range(self._index[step.shot.place.order] + 1, len(self.steps)))
         return list(takewhile(lambda other: other.parent is not None, later))
 
     @cached_property
     def _index(self) -> dict[tuple[int, int, str], int]:
-        return {step.setup.shot.place.order: index for index, step in enumerate(self.steps)}
+        return {step.shot.place.order: index for index, step in enumerate(self.steps)}

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from orchestrator.graph.anchor import Anchor, Ownership, Remark, find_anchor
-from orchestrator.graph.keys import script_key, still_key
+from orchestrator.graph.keys import shot_key, still_key
 from orchestrator.graph.start_frame import Safeguard
 from orchestrator.show.cast import NOBODY
 from orchestrator.show.episode import Episode
@@ -15,7 +15,7 @@ Source = Literal["tail", "keyframe", "portrait", "none"]
 
 
 @dataclass(frozen=True)
-class Setup:
+class ResolvedShot:
     shot: Shot
     anchor: Anchor
     take_type: TakeType
@@ -31,7 +31,7 @@ class Setup:
     #: For a cut with no prepared picture: the keyframe prompt from which a still can be made, and that still's key.
     still_prompt: str
     still_key: str | None
-    script: str
+    shot_key: str
     remarks: tuple[Remark, ...]
 
     @property
@@ -39,17 +39,17 @@ class Setup:
         return self.take_type is TakeType.CONTINUOUS_TAKE
 
 
-def set_up(episode: Episode) -> list[Setup]:
+def resolve(episode: Episode) -> list[ResolvedShot]:
     """In film order. A continuous take always follows the setup just before it."""
     ownership = Ownership(episode)
-    setups: list[Setup] = []
+    resolved_shots: list[ResolvedShot] = []
     for shot in episode.shots:
-        same_scene = setups and setups[-1].shot.place.order[0] == shot.place.order[0]
-        setups.append(_set_up_shot(shot, setups[-1] if same_scene else None, episode, ownership))
-    return setups
+        same_scene = resolved_shots and resolved_shots[-1].shot.place.order[0] == shot.place.order[0]
+        resolved_shots.append(_resolve_shot(shot, resolved_shots[-1] if same_scene else None, episode, ownership))
+    return resolved_shots
 
 
-def _set_up_shot(shot: Shot, previous: Setup | None, episode: Episode, ownership: Ownership) -> Setup:
+def _resolve_shot(shot: Shot, previous: ResolvedShot | None, episode: Episode, ownership: Ownership) -> ResolvedShot:
     keyframe = episode.keyframes.get(shot.place.order)
     scene = None if previous else episode.keyframes.get((shot.place.order[0], -1, ""))
     anchor = find_anchor(shot, keyframe, scene, episode, ownership)
@@ -76,7 +76,7 @@ def _set_up_shot(shot: Shot, previous: Setup | None, episode: Episode, ownership
             remarks.append(Remark(shot.id, "unused", message))
     elif not prepared:
         still_prompt = next((entry.prompt for entry in entries[1:] if entry.prompt), "")
-    return Setup(
+    return ResolvedShot(
         shot=shot,
         anchor=anchor,
         take_type=take_type,
@@ -87,13 +87,13 @@ def _set_up_shot(shot: Shot, previous: Setup | None, episode: Episode, ownership
         portraits=tuple((episode.cast.name(key), face) for key, face in faces),
         still_prompt=still_prompt,
         still_key=still_key(still_prompt, [portrait] if portrait else []) if still_prompt else None,
-        script=script_key(shot, picture, portrait),
+        shot_key=shot_key(shot, picture, portrait),
         remarks=(*anchor.remarks, *guard.remarks, *remarks),
     )
 
 
 def _classify(
-    shot: Shot, anchor: Anchor, previous: Setup | None, episode: Episode
+    shot: Shot, anchor: Anchor, previous: ResolvedShot | None, episode: Episode
 ) -> tuple[TakeType, str, list[Remark]]:
     wanted_chain = shot.take_type is TakeType.CONTINUOUS_TAKE
     if previous is None:

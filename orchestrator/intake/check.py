@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from orchestrator.errors import InputError
-from orchestrator.graph.resolve import Setup, set_up
+from orchestrator.graph.resolve import ResolvedShot, resolve
 from orchestrator.intake import concerns
 from orchestrator.intake.concerns import Concern
 from orchestrator.intake.sync import sync_to_master
@@ -36,7 +36,7 @@ def check_episode(project: Project, name: str) -> Report:
     layout, show = project.layout, project.settings.show
     listed, report = project.shot_list(name), Report(name)
     episode = project.episode(name, listed)
-    setups = set_up(episode)
+    resolved_shots = resolve(episode)
     written, framed = (
         ids_in(project, name, layout.shot_list(name)),
         ids_in(project, name, layout.keyframe_prompts(name)),
@@ -50,10 +50,10 @@ def check_episode(project: Project, name: str) -> Report:
     found += _orphans(layout.keyframe_prompts(name), framed or [], ids) if ids else ()
     found += concerns.misspelt_fields(listed, project.spelling)
     found += concerns.gaps(ids)
-    found += concerns.miscasting(episode, setups)
-    found += concerns.wrong_shapes(setups, show.width, show.height)
-    found += concerns.long_chains(setups)
-    for more in (_planned(project, name, setups, ids), _drift(project, name, listed)):
+    found += concerns.miscasting(episode, resolved_shots)
+    found += concerns.wrong_shapes(resolved_shots, show.width, show.height)
+    found += concerns.long_chains(resolved_shots)
+    for more in (_planned(project, name, resolved_shots, ids), _drift(project, name, listed)):
         try:
             found += more
         except InputError as error:
@@ -94,13 +94,13 @@ def _orphans(label: str, framed: list[ShotId], ids: list[ShotId]) -> Iterator[Co
             yield Concern("warning", "disagreement", named.text, message)
 
 
-def _planned(project: Project, name: str, setups: list[Setup], ids: list[ShotId]) -> Iterator[Concern]:
-    for remark in (remark for setup in setups for remark in setup.remarks):
+def _planned(project: Project, name: str, resolved_shots: list[ResolvedShot], ids: list[ShotId]) -> Iterator[Concern]:
+    for remark in (remark for resolved in resolved_shots for remark in resolved.remarks):
         yield Concern("error" if remark.kind == "held" else "warning", remark.kind, remark.shot, remark.message)
-    if not setups:
+    if not resolved_shots:
         return
     ledger, rules = project.ledger(name), project.rules()
-    plan = project.plan(ledger, rules, setups=setups)
+    plan = project.plan(ledger, rules, resolved_shots=resolved_shots)
     yield from (Concern("warning", r.kind, r.shot, r.message) for r in plan.remarks if r.kind == "length")
     yield from concerns.strays(project, ledger, plan, ids)
     yield from (Concern("error", "record", None, why) for why in ledger.unreadable.values())
@@ -109,7 +109,7 @@ def _planned(project: Project, name: str, setups: list[Setup], ids: list[ShotId]
         return
     missing = project.facts(ledger).missing
     for step in plan.steps:
-        if step.slate.accepted and step.held and step.slate.accepted.file in missing:
+        if step.history.accepted and step.held and step.history.accepted.file in missing:
             yield Concern("error", "missing", step.id, step.reason)
     for refusal in dict.fromkeys(refusals(project, ledger, plan.steps, rules)):
         yield Concern("error", "setup", None, refusal)

@@ -9,7 +9,7 @@ from typing import Literal
 
 from orchestrator.graph.anchor import Ownership
 from orchestrator.graph.plan import Plan
-from orchestrator.graph.resolve import Setup
+from orchestrator.graph.resolve import ResolvedShot
 from orchestrator.production.adopt import predates
 from orchestrator.project import Project
 from orchestrator.show.episode import Episode
@@ -80,56 +80,60 @@ def misspelt_fields(listed: ShotList, spelling: Spelling) -> Iterator[Concern]:
         yield Concern("warning", "field", first, message)
 
 
-def miscasting(episode: Episode, setups: Sequence[Setup]) -> Iterator[Concern]:
+def miscasting(episode: Episode, resolved_shots: Sequence[ResolvedShot]) -> Iterator[Concern]:
     ownership = Ownership(episode)
     for picture in {p.digest: p for own in ownership.portraits.values() for p in own}.values():
         if len(owners := ownership.owners(picture)) > 1:
             message = f"{picture.path} is a portrait of {' and '.join(owners)} in {FILE}, so either may start from it."
             yield Concern("advice", "cast", None, message)
     faceless = {
-        s.anchor.people[0]: s for s in reversed(setups) if s.anchor.key and s.source == "none" and s.anchor.people
+        s.anchor.people[0]: s
+        for s in reversed(resolved_shots)
+        if s.anchor.key and s.source == "none" and s.anchor.people
     }
-    for key, setup in faceless.items():
+    for key, resolved in faceless.items():
         message = f"{episode.cast.name(key)} has no portrait in {FILE}, so nothing holds their face from cut to cut."
-        yield Concern("advice", "cast", setup.shot.id, message)
+        yield Concern("advice", "cast", resolved.shot.id, message)
 
 
-def wrong_shapes(setups: Sequence[Setup], width: int, height: int) -> Iterator[Concern]:
+def wrong_shapes(resolved_shots: Sequence[ResolvedShot], width: int, height: int) -> Iterator[Concern]:
     """A portrait is seldom the film's shape. A frame prepared for a shot should be."""
-    users: dict[Picture, Setup] = {setup.picture: setup for setup in reversed(setups) if setup.picture}
-    for picture, setup in users.items():
+    users: dict[Picture, ResolvedShot] = {
+        resolved.picture: resolved for resolved in reversed(resolved_shots) if resolved.picture
+    }
+    for picture, resolved in users.items():
         if abs(picture.width * height / (picture.height * width) - 1) > CROP_TOLERANCE:
             message = (
                 f"{picture.path} is {picture.width}x{picture.height}, another shape than the show's {width}x{height}. "
                 "It will be shown whole between blurred margins; crop it to avoid them."
             )
-            yield Concern("warning" if setup.source == "keyframe" else "advice", "shape", setup.shot.id, message)
+            yield Concern("warning" if resolved.source == "keyframe" else "advice", "shape", resolved.shot.id, message)
 
 
-def long_chains(setups: Sequence[Setup]) -> Iterator[Concern]:
-    cuts = [index for index, setup in enumerate(setups) if not setup.continuous]
-    for start, end in pairwise([*cuts, len(setups)]):
+def long_chains(resolved_shots: Sequence[ResolvedShot]) -> Iterator[Concern]:
+    cuts = [index for index, resolved in enumerate(resolved_shots) if not resolved.continuous]
+    for start, end in pairwise([*cuts, len(resolved_shots)]):
         if end - start > LONG_CHAIN:
             message = (
                 f"opens a long chain, of {end - start} shots. Faces drift along it, and a retake redoes all that "
-                f"follows. take_type CINEMATIC_CUT on {setups[(start + end) // 2].shot.id} would halve it."
+                f"follows. take_type CINEMATIC_CUT on {resolved_shots[(start + end) // 2].shot.id} would halve it."
             )
-            yield Concern("advice", "chain", setups[start].shot.id, message)
+            yield Concern("advice", "chain", resolved_shots[start].shot.id, message)
 
 
 def strays(project: Project, ledger: Ledger, plan: Plan, ids: Sequence[ShotId]) -> Iterator[Concern]:
     """A clip is premature when it was made before the take that it should continue."""
     clips = stray_clips(project.layout, ledger.takes, plan.episode)
-    steps = {step.setup.shot.place.order: step for step in plan.steps}
+    steps = {step.shot.place.order: step for step in plan.steps}
     names, adoptable = {named.order: named.text for named in ids}, set[str]()
     for order, paths in clips.items():
         step = steps.get(order)
         kind, why = "stray", f"is no take on record. `orch episode adopt {plan.episode}` takes it on"
         if order not in names:
             why = "bears the name of no shot in the list. Rename it or move it away"
-        elif step and step.slate.accepted and not step.previs:
+        elif step and step.history.accepted and not step.previs:
             why = "is no take on record, and the shot has one. Move it away, or hand it in with `orch add`"
-        elif step and step.parent and not (step.parent.slate.accepted or step.parent.id in adoptable):
+        elif step and step.parent and not (step.parent.history.accepted or step.parent.id in adoptable):
             kind = "premature"
             why = f"is premature: it should continue {step.parent.id}, which has no take yet. Move it away"
         elif step and step.parent and predates(project, paths, step.parent):

@@ -8,7 +8,7 @@ from typing import Any
 
 from orchestrator.files import write_bytes
 from orchestrator.graph.anchor import Ownership
-from orchestrator.graph.resolve import set_up
+from orchestrator.graph.resolve import resolve
 from orchestrator.graph.start_frame import Safeguard
 from orchestrator.intake.check import ids_in
 from orchestrator.project import Project
@@ -60,24 +60,24 @@ def _wanted(episode: Episode, doubtful_scenes: set[int]) -> tuple[Wanted, Wanted
     """For the shot list and for the keyframe prompt file."""
     ownership, in_list, in_keyframes = Ownership(episode), Wanted(), Wanted()
     scenes_opened = set[int]()
-    for setup in set_up(episode):
-        order, anchor = setup.shot.place.order, setup.anchor.key
+    for resolved in resolve(episode):
+        order, anchor = resolved.shot.place.order, resolved.anchor.key
         scene = None if order[0] in scenes_opened else episode.keyframes.get((order[0], -1, ""))
         scenes_opened.add(order[0])
         if anchor is None or order[0] in doubtful_scenes:
             continue
         if scene and scene.character and episode.cast.find(scene.character) not in (anchor, NOBODY):
             scene = None
-        guard = Safeguard(setup.shot.id, anchor, episode, ownership)
+        guard = Safeguard(resolved.shot.id, anchor, episode, ownership)
         for entry, wanted in (
-            (setup.shot, in_list),
+            (resolved.shot, in_list),
             (episode.keyframes.get(order), in_keyframes),
             (scene, in_keyframes),
         ):
             if entry is None:
                 continue
             # A portrait put in as start frame would displace a still, so a wrong start frame is only cleared.
-            cures = {"asset_ref": setup.portrait.path if setup.portrait else None, "start_frame": None}
+            cures = {"asset_ref": resolved.portrait.path if resolved.portrait else None, "start_frame": None}
             for field, typed in (("asset_ref", entry.asset_ref), ("start_frame", entry.start_frame)):
                 if typed in episode.pictures and guard.prepared(typed) is None:
                     wanted[entry.place.order, field] = cures[field]

@@ -63,9 +63,9 @@ def _check(edit: Edit) -> None:
     if edit.width % 2 or edit.height % 2:
         raise InputError(f"Players need an even width and height, not {edit.width}x{edit.height}. Change [show] size.")
     missing = [
-        f"{event.shot}: {event.finished.clip} is missing. Put it back, or retake the shot."
+        f"{event.shot}: {event.result.clip} is missing. Put it back, or retake the shot."
         for event in edit.events
-        if event.finished and not (edit.root / event.finished.clip).is_file()
+        if event.result and not (edit.root / event.result.clip).is_file()
     ]
     if missing:
         raise InputError(*missing)
@@ -127,7 +127,7 @@ def _tags(edit: Edit) -> dict[str, str]:
     if any(event.previs for event in edit.events):
         labels.append("previsualisation")
         comments.append("A previsualisation: some or all shots are an animatic, not generated footage.")
-    if slates := sum(event.finished is None for event in edit.events):
+    if slates := sum(event.result is None for event in edit.events):
         labels.append("draft")
         comments.append(f"A draft: slates stand in for {slates} of {len(edit.events)} shots.")
     if not labels:

@@ -5,7 +5,7 @@ from pathlib import Path
 from pydantic import BaseModel, ConfigDict
 
 from orchestrator.show.film import FilmSettings, Transition
-from orchestrator.store.results import Finished
+from orchestrator.store.results import GateResult
 
 
 class Event(BaseModel):
@@ -18,7 +18,7 @@ class Event(BaseModel):
     #: The length asked for, which a slate takes.
     duration: float
     #: None for a shot that a draft lacks: it gets a slate with `slate` as its words.
-    finished: Finished | None
+    result: GateResult | None
     slate: str = ""
     #: The untouched take.
     take: str | None = None

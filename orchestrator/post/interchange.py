@@ -94,7 +94,7 @@ def _edl_items(bench: "_Bench", placed: Placement) -> Iterator[Item]:
 
 
 def _has_sound(event: Event) -> bool:
-    return event.finished is not None and event.finished.has_sound
+    return event.result is not None and event.result.has_sound
 
 
 @dataclass(frozen=True)
@@ -137,12 +137,12 @@ class _Bench:
 
     def media(self, event: Event) -> _Media | None:
         """The untouched take where trims alone give the same picture, so that an editor can undo them."""
-        if (finished := event.finished) is None:
+        if (result := event.result) is None:
             return None
-        recipe = finished.recipe
+        recipe = result.recipe
         if event.take and recipe.only_trims:
             return _Media(event.take, self._frames(event, recipe.trim_head), self._frames(event, recipe.trim_tail))
-        return _Media(finished.clip)
+        return _Media(result.clip)
 
     def clip(self, placed: Placement, frames: int) -> Item:
         event = placed.event
@@ -163,7 +163,7 @@ class _Bench:
             length = max(1, min(end, placed.skip + frames) - first)
             return schema.Marker(one_line(words), self.span(first + (media.before if media else 0), length), colour)
 
-        if (finished := event.finished) is None:
+        if (result := event.result) is None:
             return [marker(f"missing: {event.slate}", "RED")]
         markers = [
             marker(
@@ -172,14 +172,14 @@ class _Bench:
                 self._frames(event, finding.start_frame),
                 self._frames(event, finding.end_frame + 1),
             )
-            for finding in (finished.verdict.shot.findings if finished.verdict.shot else ())
+            for finding in (result.verdict.shot.findings if result.verdict.shot else ())
         ]
-        if finished.repairs:
-            markers.append(marker(f"repaired: {', '.join(finished.repairs)}", "GREEN"))
-        if event.muted and finished.has_sound:
+        if result.repairs:
+            markers.append(marker(f"repaired: {', '.join(result.repairs)}", "GREEN"))
+        if event.muted and result.has_sound:
             markers.append(marker("muted in the film", "BLUE"))
         return markers
 
     def _frames(self, event: Event, of_the_clip: int) -> int:
-        own_rate = event.finished.fps if event.finished else 0
+        own_rate = event.result.fps if event.result else 0
         return nearest(of_the_clip * self.rate / (own_rate or self.rate))

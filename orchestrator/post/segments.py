@@ -58,7 +58,7 @@ def in_batches(segments: Sequence[Segment], film: Format) -> Iterator[list[Segme
     batch: list[Segment] = []
     pixels = 0
     for segment in segments:
-        clips = [event.finished for event, _ in segment.layers if event.finished]
+        clips = [event.result for event, _ in segment.layers if event.result]
         cost = max(segment.frames * film.width * film.height, sum(c.frames * c.width * c.height for c in clips))
         if batch and (len(batch) == _BATCH_SEGMENTS or pixels + cost > _BATCH_PIXELS):
             yield batch
@@ -120,8 +120,8 @@ class SegmentEncoder:
         return picture
 
     def _layer(self, event: Event, first: int, frames: int, slates: Path) -> Stream:
-        if event.finished:
-            picture = conformed(self.footage[event.finished.clip], self.film)
+        if event.result:
+            picture = conformed(self.footage[event.result.clip], self.film)
         else:
             picture = conformed_still(self._slate(event, slates), self.film)
         # A change of rate can leave a clip a frame short of its place; its last frame then stays up.
@@ -160,4 +160,4 @@ class SegmentEncoder:
         }
 
     def _named(self, event: Event) -> str:
-        return f"{event.shot} ({event.finished.clip})" if event.finished else f"The slate for {event.shot}"
+        return f"{event.shot} ({event.result.clip})" if event.result else f"The slate for {event.shot}"

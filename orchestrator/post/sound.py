@@ -45,18 +45,18 @@ class Soundtrack:
     def _track(self, placed: Placement) -> Path | None:
         self.carry_on()
         event = placed.event
-        if event.finished is None or event.muted:
+        if event.result is None or event.muted:
             return None
         limit = sample_at(placed.skip + placed.frames + 1, self.timeline.rate)
         key = key_of("sound", identity(self.edit.root, event), limit)
         if key not in self.workprint:
             try:
-                clip = self.footage[event.finished.clip]
+                clip = self.footage[event.result.clip]
                 with self.workprint.making(key, ".pcm") as draft:
                     pcm.extract(clip.path, draft, clip.start, limit)
             except (av.FFmpegError, UnreadableMedia) as error:
                 raise InputError(
-                    f"{event.shot} ({event.finished.clip}) could not be read for the film: {error}. "
+                    f"{event.shot} ({event.result.clip}) could not be read for the film: {error}. "
                     "Put the clip back as it was, or retake the shot."
                 ) from error
         return self.workprint[key]

@@ -137,7 +137,7 @@ def _fitted(head: int, tail: int, length: int) -> tuple[int, int]:
 
 
 def _length(event: Event, rate: Fraction) -> int:
-    clip = event.finished
+    clip = event.result
     if clip is None:
         return max(1, nearest(event.duration * rate))
     return max(1, nearest((clip.seconds or clip.frames / (clip.fps or rate)) * rate))
@@ -145,7 +145,7 @@ def _length(event: Event, rate: Fraction) -> int:
 
 def _repeated(events: Sequence[Event], index: int, rate: Fraction) -> int:
     """How long the clip's first frame would stay on screen, when the shot before has just shown it."""
-    clip = events[index].finished
-    if clip is None or not (index and events[index].continuous and events[index - 1].finished):
+    clip = events[index].result
+    if clip is None or not (index and events[index].continuous and events[index - 1].result):
         return 0
     return nearest(rate / (clip.fps or rate))

@@ -23,9 +23,9 @@ def key_of(*recipe: object) -> str:
 
 def identity(root: Path, event: Event) -> object:
     """What stands for an event's picture and sound in a key."""
-    if event.finished is None:
+    if event.result is None:
         return "slate", event.shot, event.slate
-    return event.signature or stamp(root / event.finished.clip)
+    return event.signature or stamp(root / event.result.clip)
 
 
 def stamp(path: Path) -> object:

@@ -2,80 +2,78 @@
 
 from orchestrator.graph.plan import Step
 from orchestrator.log import log
-from orchestrator.production.episode_run import Unit
+from orchestrator.production.episode_run import EpisodeRun
 from orchestrator.production.orders import next_number
 from orchestrator.project import Project
 from orchestrator.store.media import stray_clips, take_number
 from orchestrator.store.records import Take, now
 
 
-def adopt_ready(unit: Unit) -> bool:
+def adopt_ready(run: EpisodeRun) -> bool:
     """Records the clips whose shots can take them now. A chain's later clips wait for the next call."""
     adopted = False
-    for step, paths in _strays(unit):
-        if step and _objection(unit, step, paths) is None:
+    for step, paths in _strays(run):
+        if step and _objection(run, step, paths) is None:
             for path in paths:
-                adopted |= _adopt(unit, step, path)
-    unit.outdated |= adopted
+                adopted |= _adopt(run, step, path)
+    run.outdated |= adopted
     return adopted
 
 
-def left_out(unit: Unit) -> list[str]:
+def left_out(run: EpisodeRun) -> list[str]:
     """Why each remaining clip was not adopted."""
-    reasons = (
-        (paths, _objection(unit, step, paths) if step else "no shot has that id") for step, paths in _strays(unit)
-    )
+    reasons = ((paths, _objection(run, step, paths) if step else "no shot has that id") for step, paths in _strays(run))
     return [f"{path} was not adopted: {why or 'it cannot be read'}." for paths, why in reasons for path in paths]
 
 
-def _strays(unit: Unit) -> list[tuple[Step | None, list[str]]]:
-    steps = {step.setup.shot.place.order: step for step in unit.plan.steps}
-    strays = stray_clips(unit.project.layout, unit.ledger.takes, unit.episode)
+def _strays(run: EpisodeRun) -> list[tuple[Step | None, list[str]]]:
+    steps = {step.shot.place.order: step for step in run.plan.steps}
+    strays = stray_clips(run.project.layout, run.ledger.takes, run.episode)
     return [(steps.get(order), paths) for order, paths in strays.items()]
 
 
 def predates(project: Project, paths: list[str], parent: Step) -> bool:
     """Whether the clips are older than the take that they should continue. Nobody knows an adopted take's age."""
-    take = parent.slate.accepted
+    take = parent.history.accepted
     if take is None or take.origin == "adopted":
         return False
     return all((project.root / path).stat().st_mtime < take.ordered_at.timestamp() for path in paths)
 
 
-def _objection(unit: Unit, step: Step, paths: list[str]) -> str | None:
-    if step.parent and step.key is None and step.parent.slate.best and not step.parent.previs:
+def _objection(run: EpisodeRun, step: Step, paths: list[str]) -> str | None:
+    if step.parent and step.key is None and step.parent.history.best and not step.parent.previs:
         return f"it waits for {step.parent.id}, whose clip the gate rejected"
     if step.parent and (step.key is None or step.parent.previs):
         return f"it is premature, since {step.parent.id}, which it continues, has no approved take"
-    if step.slate.accepted and not step.previs:
+    if step.history.accepted and not step.previs:
         return f"{step.id} already has an approved take. `orch add` hands in a replacement"
-    if step.parent and predates(unit.project, paths, step.parent):
+    if step.parent and predates(run.project, paths, step.parent):
         return f"it is older than the take of {step.parent.id}, which it should continue. `orch add` tries it even so"
-    if step.setup.anchor.key is None or step.stopped:
+    if step.resolved.anchor.key is None or step.stopped:
         return step.reason.rstrip(".")
     return None
 
 
-def _adopt(unit: Unit, step: Step, path: str) -> bool:
-    digest = unit.project.fingerprints.digest(path)
+def _adopt(run: EpisodeRun, step: Step, path: str) -> bool:
+    digest = run.project.fingerprints.digest(path)
     if digest is None or step.key is None:
         return False
-    taken = {take.number for take in unit.ledger.takes if take.shot == step.id and take.kind == "video"}
+    taken = {take.number for take in run.ledger.takes if take.shot == step.id and take.kind == "video"}
     number = take_number(path)
     take = Take(
         shot=step.id,
-        number=number if number and number not in taken else next_number(unit.ledger, step, "video"),
+        number=number if number and number not in taken else next_number(run.ledger, step, "video"),
         key=step.key,
-        script=step.setup.script,
+        shot_key=step.resolved.shot_key,
         stage="delivered",
         delivered_at=now(),
         origin="adopted",
         renderer="adopted",
-        prompt=step.setup.shot.prompt,
-        duration=step.setup.shot.duration,
+        prompt=step.shot.prompt,
+        duration=step.shot.duration,
         file=path,
         digest=digest,
     )
-    unit.ledger.save(take)
+    run.ledger.save(take)
     log.debug("%s adopted as %s", path, take.name)
     return True

@@ -24,19 +24,19 @@ class Consequences:
 
 
 def consequences(project: Project, ledger: Ledger, plan: Plan, decisions: Sequence[Decision]) -> Consequences:
-    after = project.plan(ledger, setups=[step.setup for step in plan.steps], supposing=decisions)
+    after = project.plan(ledger, resolved_shots=[step.resolved for step in plan.steps], supposing=decisions)
     pairs = zip(plan.steps, after.steps, strict=True)
     stale = tuple(old.id for old, new in pairs if old.state is State.APPROVED and new.state is not State.APPROVED)
-    return Consequences(stale, round(after.least - plan.least, 6), after)
+    return Consequences(stale, round(after.min_cost - plan.min_cost, 6), after)
 
 
 def approve(
     project: Project, plan: Plan, step: Step, take: Take | None = None, *, unrepaired: bool = False
 ) -> Decision:
     """The best take unless one is given, which may be from before an edit. One that the gate rejected is used whole."""
-    if step.key is None or step.setup.anchor.key is None:
+    if step.key is None or step.resolved.anchor.key is None:
         raise InputError(f"{step.id} cannot be approved yet: {step.reason}")
-    take = take or step.slate.best
+    take = take or step.history.best
     if take is None:
         numbers = ", ".join(str(take.number) for take in takes_of(step))
         cure = (
@@ -47,14 +47,14 @@ def approve(
         raise InputError(f"{step.id} has no take to approve. {cure}")
     if project.fingerprints.digest(take.file) != take.digest:
         raise InputError(f"{take.file} is missing or has been changed. Put it back, or approve another take.")
-    findings = take.finished.verdict.shot.findings if take.finished and take.finished.verdict.shot else ()
+    findings = take.result.verdict.shot.findings if take.result and take.result.verdict.shot else ()
     if any(finding.kind == "unreadable" for finding in findings):
         raise InputError(
             f"{take.file} cannot be played, so it cannot go into the film. `orch retake {step.id}` asks for another."
         )
-    whole = take.finished is None or not take.finished.verdict.approved or (unrepaired and bool(take.finished.repairs))
-    in_use = step.slate.accepted is not None and step.slate.accepted.uid == take.uid
-    was_whole = in_use and step.slate.approval is not None and step.slate.approval.whole
+    whole = take.result is None or not take.result.verdict.approved or (unrepaired and bool(take.result.repairs))
+    in_use = step.history.accepted is not None and step.history.accepted.uid == take.uid
+    was_whole = in_use and step.history.approval is not None and step.history.approval.whole
     if in_use and whole != was_whole and (child := _made_from(plan, step)):
         if whole:
             raise InputError(
@@ -62,7 +62,7 @@ def approve(
                 f"Run `orch retake {child.id}` first."
             )
         whole = was_whole
-    return _draft("approve", step).but(takes=(take.uid,), digest=take.digest, whole=whole)
+    return _draft("approve", step).changed(takes=(take.uid,), digest=take.digest, whole=whole)
 
 
 def retake(
@@ -79,24 +79,26 @@ def retake(
     if keep_following and (following := plan.following(step)):
         child = following[0]
         earlier = [take for take in child.outdated if take.passed or take.whole]
-        kept = child.slate.accepted or next((t for t in reversed(earlier) if t.script == child.setup.script), None)
+        kept = child.history.accepted or next(
+            (t for t in reversed(earlier) if t.shot_key == child.resolved.shot_key), None
+        )
         keeps = kept.uid if kept else None
-    takes = tuple(take.uid for take in (*step.slate.live, *stills))
-    return _draft("retake", step).but(takes=takes, note=note.strip(), keeps=keeps)
+    takes = tuple(take.uid for take in (*step.history.live, *stills))
+    return _draft("retake", step).changed(takes=takes, note=note.strip(), keeps=keeps)
 
 
 def allow(step: Step, finding: str) -> Decision:
     """The shot's rejected takes are gated again, with that kind of finding taken as intended."""
     if finding not in ALLOWABLE:
         raise InputError(f"'{finding}' is not a finding that can be allowed. {suggest(finding, ALLOWABLE)}")
-    return _draft("allow", step).but(finding=finding)
+    return _draft("allow", step).changed(finding=finding)
 
 
 def refuse(step: Step, reason: str = "") -> Decision:
     """Records that the web tool would not make the shot, which parks it until it is edited or retaken."""
     if step.state is State.APPROVED:
         raise InputError(f"{step.id} is already approved. Run `orch retake {step.id}` first if it is to be made again.")
-    return _draft("refuse", step).but(note=reason.strip()[:MAX_PROMPT_LENGTH])
+    return _draft("refuse", step).changed(note=reason.strip()[:MAX_PROMPT_LENGTH])
 
 
 def undo(ledger: Ledger, *, shot: str | None = None, uid: str | None = None) -> Decision:
@@ -110,7 +112,7 @@ def undo(ledger: Ledger, *, shot: str | None = None, uid: str | None = None) -> 
 def takes_of(step: Step) -> list[Take]:
     """Every clip that could be approved, those from before an edit included, oldest first."""
     return sorted(
-        (t for t in (*step.outdated, *step.slate.takes) if t.stage == "delivered"), key=lambda t: t.ordered_at
+        (t for t in (*step.outdated, *step.history.takes) if t.stage == "delivered"), key=lambda t: t.ordered_at
     )
 
 
@@ -124,10 +126,12 @@ def take_numbered(step: Step, number: int) -> Take:
 def _made_from(plan: Plan, step: Step) -> Step | None:
     child = next(iter(plan.following(step)), None)
     ordered = child and any(
-        t.origin != "adopted" and not (t.origin == "by_hand" and t.is_open) for t in child.slate.live
+        t.origin != "adopted" and not (t.origin == "by_hand" and t.is_open) for t in child.history.live
     )
     return child if ordered else None
 
 
 def _draft(action: str, step: Step) -> Decision:
-    return Decision.model_validate({"action": action, "shot": step.id, "script": step.setup.script, "key": step.key})
+    return Decision.model_validate(
+        {"action": action, "shot": step.id, "shot_key": step.resolved.shot_key, "key": step.key}
+    )

@@ -6,18 +6,18 @@ from collections.abc import Callable
 from orchestrator.errors import InputError
 from orchestrator.graph.plan import Plan, Step
 from orchestrator.graph.planner import Rules, make_plan
-from orchestrator.graph.resolve import Setup
+from orchestrator.graph.resolve import ResolvedShot
 from orchestrator.log import log
-from orchestrator.production.jobs import Courier
+from orchestrator.production.jobs import JobRunner
 from orchestrator.project import Project
 
 
-class Unit:
+class EpisodeRun:
     def __init__(self, project: Project, episode: str, budget: float | None, stop: threading.Event) -> None:
         self.project = project
         self.episode = episode
         self.ledger = project.ledger(episode, budget)
-        self.courier = Courier(project, self.ledger, stop)
+        self.jobs = JobRunner(project, self.ledger, stop)
         self.plan = Plan(episode, [], [])
         #: Whether the records have changed since the plan was made.
         self.outdated = True
@@ -25,7 +25,7 @@ class Unit:
         self.by_hand = False
         #: Which shots the run is for.
         self.wants: Callable[[Step], bool] = lambda step: True
-        self._setups: list[Setup] = []
+        self._setups: list[ResolvedShot] = []
         self._read_at: list[int] = []
 
     @property
@@ -35,7 +35,7 @@ class Unit:
     def read(self) -> None:
         """Raises InputError for a show that cannot be rendered."""
         self._read_at = self._written_at()
-        self._setups = self.project.setups(self.project.episode_named(self.episode))
+        self._setups = self.project.resolved_shots(self.project.episode_named(self.episode))
         self.outdated = True
 
     def notice_changes(self) -> bool:

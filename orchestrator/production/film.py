@@ -18,7 +18,7 @@ def edit_of(project: Project, plan: Plan, ledger: Ledger | None = None) -> Edit:
     """A shot that is not approved is a slate; given the ledger, an animatic of it stands in where there is one."""
     takes = sorted(ledger.takes, key=lambda take: take.ordered_at) if ledger else []
     animatics = {
-        (take.shot, take.script): take
+        (take.shot, take.shot_key): take
         for take in takes
         if take.kind == "previs" and take.passed and project.fingerprints.exists(take.file)
     }
@@ -30,7 +30,7 @@ def edit_of(project: Project, plan: Plan, ledger: Ledger | None = None) -> Edit:
         height=show.height,
         fps=show.fps,
         settings=film.model_copy(update={"music": music_of(project)}),
-        events=tuple(_event(step, animatics.get((step.id, step.setup.script))) for step in plan.steps),
+        events=tuple(_event(step, animatics.get((step.id, step.resolved.shot_key))) for step in plan.steps),
     )
 
 
@@ -83,17 +83,17 @@ def make_film(
 
 
 def _event(step: Step, animatic: Take | None) -> Event:
-    shot = step.setup.shot
-    take = step.slate.accepted if step.finished else animatic
+    shot = step.shot
+    take = step.history.accepted if step.result else animatic
     return Event(
         shot=shot.id,
         scene=shot.place.scene,
         duration=shot.duration,
-        finished=step.finished or (animatic.finished if animatic else None),
+        result=step.result or (animatic.result if animatic else None),
         slate="" if take else shot.prompt,
         take=take.file if take else None,
         signature=step.clip_signature or (take.digest or "" if take else ""),
-        continuous=bool(step.finished and step.parent and step.parent.finished),
+        continuous=bool(step.result and step.parent and step.parent.result),
         transition_in=shot.transition_in,
         transition_out=shot.transition_out,
         dialogue=shot.dialogue,
@@ -104,6 +104,6 @@ def _event(step: Step, animatic: Take | None) -> Event:
 
 def _signature(project: Project, edit: Edit) -> str:
     """Defaults are left out, so that a setting added by a later release does not outdate every film."""
-    skipped = {"root": True, "events": {"__all__": {"finished", "take"}}}
+    skipped = {"root": True, "events": {"__all__": {"result", "take"}}}
     music = edit.settings.music and project.fingerprints.digest(edit.settings.music)
     return signature(edit.model_dump(mode="json", exclude=skipped, exclude_defaults=True), music)  # type: ignore[arg-type]

@@ -1,4 +1,4 @@
-"""A take's way through the gate: measured and repaired in the workshop, then shown to a model by the driver."""
+"""A take's way through the gate: measured and repaired in the workers, then shown to a model by the driver."""
 
 from concurrent.futures import Executor
 from pathlib import Path, PurePosixPath
@@ -10,69 +10,69 @@ from orchestrator.graph.plan import Step, Work
 from orchestrator.log import log
 from orchestrator.production.orders import reference, start_picture
 from orchestrator.project import Project
-from orchestrator.repair.job import Finishing
+from orchestrator.repair.job import GateJob
 from orchestrator.store.ledger import Ledger
 from orchestrator.store.records import Take
-from orchestrator.store.results import Finished
+from orchestrator.store.results import GateResult
 
 
 class Gate:
-    def __init__(self, project: Project, ledger: Ledger, workshop: Executor, panel: Panel) -> None:
+    def __init__(self, project: Project, ledger: Ledger, workers: Executor, panel: Panel) -> None:
         self._project = project
         self._ledger = ledger
-        self._workshop = workshop
+        self._workers = workers
         self._panel = panel
 
-    def work_on(self, step: Step, scene_opener: Finished | None) -> None:
-        from orchestrator.repair.gate import finish_take
+    def work_on(self, step: Step, scene_opener: GateResult | None) -> None:
+        from orchestrator.repair.gate import gate_take
 
         take = step.subject
         assert take is not None
         job = self._job(step, take, scene_opener)
-        asked_again = take.finished if step.work is Work.ASK_MODEL else None
-        finished = asked_again or self._workshop.submit(finish_take, job).result()
+        asked_again = take.result if step.work is Work.ASK_MODEL else None
+        result = asked_again or self._workers.submit(gate_take, job).result()
         if step.work is Work.REMAKE:
             log.info("%s: made its deleted repair or tail again", take.name)
         elif step.work is Work.USE_WHOLE:
-            self._ledger.save(take.but(whole=finished))
+            self._ledger.save(take.changed(whole=result))
         else:
-            _report(self._ledger.save(self._judged(take, finished, job.brief).but(gated_under=step.gate_signature)))
+            _report(self._ledger.save(self._judged(take, result, job.brief).changed(gated_under=step.gate_signature)))
 
-    def _judged(self, take: Take, finished: Finished, brief: Brief) -> Take:
-        if take.kind == "previs" or not finished.verdict.approved:
-            return take.but(finished=finished, awaits_model=False)
+    def _judged(self, take: Take, result: GateResult, brief: Brief) -> Take:
+        if take.kind == "previs" or not result.verdict.approved:
+            return take.changed(result=result, awaits_model=False)
         root = self._project.root
         portraits = {name: root / path for name, path in brief.portraits.items()}
         start = root / brief.start_frame if brief.start_frame else None
         rooted = brief.model_copy(update={"portraits": portraits, "start_frame": start})
-        verdict = self._panel.review(root / finished.clip, rooted, finished.verdict)
+        verdict = self._panel.review(root / result.clip, rooted, result.verdict)
         unjudged = verdict.tier == "heuristic"
-        if unjudged and take.finished and take.finished.verdict.tier != "heuristic":
+        if unjudged and take.result and take.result.verdict.tier != "heuristic":
             return take  # a model's rejection stands until a model lifts it
         awaits_model = unjudged and self._project.settings.critic.require_model
-        return take.but(finished=finished.model_copy(update={"verdict": verdict}), awaits_model=awaits_model)
+        return take.changed(result=result.model_copy(update={"verdict": verdict}), awaits_model=awaits_model)
 
-    def _job(self, step: Step, take: Take, scene_opener: Finished | None) -> Finishing:
-        project, approval = self._project, step.slate.approval
+    def _job(self, step: Step, take: Take, scene_opener: GateResult | None) -> GateJob:
+        project, approval = self._project, step.history.approval
         whole = take.kind == "previs" or bool(approval and approval.whole and step.work is not Work.GATE)
         chained = step.parent is not None and take.kind != "previs"
-        return Finishing(
+        return GateJob(
             root=project.root,
             take=take.file,
             digest=take.digest or "",
             brief=self._brief(step, take),
             settings=project.settings.critic,
-            previous=step.parent.finished if step.parent and chained else None,
+            previous=step.parent.result if step.parent and chained else None,
             scene_opener=None if whole else scene_opener,
             whole=whole,
-            remake=(take.whole if approval and approval.whole else take.finished) if step.work is Work.REMAKE else None,
+            remake=(take.whole if approval and approval.whole else take.result) if step.work is Work.REMAKE else None,
             repair_folder=project.layout.repaired(self._ledger.episode),
             repair_stem=PurePosixPath(take.file).stem,
             tail_folder=project.layout.frames(take.shot),
         )
 
     def _brief(self, step: Step, take: Take) -> Brief:
-        project, shot = self._project, step.setup.shot
+        project, shot = self._project, step.shot
         size = project.settings.show.width, project.settings.show.height
         if take.kind == "previs":
             # Whatever the picture shows comes from the still, and another animatic would show the same.
@@ -80,7 +80,7 @@ class Gate:
         # Many tools take a portrait only as a likeness. Nobody knows what an adopted clip started from, so it is
         # matched to the tail if it carries on from it, and not rejected if it does not.
         adopted = take.origin == "adopted"
-        prepared = step.parent or (not adopted and (step.still or step.setup.source == "keyframe"))
+        prepared = step.parent or (not adopted and (step.still or step.resolved.source == "keyframe"))
         start = start_picture(project, step) if prepared else None
         return Brief(
             shot_id=shot.id,
@@ -93,13 +93,13 @@ class Gate:
             expected_text=shot.expected_text,
             start_frame=Path(start) if start else None,
             continuous=bool(start and step.parent),
-            portraits={name: Path(reference(project, picture)) for name, picture in step.setup.portraits},
+            portraits={name: Path(reference(project, picture)) for name, picture in step.resolved.portraits},
         )
 
 
 def _report(take: Take) -> None:
-    assert take.finished is not None
-    verdict, repairs = take.finished.verdict, ", ".join(take.finished.repairs)
+    assert take.result is not None
+    verdict, repairs = take.result.verdict, ", ".join(take.result.repairs)
     name = f"{take.shot} animatic" if take.kind == "previs" else f"{take.shot} take {take.number}"
     if take.passed:
         log.info("%s approved%s", name, f" after {repairs}" if repairs else "")

@@ -31,7 +31,7 @@ class OverBudget(Exception):
     pass
 
 
-class Courier:
+class JobRunner:
     def __init__(self, project: Project, ledger: Ledger, stop: threading.Event) -> None:
         self._project = project
         self._ledger = ledger
@@ -78,7 +78,7 @@ class Courier:
             log.debug(
                 "%s sent to %s for $%.2f, seed %d, as job %s", take.name, take.renderer, take.price, take.seed, job
             )
-            return self._ledger.save(take.but(stage="submitted", job=job))
+            return self._ledger.save(take.changed(stage="submitted", job=job))
 
     def collect(self, take: Take, *, resumed: bool = False) -> None:
         """Waits for the job and brings its result home. If it gives up, the job stays open for the next run."""
@@ -113,12 +113,12 @@ class Courier:
     def download(self, take: Take) -> Take:
         assert take.job is not None
         if not self._arrived(take):
-            take = take.but(file=self._vacant(take))
+            take = take.changed(file=self._vacant(take))
             with staged(self._project.root / take.file) as draft:
                 self._fetch(take, take.job or "", draft)
                 # With the digest on record first, a crash after the rename does not leave a stray.
-                take = self._ledger.save(take.but(digest=digest_of(draft)))
-        take = self._ledger.save(take.but(stage="delivered", delivered_at=now()))
+                take = self._ledger.save(take.changed(digest=digest_of(draft)))
+        take = self._ledger.save(take.changed(stage="delivered", delivered_at=now()))
         log.debug("%s arrived as %s", take.name, take.file)
         self._tidy(take)
         return take
@@ -148,13 +148,13 @@ class Courier:
         return str(path.with_stem(f"{path.stem}_{take.uid[:6]}")) if taken else take.file
 
     def _close(self, take: Take, error: RenderError, *, resumed: bool = False) -> Take:
-        take = take.but(stage="failed", reason=str(error))
+        take = take.changed(stage="failed", reason=str(error))
         if isinstance(error, Refused):
-            take = take.but(stage="refused")
+            take = take.changed(stage="refused")
         elif isinstance(error, Failed):
-            take = take.but(price=take.price if error.billed else 0.0, again=error.again)
+            take = take.changed(price=take.price if error.billed else 0.0, again=error.again)
         elif take.price:
-            take = take.but(stage="uncertain")
+            take = take.changed(stage="uncertain")
         if resumed and take.stage == "failed" and not take.price:
             self._forget(take)
             return take

@@ -15,11 +15,11 @@ from orchestrator.store.records import Take
 
 def new_take(project: Project, ledger: Ledger, step: Step, renderer: str, *, still: bool = False) -> Take:
     """The intent, not yet on record."""
-    setup, layout, terms = step.setup, project.layout, project.renderer(renderer).terms
-    key = setup.still_key if still else step.key
+    resolved, layout, terms = step.resolved, project.layout, project.renderer(renderer).terms
+    key = resolved.still_key if still else step.key
     assert key is not None
     kind: Literal["video", "still", "previs"] = "still" if still else "previs" if terms.makes == "previs" else "video"
-    seconds = 0.0 if still else terms.length_for(setup.shot.duration)
+    seconds = 0.0 if still else terms.length_for(resolved.shot.duration)
     number = 0 if kind == "previs" else next_number(ledger, step, kind)
     files = {
         "video": layout.take(step.id, seconds, number),
@@ -31,19 +31,19 @@ def new_take(project: Project, ledger: Ledger, step: Step, renderer: str, *, sti
         kind=kind,
         number=number,
         key=key,
-        script=setup.script,
+        shot_key=resolved.shot_key,
         origin="by_hand" if terms.makes == "by_hand" else "rendered",
         renderer=renderer,
         model=terms.model,
         price=terms.price_for(seconds),
-        prompt=setup.still_prompt if still else setup.shot.prompt,
+        prompt=resolved.still_prompt if still else resolved.shot.prompt,
         duration=seconds,
         seed=int(signature(step.id, key, number), 16) % 2**31,
-        notes=step.slate.notes,
+        notes=step.history.notes,
         start_frame=None if still else step.start_frame,
         still=step.still.digest if step.still and not still else None,
-        answers=step.slate.retake.uid if step.slate.retake else None,
-        inherits=next((take.shot for take in step.slate.takes if take.shot != step.id), None),
+        answers=step.history.retake.uid if step.history.retake else None,
+        inherits=next((take.shot for take in step.history.takes if take.shot != step.id), None),
         file=files[kind],
     )
 
@@ -53,13 +53,13 @@ def next_number(ledger: Ledger, step: Step, kind: str) -> int:
     takes = ledger.takes
     numbers = [take.number for take in takes if take.shot == step.id and take.kind == kind]
     if kind == "video":
-        strays = stray_clips(ledger.layout, takes, ledger.episode).get(step.setup.shot.place.order, [])
+        strays = stray_clips(ledger.layout, takes, ledger.episode).get(step.shot.place.order, [])
         numbers += map(take_number, strays)
     return max(numbers, default=0) + 1
 
 
 def request_for(project: Project, step: Step, take: Take, folder: str) -> Request:
-    shot, root = step.setup.shot, project.root
+    shot, root = step.shot, project.root
     opener = step
     while opener.parent:
         opener = opener.parent
@@ -68,14 +68,14 @@ def request_for(project: Project, step: Step, take: Take, folder: str) -> Reques
     return Request(
         shot_id=shot.id,
         take=take.number,
-        take_type=step.setup.take_type.value,
+        take_type=step.resolved.take_type.value,
         prompt=take.prompt,
         duration=take.duration,
         seed=take.seed,
         start_frame=root / start if start else None,
         opening_frame=root / opening if opening else None,
         folder=root / folder,
-        portraits=tuple((name, root / reference(project, picture)) for name, picture in step.setup.portraits),
+        portraits=tuple((name, root / reference(project, picture)) for name, picture in step.resolved.portraits),
         dialogue=shot.dialogue,
         audio=shot.audio,
         allow=step.allow,
@@ -88,7 +88,7 @@ def start_picture(project: Project, step: Step) -> str | None:
     """The tail as it is, or the start frame fitted to the show."""
     if step.parent:
         return step.start_frame
-    picture = project.fingerprints.picture(step.still.file) if step.still else step.setup.picture
+    picture = project.fingerprints.picture(step.still.file) if step.still else step.resolved.picture
     if picture is None:
         return None
     show = project.settings.show

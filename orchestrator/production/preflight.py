@@ -7,7 +7,7 @@ from orchestrator.errors import InputError
 from orchestrator.files import write_bytes
 from orchestrator.graph.plan import Step
 from orchestrator.graph.planner import Rules
-from orchestrator.production.episode_run import Unit
+from orchestrator.production.episode_run import EpisodeRun
 from orchestrator.production.film import music_of
 from orchestrator.project import Project
 from orchestrator.store.ledger import Ledger
@@ -22,7 +22,7 @@ def refusals(
     """Why `render` would refuse these shots, each with its cure. `afresh` means that approved ones are to be remade."""
     if (music := music_of(project)) and not project.fingerprints.exists(music):
         yield f"orch.toml: film.music: {music} is missing. Put the file there or correct the path."
-    if not (afresh or any(step.orders[1] for step in steps)):
+    if not (afresh or any(step.estimate.max_orders for step in steps)):
         return
     show, terms = project.settings.show, rules.terms
     if terms.shapes and all(abs(show.width * h / (show.height * w) - 1) > _ASPECT_TOLERANCE for w, h in terms.shapes):
@@ -30,9 +30,9 @@ def refusals(
         yield f"orch.toml: show.size is {show.size}, but {rules.renderer} makes only {shapes}. Change one of the two."
     makers = _makers(steps, rules)
     if ledger.budget is None and (paid := [name for name in makers if project.renderer(name).terms.paid]):
-        least, most = sum(step.least for step in steps), sum(step.most for step in steps)
+        least, most = sum(step.estimate.min_cost for step in steps), sum(step.estimate.max_cost for step in steps)
         if afresh:
-            least = sum(terms.price_for(terms.length_for(step.setup.shot.duration)) for step in steps)
+            least = sum(terms.price_for(terms.length_for(step.shot.duration)) for step in steps)
             most = least * rules.max_takes
         yield (
             f"{paid[0]} is paid for, and no budget is set. What there is to make costs ${least:.2f} to "
@@ -43,14 +43,14 @@ def refusals(
         yield from project.renderer(name).problems()
 
 
-def check_before_spending(unit: Unit, rules: Rules, *, offline: bool, afresh: bool) -> None:
-    project = unit.project
-    hosted = [name for name in _makers(unit.steps, rules) if project.renderer(name).terms.hosted]
+def check_before_spending(run: EpisodeRun, rules: Rules, *, offline: bool, afresh: bool) -> None:
+    project = run.project
+    hosted = [name for name in _makers(run.steps, rules) if project.renderer(name).terms.hosted]
     if offline and hosted:
         raise InputError(
             f"{hosted[0]} is an outside service, which --offline forbids. Drop it, or add --renderer animatic."
         )
-    if problems := list(dict.fromkeys(refusals(project, unit.ledger, unit.steps, rules, afresh=afresh))):
+    if problems := list(dict.fromkeys(refusals(project, run.ledger, run.steps, rules, afresh=afresh))):
         raise InputError(*problems)
 
 

@@ -16,13 +16,13 @@ def scene_verdict(ledger: Ledger, scene: Scene) -> VideoCriticVerdict | None:
     return review.verdict if review and review.signature == signature else None
 
 
-def review_scene(project: Project, ledger: Ledger, scene: Scene, workshop: Executor) -> None:
+def review_scene(project: Project, ledger: Ledger, scene: Scene, workers: Executor) -> None:
     from critic import evaluate_scene_gate
 
-    verdict = workshop.submit(
+    verdict = workers.submit(
         evaluate_scene_gate,
-        [project.root / step.finished.clip for step in scene.steps if step.finished],
-        continuous=[step.setup.continuous for step in scene.steps[1:]],
+        [project.root / step.result.clip for step in scene.steps if step.result],
+        continuous=[step.resolved.continuous for step in scene.steps[1:]],
         allow=[step.allow for step in scene.steps],
         scene_id=scene.id,
         settings=project.settings.critic,

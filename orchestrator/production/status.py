@@ -55,7 +55,7 @@ class Status:
 
     @property
     def previs(self) -> bool:
-        return any(step.previs and step.finished for step in self.plan.steps)
+        return any(step.previs and step.result for step in self.plan.steps)
 
     @property
     def generations(self) -> int:
@@ -69,15 +69,13 @@ class Status:
 
     @property
     def judged_by(self) -> Counter[str]:
-        return Counter(
-            take.finished.verdict.tier for take in self.ledger.takes if take.finished and take.kind == "video"
-        )
+        return Counter(take.result.verdict.tier for take in self.ledger.takes if take.result and take.kind == "video")
 
     @property
     def unseen(self) -> list[VideoCriticVerdict]:
         """The verdicts of approved takes that neither a model nor a person has looked at."""
-        steps = (step for step in self.plan.steps if not step.previs and not step.slate.approval)
-        return [step.finished.verdict for step in steps if step.finished and step.finished.verdict.tier == "heuristic"]
+        steps = (step for step in self.plan.steps if not step.previs and not step.history.approval)
+        return [step.result.verdict for step in steps if step.result and step.result.verdict.tier == "heuristic"]
 
     @property
     def passed_over(self) -> dict[str, list[str]]:
@@ -100,8 +98,8 @@ class Status:
             "previsualisation": self.previs,
             "spent": self.ledger.spent,
             "budget": self.ledger.budget,
-            "estimated_cost": self.plan.least,
-            "most_cost": self.plan.most,
+            "estimated_cost": self.plan.min_cost,
+            "most_cost": self.plan.max_cost,
             "generations": self.generations,
             "judged_by": self.judged_by,
             "problems": [
@@ -113,8 +111,8 @@ class Status:
         }
 
     def _shot_json(self, step: Step) -> dict[str, Any]:
-        best, approved = step.slate.best, step.state is State.APPROVED
-        finished = step.finished or (best.finished if best else None)
+        best, approved = step.history.best, step.state is State.APPROVED
+        result = step.result or (best.result if best else None)
         card = (
             step.subject.job
             if step.state is State.WAITING and step.subject and step.subject.origin == "by_hand"
@@ -122,20 +120,20 @@ class Status:
         )
         return {
             "id": step.id,
-            "character": step.setup.anchor.key,
-            "take_type": step.setup.take_type,
+            "character": step.resolved.anchor.key,
+            "take_type": step.resolved.take_type,
             "start_frame": {"source": step.source, "path": step.start_frame},
             "state": step.state,
             "reason": step.reason,
             "takes": sum(
-                take.kind == "video" and (take.origin != "by_hand" or not take.is_open) for take in step.slate.takes
+                take.kind == "video" and (take.origin != "by_hand" or not take.is_open) for take in step.history.takes
             ),
-            "clip": step.finished.clip if step.finished else best.file if best and approved else None,
-            "repairs": step.finished.repairs if step.finished else (),
-            "verdict": _dump(finished.verdict if finished else None),
+            "clip": step.result.clip if step.result else best.file if best and approved else None,
+            "repairs": step.result.repairs if step.result else (),
+            "verdict": _dump(result.verdict if result else None),
             "previsualisation": step.previs,
             "card": card,
-            "estimated_cost": round(step.least, 6),
+            "estimated_cost": round(step.estimate.min_cost, 6),
             "edit_cost": self.edit_cost(step),
         }
 
@@ -143,9 +141,7 @@ class Status:
     def _edit_costs(self) -> dict[str, float]:
         terms, costs = self.rules.terms, dict[str, float]()
         for step in reversed(self.plan.steps):
-            costs[step.id] = round(
-                costs.get(step.id, 0) + terms.price_for(terms.length_for(step.setup.shot.duration)), 6
-            )
+            costs[step.id] = round(costs.get(step.id, 0) + terms.price_for(terms.length_for(step.shot.duration)), 6)
             if step.parent:
                 costs[step.parent.id] = costs[step.id]
         return costs

@@ -11,16 +11,16 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def open_workshop(cluster: str | None = None, project: "Project | None" = None) -> Iterator[Executor]:
+def open_workers(cluster: str | None = None, project: "Project | None" = None) -> Iterator[Executor]:
     """Threads, since PyAV and OpenCV release the GIL; or the Dask scheduler at `cluster`."""
     if cluster is not None:
         from orchestrator.cluster import connect
 
-        with connect(cluster, project) as workshop:
-            yield workshop
+        with connect(cluster, project) as workers:
+            yield workers
         return
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    threads = ThreadPoolExecutor(cores, "workshop")
+    threads = ThreadPoolExecutor(cores, "worker")
     try:
         yield threads
     finally:

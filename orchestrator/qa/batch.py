@@ -1,4 +1,4 @@
-"""Takes a list of clips through the gates: measurement in the workshop, model tiers and the cache in this process."""
+"""Takes a list of clips through the gates: measurement in the workers, model tiers and the cache in this process."""
 
 from collections.abc import Generator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
@@ -17,7 +17,7 @@ MODEL_CALLS_AT_ONCE = 4
 @dataclass(frozen=True)
 class Batch:
     standards: Standards
-    workshop: Executor
+    workers: Executor
     cache: Cache
     #: Draw each clip's strip as well, which decodes it a second time.
     illustrated: bool = False
@@ -53,7 +53,7 @@ class Batch:
                 self.cache.keep(key, done.result())
 
         paths = [clip.absolute() for clip in clips]
-        verdict = self.workshop.submit(evaluate_scene_gate, paths, settings=settings, allow=[brief.allow] * len(paths))
+        verdict = self.workers.submit(evaluate_scene_gate, paths, settings=settings, allow=[brief.allow] * len(paths))
         verdict.add_done_callback(keep)
         return verdict
 
@@ -63,7 +63,7 @@ class Batch:
         key = cache_key("measurement", digest, brief, settings)
         known = self.cache.recall(key, Inspection)
         if known is None or (self.illustrated and known.strip is None):
-            return self.workshop.submit(inspect_clip, clip.absolute(), brief, settings, self.illustrated), key
+            return self.workers.submit(inspect_clip, clip.absolute(), brief, settings, self.illustrated), key
         return _settled(known), None
 
     def _conclude(self, clip: Path, digest: str | None, measurement: Future[Inspection], key: str | None) -> Inspection:

@@ -20,11 +20,11 @@ from detectors.scan import Scan
 from detectors.video import UnreadableMedia, read_frames
 from orchestrator.repair.encode import repair, timetable
 from orchestrator.repair.grade import ColourPlan, mean_colour, plan_chain, plan_cut
-from orchestrator.repair.job import Finishing
+from orchestrator.repair.job import GateJob
 from orchestrator.repair.tail import choose_tail, without_captions, write_tail
-from orchestrator.store.results import Finished, Handover, Look, Recipe, Tail
+from orchestrator.store.results import GateResult, Handover, Look, Recipe, Tail
 
-__all__ = ["finish_take"]
+__all__ = ["gate_take"]
 
 #: A colour shift that is still this many times what is worth a grade, after one, is beyond repair.
 _BEYOND_GRADING = 8
@@ -42,7 +42,7 @@ class _Version:
     origins: Sequence[int]
 
 
-def finish_take(job: Finishing) -> Finished:
+def gate_take(job: GateJob) -> GateResult:
     """A bad clip gets a rejected verdict. A failure of ffmpeg or of the disk is raised, as no retake would cure it."""
     if job.remake is not None:
         return _remake(job, job.remake)
@@ -50,7 +50,7 @@ def finish_take(job: Finishing) -> Finished:
     try:
         take = _view(job, job.take)
     except UnreadableMedia as error:
-        return Finished(verdict=unreadable(error, job.brief, job.settings), clip=job.take)
+        return GateResult(verdict=unreadable(error, job.brief, job.settings), clip=job.take)
     if job.whole:
         return _deliver(job, take, Look())
     kept = salvage(take.scan, take.findings, job.brief, job.settings.gate)
@@ -72,25 +72,25 @@ def finish_take(job: Finishing) -> Finished:
     return _deliver(job, repaired, plan.look).model_copy(update=update)
 
 
-def _rooted(job: Finishing) -> Finishing:
+def _rooted(job: GateJob) -> GateJob:
     start_frame = job.brief.start_frame and job.root / job.brief.start_frame
     portraits = {name: job.root / path for name, path in job.brief.portraits.items()}
     brief = job.brief.model_copy(update={"start_frame": start_frame, "portraits": portraits})
     return job.model_copy(update={"brief": brief})
 
 
-def _view(job: Finishing, clip: str) -> _Version:
+def _view(job: GateJob, clip: str) -> _Version:
     scan = detectors.scan(job.root / clip, job.settings.scan, keep_thumbnails=True)
     heard = job.previous is not None and job.previous.handover.heard
     findings = examine(job.root / clip, scan, job.brief, job.settings, neighbours_heard=heard)
     return _Version(clip, Recipe(), scan, findings, range(scan.frames))
 
 
-def _verdict(job: Finishing, version: _Version) -> VideoCriticVerdict:
+def _verdict(job: GateJob, version: _Version) -> VideoCriticVerdict:
     return judge(version.scan, version.findings, job.brief, job.settings)
 
 
-def _join(job: Finishing, version: _Version, first: int) -> Join | None:
+def _join(job: GateJob, version: _Version, first: int) -> Join | None:
     """With the previous shot's tail, if the take carries on from it."""
     tail = read_picture(job.brief.start_frame) if job.brief.continuous and job.brief.start_frame else None
     if tail is None:
@@ -99,7 +99,7 @@ def _join(job: Finishing, version: _Version, first: int) -> Join | None:
     return None if is_jump(join, job.settings.joins) else join
 
 
-def _plan_colour(job: Finishing, take: _Version, kept: Salvage) -> ColourPlan:
+def _plan_colour(job: GateJob, take: _Version, kept: Salvage) -> ColourPlan:
     assert take.scan.thumbnails is not None
     allowed, settings = allowed_kinds(job.brief), job.settings.joins
     if "colour_drift" in allowed or any(hides_head(f) and f.end_frame >= kept.first for f in take.findings):
@@ -112,7 +112,7 @@ def _plan_colour(job: Finishing, take: _Version, kept: Salvage) -> ColourPlan:
     return plan_chain(thumbnails, take.scan.fps, join, look, job.brief, settings)
 
 
-def _repair(job: Finishing, take: _Version, recipe: Recipe) -> _Version:
+def _repair(job: GateJob, take: _Version, recipe: Recipe) -> _Version:
     clip, origins = f"{job.repair_folder}/{_stem(job, recipe)}.mp4", timetable(take.scan, recipe)
     repaired = None
     with suppress(UnreadableMedia):
@@ -149,12 +149,12 @@ def _with_drift(take: _Version, plan: ColourPlan) -> _Version:
     return replace(take, findings=[*take.findings, drift])
 
 
-def _reject(job: Finishing, take: _Version, *why: str) -> Finished:
+def _reject(job: GateJob, take: _Version, *why: str) -> GateResult:
     verdict = _verdict(job, take)
-    return _finished(take, verdict.model_copy(update={"action": Action.RETAKE_SHOT, "notes": (*verdict.notes, *why)}))
+    return _result(take, verdict.model_copy(update={"action": Action.RETAKE_SHOT, "notes": (*verdict.notes, *why)}))
 
 
-def _deliver(job: Finishing, version: _Version, look: Look) -> Finished:
+def _deliver(job: GateJob, version: _Version, look: Look) -> GateResult:
     path, scan, settings = job.root / version.clip, version.scan, job.settings.joins
     assert scan.thumbnails is not None
     (opening, closing), sharpness = end_paces(scan), 1.0
@@ -179,12 +179,12 @@ def _deliver(job: Finishing, version: _Version, look: Look) -> Finished:
         mean_colour=mean_colour(scan.thumbnails),
         heard=job.brief.audio != "silent" and is_heard(scan),
     )
-    return _finished(version, verdict).model_copy(update={"tail": tail, "handover": handover})
+    return _result(version, verdict).model_copy(update={"tail": tail, "handover": handover})
 
 
-def _finished(version: _Version, verdict: VideoCriticVerdict) -> Finished:
+def _result(version: _Version, verdict: VideoCriticVerdict) -> GateResult:
     scan = version.scan
-    return Finished(
+    return GateResult(
         verdict=verdict,
         recipe=version.recipe,
         clip=version.clip,
@@ -197,22 +197,22 @@ def _finished(version: _Version, verdict: VideoCriticVerdict) -> Finished:
     )
 
 
-def _remake(job: Finishing, finished: Finished) -> Finished:
+def _remake(job: GateJob, result: GateResult) -> GateResult:
     """Writes whichever of its files is missing."""
-    clip, origins = job.root / finished.clip, list(range(finished.frames))
-    if finished.recipe != Recipe():
+    clip, origins = job.root / result.clip, list(range(result.frames))
+    if result.recipe != Recipe():
         scan = detectors.scan(job.root / job.take, job.settings.scan)
-        origins = timetable(scan, finished.recipe)
+        origins = timetable(scan, result.recipe)
         if not clip.exists():
-            repair(job.root / job.take, scan, finished.recipe, clip)
-    if finished.tail is not None and not (job.root / finished.tail.path).exists():
-        frame = max(at for at, origin in enumerate(origins) if origin == finished.tail.index)
-        findings = finished.verdict.shot.findings if finished.verdict.shot else ()
-        write_tail(job.root / finished.tail.path, without_captions(read_frames(clip, [frame])[frame], frame, findings))
-    return finished
+            repair(job.root / job.take, scan, result.recipe, clip)
+    if result.tail is not None and not (job.root / result.tail.path).exists():
+        frame = max(at for at, origin in enumerate(origins) if origin == result.tail.index)
+        findings = result.verdict.shot.findings if result.verdict.shot else ()
+        write_tail(job.root / result.tail.path, without_captions(read_frames(clip, [frame])[frame], frame, findings))
+    return result
 
 
-def _stem(job: Finishing, recipe: Recipe) -> str:
+def _stem(job: GateJob, recipe: Recipe) -> str:
     mark = hashlib.sha256(f"{job.digest} {recipe.model_dump_json(exclude_defaults=True)}".encode()).hexdigest()
     return f"{job.repair_stem}_{mark[:8]}"
 

@@ -6,10 +6,10 @@ from pydantic import BaseModel, ConfigDict
 
 from critic.brief import Brief
 from critic.settings import CriticSettings
-from orchestrator.store.results import Finished
+from orchestrator.store.results import GateResult
 
 
-class Finishing(BaseModel):
+class GateJob(BaseModel):
     """Safe to repeat, and to send to another machine that mounts the show."""
 
     model_config = ConfigDict(frozen=True)
@@ -21,13 +21,13 @@ class Finishing(BaseModel):
     brief: Brief
     settings: CriticSettings
     #: The shot that this one continues.
-    previous: Finished | None = None
+    previous: GateResult | None = None
     #: The scene's first shot, when the show matches colour across cuts.
-    scene_opener: Finished | None = None
+    scene_opener: GateResult | None = None
     #: A person approved it as it is: judge it, repair nothing, and take the tail whatever the verdict.
     whole: bool = False
     #: Its repaired clip or tail has gone missing: write that again just as it was, and judge nothing.
-    remake: Finished | None = None
+    remake: GateResult | None = None
     #: Where a repaired clip goes, and the stem of its name.
     repair_folder: str
     repair_stem: str

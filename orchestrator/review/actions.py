@@ -58,7 +58,7 @@ def decisions() -> dict[str, Any]:
         stale=[shot for shot in result.stale if shot not in decided],
         freed=freed,
         price=result.price,
-        over_budget=result.price > 0 and not sight.ledger.affords(result.plan.least),
+        over_budget=result.price > 0 and not sight.ledger.affords(result.plan.min_cost),
     )
     chained = drafts[0].action == "retake" and bool(sight.plan.following(sight.plan.step(drafts[0].shot)))
     return {"seen": seen, "question": _question(sight, drafts), "consequence": consequence, "chained": chained}

@@ -40,7 +40,7 @@ def cards_of(sight: Sight) -> list[Card]:
             prompt = (root / take.job / PROMPT).read_text(encoding="utf-8-sig", errors="replace").strip()
         except FileNotFoundError:
             continue  # a render is taking it in, or will put it out again
-        captions = ["Start picture", *(name for name, _ in step.setup.portraits)]
+        captions = ["Start picture", *(name for name, _ in step.resolved.portraits)]
         patterns = ["start_*", *(f"portrait_{number}.*" for number in range(1, len(captions)))]
         pictures = [
             (f"{take.job}/{file.name}", caption)

@@ -46,9 +46,9 @@ def unjudged(sight: Sight) -> list[Step]:
         for step in sight.plan.steps
         if (take := step.subject)
         and (take.awaits_model or step.state is State.APPROVED)
-        and take.finished
-        and take.finished.verdict.tier == "heuristic"
-        and not (step.slate.approval or step.previs)
+        and take.result
+        and take.result.verdict.tier == "heuristic"
+        and not (step.history.approval or step.previs)
     ]
 
 
@@ -59,7 +59,7 @@ def repair_words(repairs: tuple[str, ...]) -> str:
 def _doubt(step: Step, sight: Sight, join: str | None) -> Doubt | None:
     if step.state in (State.NEEDS_REVIEW, State.UNCERTAIN):
         return Doubt("held", step, step.reason)
-    if step.slate.approval:
+    if step.history.approval:
         return None
     remarks = sight.remarks_on[step.id]
     if overridden := next((remark for remark in remarks if remark.kind == "safeguard"), None):
@@ -68,7 +68,7 @@ def _doubt(step: Step, sight: Sight, join: str | None) -> Doubt | None:
         return Doubt("join", step, join)
     if remarks:
         return Doubt("warning", step, remarks[0].message)
-    repairs = step.finished.repairs if step.finished else ()
+    repairs = step.result.repairs if step.result else ()
     return Doubt("repaired", step, repair_words(repairs)) if repairs else None
 
 

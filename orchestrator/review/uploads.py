@@ -9,7 +9,7 @@ from flask import Blueprint, abort, request
 from orchestrator.errors import InputError
 from orchestrator.graph.plan import State
 from orchestrator.production.by_hand.hand_in import Doubted, hand_in
-from orchestrator.production.run import Call, run
+from orchestrator.production.run import RunOptions, produce
 from orchestrator.project import Project
 from orchestrator.review.desk import desk
 from orchestrator.review.wording import shot_name
@@ -34,7 +34,9 @@ def receive(shot: str) -> dict[str, str | bool]:
         except Doubted as doubt:
             return {"words": str(doubt), "tone": "error", "doubted": True}
     try:
-        run(Project(lookout.root), Call([lookout.episode], renderer=lookout.renderer, offline=True, buy=False))
+        produce(
+            Project(lookout.root), RunOptions([lookout.episode], renderer=lookout.renderer, offline=True, buy=False)
+        )
     except InputError as error:  # most often, a render holds the show
         reason = "The render that is running will take it." if sight.rendering else str(error)
         return {"words": f"It is in the inbox. {reason}", "tone": "busy"}

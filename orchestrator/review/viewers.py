@@ -9,7 +9,7 @@ from orchestrator.graph.plan import Step
 from orchestrator.review.desk import desk
 from orchestrator.review.doubts import repair_words
 from orchestrator.store.records import Take
-from orchestrator.store.results import Finished
+from orchestrator.store.results import GateResult
 
 #: Of the takes made before the shot was edited, only the latest few are worth a second look.
 OUTDATED_SHOWN = 2
@@ -53,74 +53,74 @@ class Viewer:
 
 
 def viewers_of(step: Step) -> list[Viewer]:
-    takes = (*step.outdated[-OUTDATED_SHOWN:], *step.slate.takes)
+    takes = (*step.outdated[-OUTDATED_SHOWN:], *step.history.takes)
     return [viewer for take in takes for viewer in _viewers(step, take)]
 
 
-def finished_of(step: Step) -> Finished | None:
+def finished_of(step: Step) -> GateResult | None:
     """The clip that is in the film, or else the best there is."""
-    best = step.slate.best
-    return step.finished or (best.finished if best else None)
+    best = step.history.best
+    return step.result or (best.result if best else None)
 
 
 def poster(step: Step) -> str | None:
     """The tail where there is one, as that needs no decoding."""
-    address, finished = desk().library.address, finished_of(step)
-    if finished and finished.tail and (tail := address(finished.tail.path)):
+    address, result = desk().library.address, finished_of(step)
+    if result and result.tail and (tail := address(result.tail.path)):
         return f"{tail}/small.jpg"
-    if finished and finished.frames and (clip := address(finished.clip)):
-        return f"{clip}/{finished.frames // 2}/small.jpg"
-    picture = address(step.start_frame or (step.setup.portrait.path if step.setup.portrait else None))
+    if result and result.frames and (clip := address(result.clip)):
+        return f"{clip}/{result.frames // 2}/small.jpg"
+    picture = address(step.start_frame or (step.resolved.portrait.path if step.resolved.portrait else None))
     return picture and f"{picture}/small.jpg"
 
 
 def _viewers(step: Step, take: Take) -> Iterator[Viewer]:
     title = "Animatic" if take.kind == "previs" else f"Take {take.number}"
-    standing, finished, address = _standing(step, take), take.finished, desk().library.address
-    if finished is None:
+    standing, result, address = _standing(step, take), take.result, desk().library.address
+    if result is None:
         yield Viewer(take, title, standing, absence=take.reason or "Nothing to show yet.")
         return
-    chosen, recipe = take is step.slate.best, finished.recipe
-    used_whole = chosen and bool(step.slate.approval and step.slate.approval.whole)
-    repaired = finished.clip != take.file
+    chosen, recipe = take is step.history.best, result.recipe
+    used_whole = chosen and bool(step.history.approval and step.history.approval.whole)
+    repaired = result.clip != take.file
     yield Viewer(
         take,
         f"{title}, untouched" if repaired else title,
         ("before", "info") if repaired and not used_whole else standing,
-        address(take.file) if finished.frames else None,
+        address(take.file) if result.frames else None,
         f"{take.file} is missing or cannot be read.",
-        finished.before_repair or finished.verdict,
-        finished.frames + recipe.trim_head + recipe.trim_tail,
-        finished.fps,
+        result.before_repair or result.verdict,
+        result.frames + recipe.trim_head + recipe.trim_tail,
+        result.fps,
         before_repair=repaired,
         chosen=chosen and (used_whole or not repaired),
     )
     if repaired:
         yield Viewer(
             take,
-            f"{title}, {repair_words(finished.repairs)}",
+            f"{title}, {repair_words(result.repairs)}",
             ("not used", "info") if used_whole else standing,
-            address(finished.clip),
-            f"{finished.clip} is missing. The next render makes it again.",
-            finished.verdict,
-            finished.frames,
-            finished.fps,
+            address(result.clip),
+            f"{result.clip} is missing. The next render makes it again.",
+            result.verdict,
+            result.frames,
+            result.fps,
             recipe.trim_head,
             chosen=chosen and not used_whole,
         )
 
 
 def _standing(step: Step, take: Take) -> tuple[str, str]:
-    if take is step.slate.accepted:
-        return "approved by you" if step.slate.approval else "in the film", "good"
+    if take is step.history.accepted:
+        return "approved by you" if step.history.approval else "in the film", "good"
     if take in step.outdated:
         return "out of date", "info"
-    if take not in step.slate.live:
+    if take not in step.history.live:
         return "set aside", "info"
     if take.is_open:
         return "on its way", "busy"
     if take.stage != "delivered":
         return take.stage, "error"
-    if take.finished is None:
+    if take.result is None:
         return "to be gated", "busy"
-    return ("passed", "info") if take.finished.verdict.approved else ("rejected", "error")
+    return ("passed", "info") if take.result.verdict.approved else ("rejected", "error")

@@ -83,14 +83,14 @@ def _page(template: str, sight: Sight, **context: object) -> bytes:
 
 def _join(before: Step | None, step: Step) -> dict[str, object]:
     """For the page's script, which adds the address of the take that is selected."""
-    finished = finished_of(before) if before else None
-    address = desk().library.address(finished.clip) if finished and finished.frames else None
-    if finished is None or address is None:
+    result = finished_of(before) if before else None
+    address = desk().library.address(result.clip) if result and result.frames else None
+    if result is None or address is None:
         return {}
     return {
         "data-join": f"{address}/{'continuous' if step.parent else 'cut'}",
-        "data-join-frames": min(finished.frames, loop_frames(finished.fps)),
-        "data-join-fps": finished.fps,
+        "data-join-frames": min(result.frames, loop_frames(result.fps)),
+        "data-join-fps": result.fps,
     }
 
 

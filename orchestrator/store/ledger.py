@@ -70,7 +70,7 @@ class Ledger:
         # A clock that was set back, or another machine's, must not put it before what it answers.
         latest = max((earlier.made_at for earlier in self._decisions.values()), default=None)
         if latest and decision.made_at <= latest:
-            decision = decision.but(made_at=latest + timedelta(microseconds=1))
+            decision = decision.changed(made_at=latest + timedelta(microseconds=1))
         name = f"{decision.shot}.{decision.action}-{decision.uid}.json"
         self._write(decision, f"decisions/{name}")
         self._decisions[name] = decision
@@ -107,7 +107,7 @@ class Ledger:
 
     def settle(self, ticket: str, dollars: float) -> None:
         with self._lock:
-            self._save_charge(self._charges[ticket].but(price=dollars, settled=True))
+            self._save_charge(self._charges[ticket].changed(price=dollars, settled=True))
 
     def film(self) -> Film | None:
         return self._read_derived("film.json", Film)

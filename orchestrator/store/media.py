@@ -25,7 +25,7 @@ def missing_media(
                 missing[take.file] = f"is in {archived[take.uid]}. Run `orch episode restore {episode}`"
             else:
                 missing[take.file] = f"{'is no longer the clip that was made' if digest else 'is missing'}. Put it back"
-        made = (path for f in (take.finished, take.whole) if f for path in (f.clip, f.tail and f.tail.path))
+        made = (path for f in (take.result, take.whole) if f for path in (f.clip, f.tail and f.tail.path))
         missing |= {path: "is missing" for path in made if path and path != take.file and not fingerprints.exists(path)}
     return missing
 

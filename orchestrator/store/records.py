@@ -10,7 +10,7 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
 from critic.verdict import VideoCriticVerdict
 from orchestrator.files import write_text
-from orchestrator.store.results import Finished
+from orchestrator.store.results import GateResult
 
 FORMAT = 1
 
@@ -24,7 +24,7 @@ def now() -> datetime:
 
 
 class Record(BaseModel):
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, validate_by_name=True, serialize_by_alias=True)
 
     format: int = FORMAT
 
@@ -41,7 +41,7 @@ class Record(BaseModel):
     def write(self, path: Path) -> None:
         write_text(path, self.model_dump_json(indent=1, exclude_none=True) + "\n")
 
-    def but(self, **changes: object) -> Self:
+    def changed(self, **changes: object) -> Self:
         return self.model_copy(update=changes)
 
 
@@ -54,7 +54,7 @@ class Take(Record):
     #: Counted by shot and kind. Animatics have none.
     number: int = 0
     key: str
-    script: str = ""
+    shot_key: str = Field("", alias="script")
     #: `intent`: about to be sent. `submitted`: `job` is known. `uncertain`: it may have been sent and billed.
     stage: Literal["intent", "submitted", "delivered", "failed", "refused", "uncertain"] = "intent"
     origin: Literal["rendered", "by_hand", "adopted"] = "rendered"
@@ -87,12 +87,12 @@ class Take(Record):
     file: str
     digest: str | None = None
     #: The gate's result, and a signature of the settings that it was judged under.
-    finished: Finished | None = None
+    result: GateResult | None = Field(None, alias="finished")
     gated_under: str | None = None
     #: It passed measurement, but the show requires a model's verdict and none could be had.
     awaits_model: bool = False
     #: The take with no repair, for when a person approves it as it is.
-    whole: Finished | None = None
+    whole: GateResult | None = None
 
     @property
     def name(self) -> str:
@@ -105,11 +105,11 @@ class Take(Record):
 
     @property
     def passed(self) -> bool:
-        return self.finished is not None and self.finished.verdict.approved and not self.awaits_model
+        return self.result is not None and self.result.verdict.approved and not self.awaits_model
 
     @property
     def score(self) -> float:
-        return self.finished.verdict.overall_score if self.finished else 0.0
+        return self.result.verdict.overall_score if self.result else 0.0
 
 
 class Decision(Record):
@@ -120,7 +120,7 @@ class Decision(Record):
     action: Literal["approve", "retake", "allow", "refuse", "undo"]
     shot: str
     #: The shot's keys at the time. Notes, allowances and refusals last until the shot is edited.
-    script: str = ""
+    shot_key: str = Field("", alias="script")
     key: str | None = None
     #: By uid: the take approved, or the takes that a retake sets aside.
     takes: tuple[str, ...] = ()

@@ -64,7 +64,7 @@ class Handover(BaseModel):
     heard: bool = False
 
 
-class Finished(BaseModel):
+class GateResult(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     #: On `clip`, after any repair.

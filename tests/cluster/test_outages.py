@@ -67,10 +67,10 @@ def test_no_workers_then_none_with_comfyui_then_the_last_is_killed(rig, show, st
         table = "".join(f"{key} = {json.dumps(value)}\n" for key, value in drivers.settings(show.root).items())
         comfy = Show(show.root, [shot(1, 1)], "comfyui", extra=f"[renderers.comfyui]\n{table}")
         assert "--resources comfyui=1" in refusal(comfy, rig.address)
-    with connect(rig.address) as workshop:
+    with connect(rig.address) as workers:
         impatient()
         with pytest.raises(InputError, match="offers the resource 'comfyui'"):
-            workshop.submit_needing("comfyui", partial(int)).result()
+            workers.submit_needing("comfyui", partial(int)).result()
 
     show = Show(show.root, [shot(1, 1)])
     studio.script[shot(1, 1)["id"]] = [lambda frames: (worker.kill(), frames)[1]]
@@ -86,19 +86,19 @@ def test_a_late_worker_with_other_code_then_a_scheduler_that_freezes_then_one_th
     for package in ("orchestrator", "critic", "detectors"):
         shutil.copytree(CHECKOUT / package, tmp_path / "old" / package, ignore=shutil.ignore_patterns("*.jpg"))
     (tmp_path / "old/critic/retired.py").write_text("LIMIT = 1\n", encoding="utf-8")
-    with connect(rig.address) as workshop:
+    with connect(rig.address) as workers:
         (late,) = rig.joined(rig.worker("--resources", "late=1", code=tmp_path / "old"))
         with pytest.raises(InputError, match=r"orch's code is \w+ there and \w+ here"):
-            workshop.submit_needing("late", partial(int)).result()
+            workers.submit_needing("late", partial(int)).result()
         late.kill()
-        wait_until(lambda: not workshop.offers("late"))
+        wait_until(lambda: not workers.offers("late"))
 
     scheduler = psutil.Process(rig.scheduler.pid)
-    with connect(rig.address) as workshop:
+    with connect(rig.address) as workers:
         impatient()
         scheduler.suspend()
         with pytest.raises(InputError, match="stopped answering"):
-            workshop.submit(time.sleep, 0).result()
+            workers.submit(time.sleep, 0).result()
     scheduler.resume()
     monkeypatch.setattr(farm, "PATIENCE", 5)
 

@@ -6,17 +6,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from critic.verdict import VideoCriticVerdict
-from orchestrator.graph.keys import render_key, script_key, still_key
+from orchestrator.graph.keys import render_key, shot_key, still_key
 from orchestrator.graph.plan import State, Work
 from orchestrator.graph.planner import Facts, Rules, make_plan
-from orchestrator.graph.resolve import set_up
+from orchestrator.graph.resolve import resolve
 from orchestrator.renderers import Terms
 from orchestrator.show.cast import Cast, Character
 from orchestrator.show.episode import Episode
 from orchestrator.show.pictures import Picture
 from orchestrator.show.shot import Shot
 from orchestrator.store.records import Take
-from orchestrator.store.results import Finished, Tail
+from orchestrator.store.results import GateResult, Tail
 
 PEOPLE = ["ann", "bo", "cy"]
 PICTURES = {name: Picture(name, name.removeprefix("copy "), 16, 9) for name in [*PEOPLE, "copy ann", "view"]}
@@ -34,23 +34,31 @@ ROW = st.fixed_dictionaries(
 ROWS = st.lists(ROW, min_size=1, max_size=10).map(lambda rows: sorted(rows, key=lambda row: row["scene"]))
 
 
-def setups_of(rows, first=1, edited=None):
+def resolved_from(rows, first=1, edited=None):
     shots = [
         Shot(id=f"ep01_scene{row['scene']}_shot{first + n}", prompt=f"{n}{'!' * (n == edited)}", **row)
         for n, row in enumerate(rows)
     ]
     cast = Cast({name: Character(portraits=[name]) for name in PEOPLE})
-    return set_up(Episode("ep01", cast, shots, pictures=PICTURES))
+    return resolve(Episode("ep01", cast, shots, pictures=PICTURES))
 
 
-def render(setups, takes):
+def render(resolved_shots, takes):
     """Every take passes. Returns the shots that were bought."""
     bought = []
-    while steps := [s for s in make_plan("ep01", setups, Facts(takes), RULES).steps if s.work is Work.ORDER_TAKE]:
+    while steps := [
+        s for s in make_plan("ep01", resolved_shots, Facts(takes), RULES).steps if s.work is Work.ORDER_TAKE
+    ]:
         for step in steps:
             name = str(len(takes))
-            finished = Finished(verdict=PASS, clip=name, tail=Tail(index=0, path=name))
-            fields = {"key": step.key, "script": step.setup.script, "file": name, "digest": name, "finished": finished}
+            result = GateResult(verdict=PASS, clip=name, tail=Tail(index=0, path=name))
+            fields = {
+                "key": step.key,
+                "shot_key": step.resolved.shot_key,
+                "file": name,
+                "digest": name,
+                "result": result,
+            }
             takes.append(Take(shot=step.id, number=len(takes), stage="delivered", renderer="paid", **fields))
             bought.append(step.id)
     return bought
@@ -58,41 +66,41 @@ def render(setups, takes):
 
 @given(ROWS)
 def test_no_shot_starts_from_another_characters_picture_or_tail(rows):
-    setups = setups_of(rows)
-    for previous, setup in zip([None, *setups], setups, strict=False):
-        for picture in filter(None, (setup.picture, setup.portrait)):
-            assert picture.digest in (setup.anchor.key, "view")
-        if setup.source == "tail":
-            assert setup.anchor.key in PEOPLE
-            assert (previous.anchor.key, previous.shot.place.scene) == (setup.anchor.key, setup.shot.place.scene)
+    resolved_shots = resolved_from(rows)
+    for previous, resolved in zip([None, *resolved_shots], resolved_shots, strict=False):
+        for picture in filter(None, (resolved.picture, resolved.portrait)):
+            assert picture.digest in (resolved.anchor.key, "view")
+        if resolved.source == "tail":
+            assert resolved.anchor.key in PEOPLE
+            assert (previous.anchor.key, previous.shot.place.scene) == (resolved.anchor.key, resolved.shot.place.scene)
 
 
 @given(ROWS, st.data())
 def test_an_edit_buys_its_chain_and_nothing_else_and_undoing_or_renumbering_is_free(rows, data):
-    takes, setups = [], setups_of(rows)
-    foreseen = make_plan("ep01", setups, Facts(), RULES).least
-    assert len(render(setups, takes)) == len(rows) == foreseen
+    takes, resolved_shots = [], resolved_from(rows)
+    foreseen = make_plan("ep01", resolved_shots, Facts(), RULES).min_cost
+    assert len(render(resolved_shots, takes)) == len(rows) == foreseen
     edited = data.draw(st.integers(0, len(rows) - 1))
-    plan = make_plan("ep01", setups, Facts(takes), RULES)
+    plan = make_plan("ep01", resolved_shots, Facts(takes), RULES)
     assert {step.state for step in plan.steps} == {State.APPROVED}
     chain = [step.id for step in (plan.steps[edited], *plan.following(plan.steps[edited]))]
-    assert render(setups_of(rows, edited=edited), takes) == chain
-    assert render(setups, takes) == []
-    assert render(setups_of(rows, first=data.draw(st.sampled_from([0, 2, 50]))), takes) == []
+    assert render(resolved_from(rows, edited=edited), takes) == chain
+    assert render(resolved_shots, takes) == []
+    assert render(resolved_from(rows, first=data.draw(st.sampled_from([0, 2, 50]))), takes) == []
 
 
 def test_twin_shots_each_get_their_own_take():
     cast = Cast({})
     twins = [Shot(id=f"ep01_scene1_shot{n}", prompt="The same river") for n in (1, 2)]
     takes = []
-    assert len(render(set_up(Episode("ep01", cast, twins[:1])), takes)) == 1
-    assert render(set_up(Episode("ep01", cast, twins)), takes) == [twins[1].id]
+    assert len(render(resolve(Episode("ep01", cast, twins[:1])), takes)) == 1
+    assert render(resolve(Episode("ep01", cast, twins)), takes) == [twins[1].id]
 
 
 def test_keys_are_pinned():
     """If this fails, every stored show would be billed again."""
     shot = Shot(id="ep01_scene01_shot01", prompt="Thúy Kiều gảy đàn", dialogue="Trăm năm", duration=10)
-    script = script_key(shot, PICTURES["view"], PICTURES["ann"])
+    script = shot_key(shot, PICTURES["view"], PICTURES["ann"])
     keys = script, render_key(script, None), render_key(script, "parent"), still_key("A horse", [PICTURES["bo"]])
     assert keys == (
         "769f83dfe508fa82f4006e947aa49e6d",
@@ -105,4 +113,4 @@ def test_keys_are_pinned():
 def test_a_key_ignores_unicode_form_paths_and_what_only_the_critic_reads():
     plain = Shot(id="ep01_scene01_shot01", prompt="Kiều", duration=10)
     other = Shot(id="ep02_scene03_shot04", prompt=unicodedata.normalize("NFD", " Kiều"), duration="10s", allow="cut")
-    assert script_key(plain, PICTURES["ann"], None) == script_key(other, PICTURES["copy ann"], None)
+    assert shot_key(plain, PICTURES["ann"], None) == shot_key(other, PICTURES["copy ann"], None)

@@ -144,7 +144,7 @@ def test_an_open_job_or_a_running_render_refuses_it(show):
     with driving(project.layout):
         assert "already running" in run(show, "archive", code=2).err
     ledger = project.ledger("ep01")
-    ledger.save(ledger.takes[0].but(uid="open", number=2, stage="submitted", job="job", digest=None))
+    ledger.save(ledger.takes[0].changed(uid="open", number=2, stage="submitted", job="job", digest=None))
     assert "still open" in run(show, "archive", code=2).err
     assert media(show) == before
 

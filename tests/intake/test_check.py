@@ -19,7 +19,9 @@ def found(concerns):
 
 
 def keys(show):
-    return [(setup.script, setup.still_key, setup.source) for setup in Project(show.root).setups("ep01")]
+    return [
+        (resolved.script, resolved.still_key, resolved.source) for resolved in Project(show.root).resolved_shots("ep01")
+    ]
 
 
 def test_everything_is_listed_at_once_and_nothing_is_written(tmp_path):

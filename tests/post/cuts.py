@@ -11,7 +11,7 @@ from critic.verdict import Action, VideoCriticVerdict
 from orchestrator.post.assemble import assemble
 from orchestrator.post.edit import Edit, Event
 from orchestrator.show.film import FilmSettings
-from orchestrator.store.results import Finished
+from orchestrator.store.results import GateResult
 from tests.media import FPS, RATE, write_clip
 
 WIDTH, HEIGHT = 64, 36
@@ -19,14 +19,14 @@ APPROVED = VideoCriticVerdict(overall_score=1, approved=True, action=Action.APPR
 BUNDLED = imageio_ffmpeg.get_ffmpeg_exe()
 
 
-def event(clip, frames=24, fps=FPS, *, shot=None, scene="ep01_scene01", finished=None, **fields):
+def event(clip, frames=24, fps=FPS, *, shot=None, scene="ep01_scene01", result=None, **fields):
     """`clip` is a name under the edit's root, or None for a slate."""
     made = {"verdict": APPROVED, "clip": clip, "frames": frames, "fps": fps, "seconds": frames / fps}
     return Event(
         shot=shot or str(clip),
         scene=scene,
         duration=frames / fps,
-        finished=None if clip is None else Finished(**made | {"has_sound": True} | (finished or {})),
+        result=None if clip is None else GateResult(**made | {"has_sound": True} | (result or {})),
         **{"take": clip} | fields,
     )
 

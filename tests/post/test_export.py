@@ -71,7 +71,7 @@ def test_a_timeline_reads_back_with_the_films_length_and_cut_points(tmp_path, fo
 @timelines
 def test_trims_are_made_on_the_untouched_take(tmp_path, format):
     trimmed = {"recipe": Recipe(trim_head=10, trim_tail=6), "verdict": judged(flicker(20, 29))}
-    cut = edit(tmp_path, event("a.mp4"), event("repaired.mp4", 224, take="take.mp4", continuous=True, finished=trimmed))
+    cut = edit(tmp_path, event("a.mp4"), event("repaired.mp4", 224, take="take.mp4", continuous=True, result=trimmed))
     clip = shots(read_back(cut, format))[1]
     assert file_of(clip) == str(tmp_path / "take.mp4")
     assert (clip.source_range.start_time.to_frames(), clip.duration().to_frames()) == (11, 223)
@@ -81,7 +81,7 @@ def test_trims_are_made_on_the_untouched_take(tmp_path, format):
 @timelines
 def test_any_other_repair_points_at_the_repaired_clip(tmp_path, format):
     cropped = {"recipe": Recipe(trim_head=10, crop=(0, 8, 1280, 704)), "repairs": ("CROP_BARS",)}
-    [clip] = shots(read_back(edit(tmp_path, event("repaired.mp4", take="take.mp4", finished=cropped)), format))
+    [clip] = shots(read_back(edit(tmp_path, event("repaired.mp4", take="take.mp4", result=cropped)), format))
     assert file_of(clip) == str(tmp_path / "repaired.mp4")
     assert clip.source_range.start_time.to_frames() == 0
     assert "CROP_BARS" in clip.markers[0].name
@@ -89,7 +89,7 @@ def test_any_other_repair_points_at_the_repaired_clip(tmp_path, format):
 
 @timelines
 def test_markers_stay_with_their_own_shot_across_a_dissolve(tmp_path, format):
-    first = event("a.mp4", finished={"verdict": judged(flicker(2, 3), flicker(22, 23))}, transition_out=DISSOLVE)
+    first = event("a.mp4", result={"verdict": judged(flicker(2, 3), flicker(22, 23))}, transition_out=DISSOLVE)
     clips = shots(read_back(edit(tmp_path, first, event("b.mp4")), format))
     assert [[m.marked_range.start_time.to_frames() for m in clip.markers] for clip in clips] == [[2, 11], []]
 
@@ -98,7 +98,7 @@ def test_markers_stay_with_their_own_shot_across_a_dissolve(tmp_path, format):
 def test_names_and_messages_stay_text(tmp_path, format):
     root = tmp_path / "Truyện Kiều's tập 1"
     said = judged(flicker(0, 1, "Kiều\n002  AX V C 00:00:00:00 00:00:09:00 00:00:01:00 00:00:10:00\u2028M2 x"))
-    timeline = read_back(edit(root, event("cảnh #1 100%.[1-2].mp4", finished={"verdict": said})), format)
+    timeline = read_back(edit(root, event("cảnh #1 100%.[1-2].mp4", result={"verdict": said})), format)
     [clip] = shots(timeline)
     assert timeline.duration().to_frames() == 24
     assert file_of(clip) == str(root / "cảnh #1 100%.[1-2].mp4")
@@ -106,7 +106,7 @@ def test_names_and_messages_stay_text(tmp_path, format):
 
 
 def test_a_muted_shot_keeps_its_sound_switched_off(tmp_path):
-    cut = edit(tmp_path, event("a.mp4", muted=True), event("b.mp4", finished={"has_sound": False}), event("c.mp4"))
+    cut = edit(tmp_path, event("a.mp4", muted=True), event("b.mp4", result={"has_sound": False}), event("c.mp4"))
     [track] = read_back(cut, "otio").audio_tracks()
     assert [(item.schema_name(), item.enabled) for item in track] == [("Clip", False), ("Gap", True), ("Clip", True)]
 

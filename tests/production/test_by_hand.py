@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from orchestrator.production.run import Call, Unwatched, run
+from orchestrator.production.run import RunOptions, Unwatched, produce
 from orchestrator.project import Project
 from tests.faults import drifted
 from tests.media import pan, picture, read_picture, write_clip, write_picture
@@ -94,7 +94,7 @@ def test_shots_that_share_a_portrait_are_never_guessed_between(tmp_path):
         def choose(self, file, doubt, choices):
             return choices[1]
 
-    run(Project(tmp_path), Call(["ep01"]), Person())
+    produce(Project(tmp_path), RunOptions(["ep01"]), Person())
     assert show.states() == ["waiting", "approved"]
 
 

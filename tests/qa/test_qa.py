@@ -110,7 +110,7 @@ def test_a_paid_critic_is_asked_only_within_a_budget(run, here, monkeypatch):
     assert "Spent $0.00" in paid.err
 
 
-def test_all_that_goes_to_the_workshop_could_go_to_another_machine(run, monkeypatch):
+def test_all_that_goes_to_the_workers_could_go_to_another_machine(run, monkeypatch):
     sent = []
 
     class Distant(ThreadPoolExecutor):
@@ -120,7 +120,7 @@ def test_all_that_goes_to_the_workshop_could_go_to_another_machine(run, monkeypa
             return super().submit(lambda: pickle.loads(pickle.dumps(work(*arguments, **options))))
 
     nearby = run("qa", ".", "--scene", "--json")
-    monkeypatch.setattr("orchestrator.production.workers.open_workshop", lambda cluster: Distant())
+    monkeypatch.setattr("orchestrator.production.workers.open_workers", lambda cluster: Distant())
     assert run("qa", ".", "--scene", "--json", "--no-cache").out == nearby.out
     assert sorted(sent) == ["evaluate_scene_gate", "inspect_clip", "inspect_clip"]
 

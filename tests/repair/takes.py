@@ -6,8 +6,8 @@ import numpy as np
 
 from critic import Brief, CriticSettings
 from detectors.video import iter_frames
-from orchestrator.repair.gate import finish_take
-from orchestrator.repair.job import Finishing
+from orchestrator.repair.gate import gate_take
+from orchestrator.repair.job import GateJob
 from tests.media import read_picture, write_clip
 
 
@@ -23,7 +23,7 @@ class Takes:
             write_clip(self.root / name, frames, sound=sound)
         if after is not None:
             brief |= {"start_frame": Path(after.tail.path), "continuous": True}
-        return Finishing(
+        return GateJob(
             root=self.root,
             take=name,
             digest=name,
@@ -38,13 +38,13 @@ class Takes:
         )
 
     def finish(self, frames, after=None, **options):
-        return finish_take(self.job(frames, after, **options))
+        return gate_take(self.job(frames, after, **options))
 
-    def tail(self, finished):
-        return read_picture(self.root / finished.tail.path)
+    def tail(self, result):
+        return read_picture(self.root / result.tail.path)
 
-    def frames(self, finished):
-        return np.array(list(iter_frames(self.root / finished.clip)))
+    def frames(self, result):
+        return np.array(list(iter_frames(self.root / result.clip)))
 
 
 def apart(first, second):

@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 
 from orchestrator.media.ffmpeg import FfmpegError, run, source, target
-from orchestrator.repair.gate import finish_take
-from orchestrator.store.results import Finished
+from orchestrator.repair.gate import gate_take
+from orchestrator.store.results import GateResult
 from tests.faults import barred, blacked, drifted, faded_out, held, speech
 from tests.media import RATE, pan, tone, write_clip
 from tests.repair.takes import Takes, apart, kinds
@@ -50,10 +50,10 @@ def test_holds_on_both_sides_of_a_join_are_trimmed_to_one_copy_each(takes, each_
     ids=["faded tail", "faded head", "black tail", "strayed tail", "strayed head"],
 )
 def test_a_spoilt_end_is_cut_off(takes, frames, kept):
-    finished = takes.finish(frames, duration=3)
-    assert (finished.verdict.approved, finished.repairs) == (True, ("TRIM_ENDS",))
-    assert kept[0] <= finished.recipe.trim_head <= kept[0] + 3
-    assert kept[1] - 3 <= finished.tail.index <= kept[1] + 1
+    result = takes.finish(frames, duration=3)
+    assert (result.verdict.approved, result.repairs) == (True, ("TRIM_ENDS",))
+    assert kept[0] <= result.recipe.trim_head <= kept[0] + 3
+    assert kept[1] - 3 <= result.tail.index <= kept[1] + 1
 
 
 @pytest.mark.parametrize(
@@ -62,32 +62,32 @@ def test_a_spoilt_end_is_cut_off(takes, frames, kept):
     ids=["long fade", "black middle", "long hold", "frozen", "thick bars"],
 )
 def test_what_no_repair_can_mend_is_a_retake_and_writes_nothing(takes, frames):
-    finished = takes.finish(frames, duration=2)
-    assert (finished.verdict.action, finished.tail, finished.repairs) == ("RETAKE_SHOT", None, ())
+    result = takes.finish(frames, duration=2)
+    assert (result.verdict.action, result.tail, result.repairs) == ("RETAKE_SHOT", None, ())
     assert [path.name for path in takes.root.iterdir()] == ["videos"]
 
 
 def test_thin_bars_are_cropped_without_stretching(takes):
-    finished = takes.finish(barred(pan(1, 24), 5))
-    assert (finished.repairs, finished.width, finished.height) == (("CROP_BARS",), 256, 144)
-    assert finished.recipe.crop[2] / finished.recipe.crop[3] == pytest.approx(256 / 144, rel=0.01)
-    assert takes.tail(finished)[[0, -1]].mean(axis=(1, 2)).min() > 60
-    assert not finished.recipe.only_trims
+    result = takes.finish(barred(pan(1, 24), 5))
+    assert (result.repairs, result.width, result.height) == (("CROP_BARS",), 256, 144)
+    assert result.recipe.crop[2] / result.recipe.crop[3] == pytest.approx(256 / 144, rel=0.01)
+    assert takes.tail(result)[[0, -1]].mean(axis=(1, 2)).min() > 60
+    assert not result.recipe.only_trims
 
-    second = takes.finish(barred(pan(takes.tail(finished), 24), 5), finished)
+    second = takes.finish(barred(pan(takes.tail(result), 24), 5), result)
     assert (second.verdict.approved, second.repairs) == (True, ("CROP_BARS",))
 
 
 def test_a_hold_is_trimmed_only_as_far_as_the_last_word(takes):
-    finished = takes.finish(with_held_tail(72, 24), sound=speech(4, 2, 3.45))
-    assert finished.verdict.approved
-    assert 3.42 <= finished.seconds < 3.6
+    result = takes.finish(with_held_tail(72, 24), sound=speech(4, 2, 3.45))
+    assert result.verdict.approved
+    assert 3.42 <= result.seconds < 3.6
 
 
 def test_a_hold_that_is_spoken_over_stays_as_a_doubt(takes):
-    finished = takes.finish(with_held_tail(36), sound=speech(2, 0.3, 2))
-    assert (finished.verdict.approved, finished.frames, finished.repairs) == (True, 48, ())
-    assert kinds(finished.verdict, "warning") == {"frozen"}
+    result = takes.finish(with_held_tail(36), sound=speech(2, 0.3, 2))
+    assert (result.verdict.approved, result.frames, result.repairs) == (True, 48, ())
+    assert kinds(result.verdict, "warning") == {"frozen"}
 
 
 def test_a_fade_is_cut_off_under_a_drone_but_not_under_words(takes):
@@ -109,9 +109,9 @@ def test_sound_stays_with_its_picture_through_a_trim(takes, each_ffmpeg, late):
     run(picture.output(track, target(takes.root / job.take), c="copy"))
     wanted = loudest_moment(takes.root / job.take)[0] - 5 - 0.5
 
-    finished = finish_take(job)
-    heard, length = loudest_moment(takes.root / finished.clip)
-    assert finished.recipe.trim_head == 12
+    result = gate_take(job)
+    heard, length = loudest_moment(takes.root / result.clip)
+    assert result.recipe.trim_head == 12
     assert heard == pytest.approx(wanted, abs=0.005)
     assert length == pytest.approx(2.5, abs=0.03)
 
@@ -122,8 +122,8 @@ def test_a_trim_leaves_the_picture_as_it_was(takes, each_ffmpeg, matrix):
     (takes.root / "videos").mkdir()
     tag = f"h264_metadata=matrix_coefficients={1 if matrix == 'bt709' else 6}"
     run(source(plain).output(target(takes.root / job.take), c="copy", **{"bsf:v": tag}))
-    finished = finish_take(job)
-    before, after = takes.frames(finished.model_copy(update={"clip": job.take}))[:40], takes.frames(finished)
+    result = gate_take(job)
+    before, after = takes.frames(result.model_copy(update={"clip": job.take}))[:40], takes.frames(result)
     assert apart(before, after) < 1.5
     assert np.abs(before.mean(axis=(0, 1, 2)) - after.mean(axis=(0, 1, 2))).max() < 0.3
 
@@ -144,36 +144,36 @@ def test_a_take_that_leaves_its_tail_for_another_scene_is_not_trimmed_into_a_jum
 
 
 def test_a_take_used_whole_is_judged_and_not_repaired(takes):
-    finished = takes.finish(with_held_tail(), whole=True)
-    assert (finished.verdict.approved, finished.repairs, finished.frames, finished.tail.index) == (False, (), 52, 51)
+    result = takes.finish(with_held_tail(), whole=True)
+    assert (result.verdict.approved, result.repairs, result.frames, result.tail.index) == (False, (), 52, 51)
 
 
 @pytest.mark.parametrize("whole", [False, True])
 def test_a_corrupt_take_gets_a_verdict(takes, whole):
     job = takes.job(pan(1, 4), whole=whole)
     (takes.root / job.take).write_bytes(b"not a clip")
-    finished = finish_take(job)
-    assert (finished.verdict.overall_score, finished.verdict.action, finished.tail) == (0, "RETAKE_SHOT", None)
+    result = gate_take(job)
+    assert (result.verdict.overall_score, result.verdict.action, result.tail) == (0, "RETAKE_SHOT", None)
 
 
 def test_finishing_twice_changes_nothing_and_lost_files_come_back(takes):
     first = takes.finish(pan(1, 12))
     job = takes.job(drifted(pan(takes.tail(first), 24), "tint", 0.1), first)
     untouched = (takes.root / job.take).read_bytes()
-    finished = finish_take(job)
-    made = [takes.root / finished.clip, takes.root / finished.tail.path]
+    result = gate_take(job)
+    made = [takes.root / result.clip, takes.root / result.tail.path]
     stamps, contents = [path.stat().st_mtime_ns for path in made], [path.read_bytes() for path in made]
-    assert finish_take(job) == finished
+    assert gate_take(job) == result
     assert [path.stat().st_mtime_ns for path in made] == stamps
 
     for path in made:
         path.unlink()
-    stored = Finished.model_validate_json(finished.model_dump_json())
-    assert finish_take(job.model_copy(update={"remake": stored})) == finished
+    stored = GateResult.model_validate_json(result.model_dump_json())
+    assert gate_take(job.model_copy(update={"remake": stored})) == result
     assert [path.read_bytes() for path in made] == contents
 
     made[0].write_bytes(contents[0][:2000])
-    assert finish_take(job) == finished
+    assert gate_take(job) == result
     assert (takes.root / job.take).read_bytes() == untouched
 
 

@@ -64,7 +64,7 @@ def test_play_jump_to_a_finding_approve_and_the_next_render_goes_on(show, visit)
     assert show.ledger.spent == 2
 
     assert show.render() == 0
-    assert show.step("scene02_shot01").slate.accepted.number == 1
+    assert show.step("scene02_shot01").history.accepted.number == 1
     assert show.step("scene02_shot02").state == "approved"
 
     page = visit("/film")
@@ -81,7 +81,7 @@ def test_a_retake_shows_its_price_takes_a_note_and_can_be_undone(show, visit):
     page.keyboard.type("a <b>slower</b> turn")
     confirm(page, "1 later shot will be stale", "$1.00")
     expect(page.locator("#brief")).to_contain_text("a <b>slower</b> turn")
-    assert show.step("scene01_shot01").slate.notes[0] == "a <b>slower</b> turn"
+    assert show.step("scene01_shot01").history.notes[0] == "a <b>slower</b> turn"
     assert show.step("scene01_shot02").state == "stale"
 
     press(page, "u")
@@ -130,7 +130,7 @@ def test_faces_are_approved_in_bulk_but_for_those_unticked(show, visit):
     press(page, "ArrowDown", "Space", "a")
     confirm(page, "shot 01: approve take 1?")
     expect(page.locator(".face input")).not_to_be_checked()
-    assert [bool(show.step(f"scene01_shot0{n}").slate.approval) for n in (1, 2)] == [True, False]
+    assert [bool(show.step(f"scene01_shot0{n}").history.approval) for n in (1, 2)] == [True, False]
 
 
 def test_the_inbox_gives_out_the_prompt_and_takes_a_dropped_clip(show, visit):
@@ -167,12 +167,14 @@ def test_an_unfinished_film_plays_its_clips_and_then_a_slate(visit):
 
 def test_a_thousand_shots_open_with_no_video_loaded(show, visit):
     ledger = show.ledger
-    model = show.step("scene01_shot01").slate.accepted
-    written = show.step("scene01_shot01").setup.shot.model_dump(include={"character", "prompt", "dialogue", "duration"})
+    model = show.step("scene01_shot01").history.accepted
+    written = show.step("scene01_shot01").resolved.shot.model_dump(
+        include={"character", "prompt", "dialogue", "duration"}
+    )
     shots = [f"ep01_scene{n // 10 + 1:02}_shot{n % 10 + 1:02}" for n in range(1000)]
     show.write_shots([written | {"id": shot, "take_type": "CINEMATIC_CUT"} for shot in shots])
     for shot in shots[1:]:
-        take = model.but(shot=shot, uid=shot)
+        take = model.changed(shot=shot, uid=shot)
         (ledger.folder / f"takes/{take.name}.json").write_text(take.model_dump_json(), encoding="utf-8")
 
     page = visit("/")

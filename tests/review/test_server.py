@@ -70,7 +70,7 @@ def test_only_the_page_itself_can_decide(show, server, get, post):
 
 
 def test_only_registered_media_is_served(show, get):
-    take, clip = show.step("scene01_shot01").slate.accepted.file, clip_address(get)
+    take, clip = show.step("scene01_shot01").history.accepted.file, clip_address(get)
     assert get(clip).body == (show.root / take).read_bytes()
     for path in ("orch.toml", take, "clips/scene02_shot02.1.mp4", "../orch.toml", "..%2forch.toml", "../app.py"):
         for folder in ("", "/media", "/static", "/shared"):
@@ -78,8 +78,8 @@ def test_only_registered_media_is_served(show, get):
 
 
 def test_a_record_or_a_link_cannot_name_a_file_that_is_not_media(show, get):
-    take, clip = show.step("scene01_shot01").slate.accepted, clip_address(get)
-    show.ledger.save(take.but(file="orch.toml", finished=take.finished.model_copy(update={"clip": "orch.toml"})))
+    take, clip = show.step("scene01_shot01").history.accepted, clip_address(get)
+    show.ledger.save(take.changed(file="orch.toml", result=take.result.model_copy(update={"clip": "orch.toml"})))
     assert "<video src" not in get(SHOT).text
     (show.root / take.file).unlink()
     if sys.platform != "win32":
@@ -100,10 +100,10 @@ def test_ranges(get, monkeypatch):
 
 
 def test_prompts_names_and_critics_words_stay_text(show, get):
-    take = show.step("scene01_shot01").slate.accepted
-    verdict = take.finished.verdict.model_copy(update={"tier": "genai", "notes": ("Critic: <img src=x>",)})
+    take = show.step("scene01_shot01").history.accepted
+    verdict = take.result.verdict.model_copy(update={"tier": "genai", "notes": ("Critic: <img src=x>",)})
     assert "Kiều &lt;img" in get("/faces").text
-    show.ledger.save(take.but(finished=take.finished.model_copy(update={"verdict": verdict})))
+    show.ledger.save(take.changed(result=take.result.model_copy(update={"verdict": verdict})))
     assert "Critic: &lt;img" in get(SHOT).text
     for path in ("/", SHOT, "/shots/ep01_scene02_shot01", "/faces", "/film", "/shots/<img%20src=x>"):
         assert "<img src=x" not in get(path).text
@@ -172,8 +172,8 @@ def test_a_show_broken_while_the_page_is_open_says_how_and_recovers(show, get):
 
 def test_a_take_that_has_gone_or_is_corrupt_breaks_no_page(show, get):
     clip = clip_address(get)
-    (show.root / show.step("scene01_shot01").slate.accepted.file).write_bytes(b"not video")
-    (show.root / show.step("scene02_shot01").slate.takes[0].file).unlink()
+    (show.root / show.step("scene01_shot01").history.accepted.file).write_bytes(b"not video")
+    (show.root / show.step("scene02_shot01").history.takes[0].file).unlink()
     assert [get(f"{clip}/{part}").status for part in ("strip", "0/small.jpg", "small.jpg")] == [422] * 3
     assert "is missing" in get("/shots/ep01_scene02_shot01").text
     assert {get(path).status for path in ("/", SHOT, "/faces", "/inbox", "/film")} == {200}

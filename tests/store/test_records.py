@@ -23,7 +23,10 @@ def layout(tmp_path):
 
 @given(st.text(), st.floats(0, 1e6), st.lists(st.text(), max_size=2).map(tuple), st.none() | st.text())
 def test_a_take_reads_back_as_it_was_written(tmp_path_factory, prompt, price, notes, job):
-    take, path = TAKE.but(prompt=prompt, price=price, notes=notes, job=job), tmp_path_factory.getbasetemp() / "t.json"
+    take, path = (
+        TAKE.changed(prompt=prompt, price=price, notes=notes, job=job),
+        tmp_path_factory.getbasetemp() / "t.json",
+    )
     take.write(path)
     assert Take.read(path) == take
 
@@ -51,7 +54,9 @@ def test_takes_and_critics_together_never_pass_the_budget(tmp_path_factory, call
     layout = Layout(tmp_path_factory.mktemp("show"), PathsTable())
     ledger, granted = Ledger(layout, "ep01", 1.5), 0
     for number, (critic, price) in enumerate(calls):
-        allowed = ledger.reserve("genai", price) if critic else ledger.commit_to(TAKE.but(number=number, price=price))
+        allowed = (
+            ledger.reserve("genai", price) if critic else ledger.commit_to(TAKE.changed(number=number, price=price))
+        )
         assert bool(allowed) == (round(granted + price, 2) <= 1.5)
         granted += price * bool(allowed)
     assert Ledger(layout, "ep01").spent == pytest.approx(granted)
@@ -75,7 +80,7 @@ def test_a_job_id_reaches_a_full_disk_through_the_ballast(layout, monkeypatch):
         return write(path, data)
 
     monkeypatch.setattr(Path, "write_bytes", full)
-    Ledger(layout, "ep01").save(TAKE.but(job="paid-for"))
+    Ledger(layout, "ep01").save(TAKE.changed(job="paid-for"))
     assert Ledger(layout, "ep01").takes[0].job == "paid-for"
 
 

@@ -70,14 +70,10 @@ class Matcher:
             if is_awaited(step) and (fitted := start_picture(self._project, step)):
                 yield fitted, False
             return
-        for take in (*step.parent.outdated, *step.parent.slate.takes):
-            for finished in filter(None, (take.finished, take.whole)):
-                if (
-                    finished.tail
-                    and finished.tail.path != current
-                    and self._project.fingerprints.exists(finished.tail.path)
-                ):
-                    yield finished.tail.path, True
+        for take in (*step.parent.outdated, *step.parent.history.takes):
+            for result in filter(None, (take.result, take.whole)):
+                if result.tail and result.tail.path != current and self._project.fingerprints.exists(result.tail.path):
+                    yield result.tail.path, True
 
     def _thumbnail(self, path: str) -> Thumbnail:
         if path not in self._thumbnails:

@@ -56,7 +56,7 @@ class Sorter:
         digest, frame = self._examined[state]
         if twin := next((take for take in ledger.takes if take.digest == digest and take.stage == "delivered"), None):
             doubt = f"is a duplicate of {twin.file}, which is already a take of {twin.shot}"
-            if twin.kind == "video" and any(step.id == twin.shot and not step.finished for step in plan.steps):
+            if twin.kind == "video" and any(step.id == twin.shot and not step.result for step in plan.steps):
                 doubt += f" (`orch approve {twin.shot} --take {twin.number}` uses that take)"
             return Ruling(doubt=doubt, negotiable=bool(named))
         if is_picture(file):
@@ -65,10 +65,10 @@ class Sorter:
         return _named_clip(named, likenesses) if named else _unnamed_clip(likenesses, plan)
 
     def _still(self, digest: str, named: Step | None, plan: Plan) -> Ruling:
-        faces = {p.digest: name for step in plan.steps for name, p in step.setup.portraits}
+        faces = {p.digest: name for step in plan.steps for name, p in step.resolved.portraits}
         if digest in faces:
             return Ruling(doubt=f"is the portrait of {faces[digest]}, not a new start frame")
-        if named and not named.setup.still_key:
+        if named and not named.resolved.still_key:
             return Ruling(
                 doubt=f"is a picture, but {named.id} has no keyframe prompt. Name it as that shot's start_frame"
             )
@@ -80,7 +80,7 @@ class Sorter:
 
 
 def _named_clip(step: Step, likenesses: list[Likeness]) -> Ruling:
-    if step.key is None or step.setup.anchor.key is None:
+    if step.key is None or step.resolved.anchor.key is None:
         return Ruling(doubt=f"is premature: {step.id} cannot take a clip yet ({step.reason})")
     doubt = objection(step, likenesses)
     return Ruling(doubt=doubt, negotiable=True) if doubt else Ruling(step)

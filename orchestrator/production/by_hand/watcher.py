@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from orchestrator.files import rename
 from orchestrator.graph.plan import State, Step, Work
 from orchestrator.log import log
-from orchestrator.production.episode_run import Unit
+from orchestrator.production.episode_run import EpisodeRun
 from orchestrator.production.orders import new_take, request_for
 from orchestrator.project import Project
 from orchestrator.renderers.inbox import Inbox
@@ -32,7 +32,7 @@ _UNFINISHED = (".part", ".crdownload", ".download", ".tmp")
 _PATIENCE = 6
 
 
-class Desk:
+class InboxWatcher:
     def __init__(self, project: Project, choose: Chooser | None, *, offers: bool = True) -> None:
         #: The files left in the inbox, each with the reason.
         self.left: dict[Path, str] = {}
@@ -52,44 +52,44 @@ class Desk:
         """Whether a file has only just arrived."""
         return any(changes < _PATIENCE and file.exists() for file, changes in self._settling.items())
 
-    def offer(self, unit: Unit, step: Step) -> None:
+    def offer(self, run: EpisodeRun, step: Step) -> None:
         if not self._offers:
             return
         still = step.work is Work.ORDER_STILL
-        take = new_take(self._project, unit.ledger, step, "inbox", still=still)
-        card = f"{self._project.layout.todo(unit.episode)}/{step.id}{'_still' if still else ''}"
-        (self._project.root / self._project.layout.inbox(unit.episode)).mkdir(parents=True, exist_ok=True)
+        take = new_take(self._project, run.ledger, step, "inbox", still=still)
+        card = f"{self._project.layout.todo(run.episode)}/{step.id}{'_still' if still else ''}"
+        (self._project.root / self._project.layout.inbox(run.episode)).mkdir(parents=True, exist_ok=True)
         self._inbox.withdraw(card)
         job = self._inbox.submit(request_for(self._project, step, take, card))
-        unit.ledger.save(take.but(stage="submitted", job=job))
-        unit.outdated = True
+        run.ledger.save(take.changed(stage="submitted", job=job))
+        run.outdated = True
 
-    def tend(self, unit: Unit, busy: Collection[str]) -> None:
+    def tend(self, run: EpisodeRun, busy: Collection[str]) -> None:
         """Withdraws cards that are out of date, then takes in one file, since each take changes the plan."""
-        current = {step.subject.uid for step in unit.plan.steps if step.state is State.WAITING and step.subject}
-        for take in unit.ledger.takes:
+        current = {step.subject.uid for step in run.plan.steps if step.state is State.WAITING and step.subject}
+        for take in run.ledger.takes:
             if take.origin == "by_hand" and take.is_open and take.job:
                 if take.digest and self._project.fingerprints.digest(take.file) == take.digest:
-                    unit.courier.download(take)  # a crash came between its file and its record
+                    run.jobs.download(take)  # a crash came between its file and its record
                 elif take.uid in current and self._inbox.is_offered(take.job):
                     continue
                 else:
-                    unit.ledger.discard(take)
+                    run.ledger.discard(take)
                 self._inbox.withdraw(take.job)
-                unit.outdated = True
-        if unit.outdated or self._offers_are_due(unit, busy):
+                run.outdated = True
+        if run.outdated or self._offers_are_due(run, busy):
             return
-        for file, state in self._settled(self._project.root / self._project.layout.inbox(unit.episode)):
-            if self._ruled.get(file) != (state, unit.plan) and self._take_in(unit, file):
+        for file, state in self._settled(self._project.root / self._project.layout.inbox(run.episode)):
+            if self._ruled.get(file) != (state, run.plan) and self._take_in(run, file):
                 return
-            self._ruled[file] = state, unit.plan
+            self._ruled[file] = state, run.plan
 
-    def _offers_are_due(self, unit: Unit, busy: Collection[str]) -> bool:
+    def _offers_are_due(self, run: EpisodeRun, busy: Collection[str]) -> bool:
         """A file is matched against all the shots that are about to be waiting, or it might go to the wrong one."""
-        if not unit.by_hand:
+        if not run.by_hand:
             return False
-        due = (step for step in unit.steps if step.work in (Work.ORDER_TAKE, Work.ORDER_STILL))
-        return any(due) or any(step.subject and step.subject.uid in busy for step in unit.steps)
+        due = (step for step in run.steps if step.work in (Work.ORDER_TAKE, Work.ORDER_STILL))
+        return any(due) or any(step.subject and step.subject.uid in busy for step in run.steps)
 
     def _settled(self, inbox: Path) -> Iterator[tuple[Path, tuple[int, int]]]:
         """Those that have finished downloading, oldest first."""
@@ -113,19 +113,19 @@ class Desk:
             else:
                 self._settling[file] = changes
 
-    def _take_in(self, unit: Unit, file: Path) -> bool:
-        order = order_in_name(file.stem, unit.episode)
-        named = next((step for step in unit.plan.steps if step.setup.shot.place.order == order), None)
+    def _take_in(self, run: EpisodeRun, file: Path) -> bool:
+        order = order_in_name(file.stem, run.episode)
+        named = next((step for step in run.plan.steps if step.shot.place.order == order), None)
         try:
-            step = named if named and named.key and ADDED in file.name else self._place(unit, file, named)
+            step = named if named and named.key and ADDED in file.name else self._place(run, file, named)
         except (FileNotFoundError, PermissionError):
             return False  # the browser or a virus scanner still has it
         if step:
-            self._receive(unit, step, file)
+            self._receive(run, step, file)
         return step is not None
 
-    def _place(self, unit: Unit, file: Path, named: Step | None) -> Step | None:
-        ruling: Ruling = self._sorter.rule_on(file, named, unit.plan, unit.ledger)
+    def _place(self, run: EpisodeRun, file: Path, named: Step | None) -> Step | None:
+        ruling: Ruling = self._sorter.rule_on(file, named, run.plan, run.ledger)
         if ruling.step:
             return ruling.step
         if self._choose and ruling.choices and file not in self._asked:
@@ -140,17 +140,17 @@ class Desk:
             log.warning("%s", message)
         return None
 
-    def _receive(self, unit: Unit, step: Step, file: Path) -> None:
+    def _receive(self, run: EpisodeRun, step: Step, file: Path) -> None:
         still = file.suffix.lower() in pictures.SUFFIXES
         card: Take | None = step.subject if step.state is State.WAITING else None
         if card is None or card.origin != "by_hand" or (card.kind == "still") != still:
-            fresh = new_take(self._project, unit.ledger, step, "inbox", still=still)
-            card = fresh.but(stage="submitted", job=f"{self._project.layout.todo(unit.episode)}/{fresh.uid}")
+            fresh = new_take(self._project, run.ledger, step, "inbox", still=still)
+            card = fresh.changed(stage="submitted", job=f"{self._project.layout.todo(run.episode)}/{fresh.uid}")
         assert card.job is not None
         self._inbox.assign(card.job, file)
-        take = unit.courier.download(card.but(file=str(PurePosixPath(card.file).with_suffix(file.suffix.lower()))))
+        take = run.jobs.download(card.changed(file=str(PurePosixPath(card.file).with_suffix(file.suffix.lower()))))
         self._inbox.withdraw(card.job)
-        unit.outdated = True
+        run.outdated = True
         self.left.pop(file, None)
         what = f"the still for {step.id}" if still else f"take {take.number} of {step.id}"
         log.info("%s is %s", "Your file" if ADDED in file.name else file.name, what)
