@@ -1,0 +1,48 @@
+"""Compares pictures by what they show, with DINOv2. It serves where there is no human face to compare."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from detectors.frame import Pixels
+from detectors.learned.catalogue import DINOV2
+from detectors.learned.models import load
+
+#: The side of the squares that the model cuts a picture into.
+_PATCH = 14
+#: The colour statistics, in RGB, of the pictures that the model was trained on.
+_MEAN, _DEVIATION = np.array([(0.485, 0.456, 0.406), (0.229, 0.224, 0.225)], np.float32)
+
+
+def embed(pictures: Sequence[Pixels], patches: int = 180) -> NDArray[np.float32]:
+    """A unit vector for each BGR picture, seen at about `patches` squares. Raises `ModelUnavailable`."""
+    return np.array([_describe(picture, patches)[0] for picture in pictures])
+
+
+def _describe(picture: Pixels, patches: int) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """A unit vector for the whole picture, and a grid with one for each square."""
+    network = load(DINOV2, _build)
+    import torch
+
+    shape = min(4.0, max(0.25, picture.shape[1] / picture.shape[0]))
+    across, down = round((patches * shape) ** 0.5), round((patches / shape) ** 0.5)
+    small = cv2.resize(picture, (across * _PATCH, down * _PATCH), interpolation=cv2.INTER_AREA)
+    pixels = (small[..., ::-1].astype(np.float32) / 255 - _MEAN) / _DEVIATION
+    with torch.inference_mode():
+        vectors = network(torch.from_numpy(pixels).permute(2, 0, 1)[None]).last_hidden_state[0].numpy()
+    vectors = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    return vectors[0], vectors[1:].reshape(down, across, -1)
+
+
+def _build(folder: Path) -> Any:
+    import torch
+    from transformers import Dinov2Model
+    from transformers.utils import logging
+
+    logging.disable_progress_bar()
+    torch.set_num_threads(1)  # Takes are judged side by side.
+    return Dinov2Model.from_pretrained(folder, local_files_only=True).eval()
