@@ -38,5 +38,29 @@ DINOV2 = Model(
     extra="vision",
     modules=("torch", "transformers"),
 )
+_WHISPER_FILES = dict.fromkeys(("config.json", "model.bin", "tokenizer.json", "vocabulary.txt"))
+_SPEECH_MODULES = ("faster_whisper", "anyascii", "num2words", "rapidfuzz")
+WHISPER_BASE = Model(
+    name="whisper-base",
+    purpose="hears what is said",
+    repo="Systran/faster-whisper-base",
+    revision="ebe41f70d5b6dfa9166e2c581c45c9c0cfc57b66",
+    files=_WHISPER_FILES,
+    licence="MIT",
+    megabytes=148,
+    extra="speech",
+    modules=_SPEECH_MODULES,
+)
+WHISPER_SMALL = Model(
+    name="whisper-small",
+    purpose="listens again before a take is rejected for its speech",
+    repo="Systran/faster-whisper-small",
+    revision="536b0662742c02347bc0e980a01041f333bce120",
+    files=_WHISPER_FILES,
+    licence="MIT",
+    megabytes=486,
+    extra="speech",
+    modules=_SPEECH_MODULES,
+)
 
-MODELS = (YUNET, SFACE, DINOV2)
+MODELS = (YUNET, SFACE, DINOV2, WHISPER_BASE, WHISPER_SMALL)

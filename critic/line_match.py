@@ -1,0 +1,61 @@
+"""Compares what was heard with what was written, by letters, so that a misheard accent or word break costs little."""
+
+import re
+from dataclasses import dataclass
+
+#: A number as it is written, with or without separators between its thousands.
+_NUMBER = re.compile(r"\d{1,3}(?:[.,]\d{3}){1,3}(?!\d)|\d{1,12}")
+_YEARS = range(1100, 2100)
+
+
+@dataclass(frozen=True)
+class Match:
+    """Likenesses run from 0 to 1. Two unrelated sentences score about 0.25."""
+
+    #: The letters in the line, and in what was heard.
+    written: int
+    heard: int
+    #: Of the whole line to all that was heard.
+    likeness: float
+    #: The letters left of the line after the opening that is most like what was heard, and that opening's likeness.
+    unsaid: int
+    opening_likeness: float
+    #: Of the shorter of the two to the part of the other that is most like it.
+    part_likeness: float
+
+
+def match(line: str, heard: str, language: str) -> Match:
+    from rapidfuzz import fuzz
+    from rapidfuzz.distance import Levenshtein
+
+    wanted, got = letters(line, language), letters(heard, language)
+    # No opening of more than twice the length can be the best.
+    lengths = range(min(len(wanted), 2 * len(got)) + 1)
+    said = max(lengths, key=lambda length: (Levenshtein.normalized_similarity(wanted[:length], got), length))
+    return Match(
+        written=len(wanted),
+        heard=len(got),
+        likeness=Levenshtein.normalized_similarity(wanted, got),
+        unsaid=len(wanted) - said,
+        opening_likeness=Levenshtein.normalized_similarity(wanted[:said], got) if got else 0.0,
+        part_likeness=fuzz.partial_ratio(wanted, got) / 100,
+    )
+
+
+def letters(text: str, language: str) -> str:
+    """Numbers spelt out, every script in Latin letters, and no case, accents, spaces or punctuation."""
+    from anyascii import anyascii
+
+    spelt = _NUMBER.sub(lambda number: _spell(int(re.sub("[.,]", "", number[0])), language), text)
+    # Emoji and other symbols are not spoken, and anyascii would give their names.
+    spoken = re.sub(r"[\W_]", "", spelt)
+    return re.sub("[^a-z0-9]", "", anyascii(spoken).lower())
+
+
+def _spell(number: int, language: str) -> str:
+    from num2words import num2words
+
+    try:
+        return str(num2words(number, lang=language, to="year" if language == "en" and number in _YEARS else "cardinal"))
+    except (NotImplementedError, OverflowError):
+        return str(number)
