@@ -1,7 +1,6 @@
 """One call to an outside service: it has a deadline, and its errors hold no key and say what may have been billed."""
 
 import json
-import os
 import re
 import threading
 import time
@@ -13,6 +12,8 @@ from enum import Enum, auto
 from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from critic.services.masking import mask
+
 if TYPE_CHECKING:
     import httpx2
 
@@ -21,8 +22,6 @@ T = TypeVar("T")
 #: With no user name, password or query, since addresses are stored with jobs.
 ADDRESS_PATTERN = r"^https?://[^\s/@?#]+(/[^\s?#]*)?$"
 
-_KEY_VARIABLES = ("GOOGLE_API_KEY", "GEMINI_API_KEY", "ORCH_LOCAL_API_KEY")
-_KEY_SHAPES = re.compile(r"AIza[\w-]{20,}|ya29\.[\w.-]+|(?<=Bearer )[\w.~+/=-]+")
 #: By name, because google-genai uses httpx or httpx2, whichever it finds.
 _NEVER_SENT = {"ConnectError", "ConnectTimeout", "ProxyError", "UnsupportedProtocol", "InvalidURL", "GoogleAuthError"}
 _BLOCKED = re.compile(
@@ -92,11 +91,7 @@ def send(method: str, url: str, seconds: float, *, expected: tuple[int, ...] = (
 
 def redact(text: str) -> str:
     """One short line with no key in it, even when a service has echoed one."""
-    for name in _KEY_VARIABLES:
-        if key := os.environ.get(name, "").strip():
-            # A placeholder such as "x" must not eat the letters of other words.
-            text = re.sub(re.escape(key) if len(key) >= 8 else rf"\b{re.escape(key)}\b", "[key]", text)
-    line = " ".join(_KEY_SHAPES.sub("[key]", text).split())
+    line = " ".join(mask(text).split())
     line = "".join(letter for letter in line if letter.isprintable())
     return line if len(line) <= _LONGEST_MESSAGE else f"{line[:_LONGEST_MESSAGE]}..."
 

@@ -12,6 +12,7 @@ from typing import Annotated, Any, ClassVar
 
 from pydantic import BeforeValidator, Field, PositiveFloat
 
+from critic.services import mask
 from critic.services.calls import ADDRESS_PATTERN, Cause, Fault, is_loopback, picture_type, redact, send
 from orchestrator.errors import InputError
 from orchestrator.renderers.direction import direct, exclusions
@@ -86,6 +87,7 @@ class ComfyUI:
             price_per_second=options.price_per_second,
             lengths=options.lengths,
             hosted=not is_loopback(self._url),
+            service="" if is_loopback(self._url) else f"the ComfyUI server at {mask(self._url)}",
             poll_seconds=options.poll_seconds,
             patience_seconds=options.patience_seconds,
         )

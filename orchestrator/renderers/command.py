@@ -25,7 +25,8 @@ _NOT_BILLED = "75"
 class CommandOptions(Options):
     run: tuple[str, ...] = ()
     """The program and its arguments. `{request}` becomes the path of the request file."""
-    price_per_second: float = Field(0.0, ge=0)
+    price_per_second: float | None = Field(None, ge=0)
+    """US dollars; 0 for a script that costs nothing. A show with a budget must give it."""
     model: str = ""
     """A name for the records. `--refresh` remakes takes that have another."""
     timeout_seconds: float = Field(3600, gt=0)
@@ -49,7 +50,8 @@ class Command:
         self._children: dict[int, subprocess.Popen[bytes]] = {}
         self.terms = Terms(
             model=options.model,
-            price_per_second=options.price_per_second,
+            price_per_second=options.price_per_second or 0.0,
+            priced=options.price_per_second is not None,
             poll_seconds=0.03,
             patience_seconds=options.timeout_seconds + 60,
         )

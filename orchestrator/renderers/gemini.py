@@ -12,8 +12,17 @@ from critic.services.calls import Cause, Fault, call, is_block, picture_type, re
 from critic.services.google_client import GEMINI_ADDRESS, address, gemini_client, gemini_problem
 from orchestrator.renderers.direction import direct, name_portraits
 from orchestrator.renderers.protocol import Failed, Lost, Options, Refused, Request, Stage, Terms
-from orchestrator.renderers.remote import Collector, Job, RemoteOptions, legal_shape, read_picture, submitting
+from orchestrator.renderers.remote import (
+    Collector,
+    Job,
+    RemoteOptions,
+    legal_shape,
+    price_problems,
+    read_picture,
+    submitting,
+)
 
+_MODEL = "gemini-omni-1.2-flash"
 _PRICES = {"360p": 0.023, "720p": 0.07, "1080p": 0.105, "4k": 0.21}
 #: Any other status, known or not, means that the job may yet finish.
 _ENDED = {
@@ -28,12 +37,12 @@ _ENDED = {
 
 
 class GeminiOptions(RemoteOptions):
-    model: str = Field("gemini-omni-1.2-flash", min_length=1)
+    model: str = Field(_MODEL, min_length=1)
     """The video model."""
     resolution: Literal["360p", "720p", "1080p", "4k"] = "720p"
     """The top two are upscaled by the service."""
     price_per_second: float | None = Field(None, ge=0)
-    """US dollars. By default the list price of the resolution: 0.07 at 720p."""
+    """US dollars. The default model has a list price for each resolution: 0.07 at 720p."""
     lengths: tuple[PositiveInt, ...] = Field(tuple(range(3, 16)), min_length=1)
     """The lengths that the model makes, in seconds."""
     shapes: tuple[tuple[PositiveInt, PositiveInt], ...] = Field(((16, 9), (9, 16)), min_length=1)
@@ -52,9 +61,13 @@ class Gemini:
         self._stage = stage
         self._collecting = Collector("Gemini")
         price = options.price_per_second
+        if price is None and options.model == _MODEL:
+            price = _PRICES[options.resolution]
         self.terms = Terms(
             model=options.model,
-            price_per_second=_PRICES[options.resolution] if price is None else price,
+            price_per_second=price or 0.0,
+            priced=price is not None,
+            service="Google (the Gemini API)",
             lengths=options.lengths,
             shapes=options.shapes,
             hosted=True,
@@ -64,7 +77,7 @@ class Gemini:
         )
 
     def problems(self) -> list[str]:
-        return [problem] if (problem := gemini_problem()) else []
+        return [*filter(None, [gemini_problem()]), *price_problems(self.terms, "price_per_second")]
 
     def warm_up(self) -> None:
         with suppress(Fault):  # `submit` reports it

@@ -19,23 +19,24 @@ from critic.services.google_client import GEMINI_ADDRESS, address, gemini_client
 from orchestrator.files import write_bytes
 from orchestrator.renderers.direction import direct_still
 from orchestrator.renderers.protocol import Failed, Lost, Options, Refused, Request, Stage, Terms
-from orchestrator.renderers.remote import Job, RemoteOptions, read_picture, submitting
+from orchestrator.renderers.remote import Job, RemoteOptions, price_problems, read_picture, submitting
 
 if TYPE_CHECKING:
     from google.genai import types
 
+_MODEL = "gemini-nano-banana-2.1"
 #: The picture's list price, and about 1.6 cents for the portraits, the prompt and the model's thinking.
 _PRICES = {"1K": 0.05, "2K": 0.07, "4K": 0.13}
 _SHAPES = ((1, 1), (3, 2), (2, 3), (4, 3), (3, 4), (5, 4), (4, 5), (16, 9), (9, 16), (21, 9))
 
 
 class GeminiImageOptions(RemoteOptions):
-    model: str = Field("gemini-nano-banana-2.1", min_length=1)
+    model: str = Field(_MODEL, min_length=1)
     """The image model."""
     resolution: Literal["1K", "2K", "4K"] = "1K"
     """1K covers a 720p show."""
     price_per_call: float | None = Field(None, ge=0)
-    """US dollars for one picture, with its references. By default 0.05, 0.07 or 0.13, by resolution."""
+    """US dollars for one picture, with its references. The default model costs 0.05, 0.07 or 0.13."""
     shapes: tuple[tuple[PositiveInt, PositiveInt], ...] = Field(_SHAPES, min_length=1)
     """The shapes that the model makes. The nearest to the show's is asked for."""
     max_references: int = Field(6, ge=0)
@@ -49,9 +50,13 @@ class GeminiImage:
         self._options = options
         self._stage = stage
         price = options.price_per_call
+        if price is None and options.model == _MODEL:
+            price = _PRICES[options.resolution]
         self.terms = Terms(
             model=options.model,
-            price_per_call=_PRICES[options.resolution] if price is None else price,
+            price_per_call=price or 0.0,
+            priced=price is not None,
+            service="Google (the Gemini API)",
             makes="still",
             hosted=True,
             poll_seconds=options.poll_seconds,
@@ -59,7 +64,7 @@ class GeminiImage:
         )
 
     def problems(self) -> list[str]:
-        return [problem] if (problem := gemini_problem()) else []
+        return [*filter(None, [gemini_problem()]), *price_problems(self.terms, "price_per_call")]
 
     def warm_up(self) -> None:
         with suppress(Fault):  # `submit` reports it

@@ -3,11 +3,13 @@
 A job is a string that orch stores. It must be enough for another process, days later, to poll and fetch.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar, Literal, Protocol
 
 from pydantic import BaseModel, ConfigDict
+
+from orchestrator.show.bible import Bible
 
 
 class Options(BaseModel):
@@ -46,6 +48,12 @@ class Terms:
     poll_seconds: float = 1.0
     #: How long one run waits for a job. The job stays open after that, and the next run asks again.
     patience_seconds: float = 3600.0
+    #: False when nobody has given a price. The prices above are then 0, which does not mean free.
+    priced: bool = True
+    #: Who outside this machine sees the prompts, pictures and takes, in words; empty for nobody.
+    service: str = ""
+    #: Whether it can end a take on `Request.end_frame`.
+    takes_end_frame: bool = False
 
     @property
     def paid(self) -> bool:
@@ -57,6 +65,17 @@ class Terms:
 
     def price_for(self, seconds: float) -> float:
         return round(self.price_per_call + self.price_per_second * seconds, 6)
+
+
+@dataclass(frozen=True)
+class Reference:
+    """A picture that shows the model what someone or something looks like."""
+
+    kind: Literal["portrait", "sheet", "location", "prop"]
+    #: Of the character, location or prop.
+    name: str
+    #: A JPEG or PNG.
+    path: Path
 
 
 @dataclass(frozen=True)
@@ -86,6 +105,16 @@ class Request:
     opening_frame: Path | None = None
     #: From the critic and the filmmaker, about earlier takes.
     notes: tuple[str, ...] = ()
+    #: A JPEG or PNG to end on, fitted to the show's size.
+    end_frame: Path | None = None
+    #: The style, what to avoid, and descriptions of who and what is in the shot.
+    bible: Bible = field(default_factory=Bible)
+    #: The bible's pictures: sheets, then the location, then props. The portraits are apart, above.
+    references: tuple[Reference, ...] = ()
+    #: The dialogue as (speaker, words). The speaker is empty where the author named none.
+    lines: tuple[tuple[str, str], ...] = ()
+    #: Whether the film lays its own music over this shot, so that the take should bring none.
+    scored: bool = False
 
 
 class RenderError(Exception):
@@ -102,7 +131,11 @@ class Failed(RenderError):
 
 
 class Refused(RenderError):
-    """The service will not make this shot. It is parked, and counted as billed."""
+    """The service will not make this shot. It is parked. `billed=False` only when that is certain."""
+
+    def __init__(self, reason: str, *, billed: bool = True) -> None:
+        super().__init__(reason)
+        self.billed = billed
 
 
 class Lost(RenderError):

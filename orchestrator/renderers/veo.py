@@ -13,17 +13,26 @@ from critic.services.calls import Cause, Fault, call, is_block, picture_type, re
 from critic.services.google_client import VERTEX_ADDRESS, address, address_problem, vertex_client, vertex_problem
 from orchestrator.renderers.direction import direct, exclusions, name_portraits
 from orchestrator.renderers.protocol import Failed, Lost, Options, Refused, Request, Stage, Terms
-from orchestrator.renderers.remote import Collector, Job, RemoteOptions, legal_shape, read_picture, submitting
+from orchestrator.renderers.remote import (
+    Collector,
+    Job,
+    RemoteOptions,
+    legal_shape,
+    price_problems,
+    read_picture,
+    submitting,
+)
 
 if TYPE_CHECKING:
     from google.genai import types
 
-#: Of the standard model with sound, which is the dearest.
+_MODEL = "veo-3.1-generate-001"
+#: With sound, which costs more.
 _PRICES = {"720p": 0.40, "1080p": 0.40, "4k": 0.60}
 
 
 class VeoOptions(RemoteOptions):
-    model: str = Field("veo-3.1-generate-001", min_length=1)
+    model: str = Field(_MODEL, min_length=1)
     """The video model."""
     project: str | None = None
     """The Google Cloud project that pays. By default GOOGLE_CLOUD_PROJECT."""
@@ -32,7 +41,7 @@ class VeoOptions(RemoteOptions):
     resolution: Literal["720p", "1080p", "4k"] = "720p"
     """Only the standard model makes 4k."""
     price_per_second: float | None = Field(None, ge=0)
-    """US dollars. By default the list price of the standard model with sound: 0.40, or 0.60 at 4k."""
+    """US dollars. The default model has a list price, with sound: 0.40, or 0.60 at 4k."""
     lengths: tuple[PositiveInt, ...] = Field((4, 6, 8), min_length=1)
     """The lengths that the model makes, in seconds."""
     shapes: tuple[tuple[PositiveInt, PositiveInt], ...] = Field(((16, 9), (9, 16)), min_length=1)
@@ -58,9 +67,13 @@ class Veo:
         self._stage = stage
         self._collecting = Collector("Veo")
         price = options.price_per_second
+        if price is None and options.model == _MODEL:
+            price = _PRICES[options.resolution]
         self.terms = Terms(
             model=options.model,
-            price_per_second=_PRICES[options.resolution] if price is None else price,
+            price_per_second=price or 0.0,
+            priced=price is not None,
+            service="Google Cloud (Vertex)",
             lengths=options.lengths,
             shapes=options.shapes,
             hosted=True,
@@ -74,7 +87,8 @@ class Veo:
         return self._options.project or os.environ.get("GOOGLE_CLOUD_PROJECT") or None
 
     def problems(self) -> list[str]:
-        return [problem for problem in (vertex_problem(self._project), address_problem(VERTEX_ADDRESS)) if problem]
+        access = [vertex_problem(self._project), address_problem(VERTEX_ADDRESS)]
+        return [*filter(None, access), *price_problems(self.terms, "price_per_second")]
 
     def warm_up(self) -> None:
         with suppress(Fault):  # `submit` reports it
