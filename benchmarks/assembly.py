@@ -65,12 +65,12 @@ def plain(edit: Edit) -> int:
 
 
 def afresh(edit: Edit) -> int:
-    shutil.rmtree(edit.root / "workprint", ignore_errors=True)
+    shutil.rmtree(edit.root / "cache", ignore_errors=True)
     return again(edit)
 
 
 def again(edit: Edit) -> int:
-    assemble(edit, edit.root / "film.mp4", edit.root / "workprint")
+    assemble(edit, edit.root / "film.mp4", edit.root / "cache")
     return count_frames(edit.root / "film.mp4")
 
 

@@ -13,15 +13,15 @@ import av
 from orchestrator.errors import InputError
 from orchestrator.files import staged
 from orchestrator.media.ffmpeg import FfmpegError
+from orchestrator.post.cache import Cache, key_of
 from orchestrator.post.conform import Format
 from orchestrator.post.edit import Edit
-from orchestrator.post.footage import Footage
 from orchestrator.post.master import SILENT, Levels
 from orchestrator.post.mux import DamagedSegment, mux
 from orchestrator.post.segments import Segment, SegmentEncoder, cut_into_segments, in_batches
 from orchestrator.post.sound import Soundtrack
+from orchestrator.post.sources import Sources
 from orchestrator.post.timeline import Timeline, lay_out
-from orchestrator.post.workprint import Workprint, key_of
 
 __all__ = ["Assembled", "assemble"]
 
@@ -41,19 +41,19 @@ class Assembled:
     notes: tuple[str, ...]
 
 
-def assemble(edit: Edit, output: Path, cache: Path, progress: Progress | None = None) -> Assembled:
-    """Replaces `output` whole or not at all. `cache` is this film's own folder; `progress` counts steps."""
+def assemble(edit: Edit, output: Path, cache_folder: Path, progress: Progress | None = None) -> Assembled:
+    """Replaces `output` whole or not at all. `cache_folder` is this film's own folder; `progress` counts steps."""
     _check(edit)
     timeline = lay_out(edit)
     try:
-        workprint = Workprint(cache)
-        levels = _assemble(edit, timeline, workprint, output, progress or (lambda done, total: None))
+        cache = Cache(cache_folder)
+        levels = _assemble(edit, timeline, cache, output, progress or (lambda done, total: None))
     except (OSError, FfmpegError, av.FFmpegError, DamagedSegment) as error:
         raise InputError(
             f"{output} could not be written: {error}. "
             "Close any player that has it open, check that the disk has room, and render again."
         ) from error
-    workprint.prune()
+    cache.prune()
     return Assembled(timeline.frames, levels.loudness, levels.peak, _notes(edit, levels))
 
 
@@ -71,27 +71,27 @@ def _check(edit: Edit) -> None:
         raise InputError(*missing)
 
 
-def _assemble(edit: Edit, timeline: Timeline, workprint: Workprint, output: Path, progress: Progress) -> Levels:
+def _assemble(edit: Edit, timeline: Timeline, cache: Cache, output: Path, progress: Progress) -> Levels:
     segments = cut_into_segments(edit, timeline)
-    film, footage = Format(edit.width, edit.height, timeline.rate), Footage(edit.root)
-    wanted = list({segment.key: segment for segment in segments if segment.key not in workprint}.values())
+    film, sources = Format(edit.width, edit.height, timeline.rate), Sources(edit.root)
+    wanted = list({segment.key: segment for segment in segments if segment.key not in cache}.values())
     batches = list(in_batches(wanted, film))
     cores = _cores()
     encoders = max(1, min(cores, _MOST_ENCODERS, len(batches)))
-    encoder = SegmentEncoder(edit, film, footage, workprint, threads=-(-cores // encoders))
-    # Nothing asks the workprint for this file, so it is pruned with the rest.
-    track = workprint.folder / f"{key_of('track')}.m4a"
-    given_up = threading.Event()
+    encoder = SegmentEncoder(edit, film, sources, cache, threads=-(-cores // encoders))
+    # Nothing asks the cache for this file, so it is pruned with the rest.
+    track = cache.folder / f"{key_of('track')}.m4a"
+    cancelled = threading.Event()
 
-    def carry_on() -> None:
-        if given_up.is_set():
+    def check_cancelled() -> None:
+        if cancelled.is_set():
             raise CancelledError
 
     done, steps = 0, len(wanted) + 2
     progress(done, steps)
-    with ThreadPoolExecutor(encoders) as pictures, ThreadPoolExecutor(1) as dubbing:
+    with ThreadPoolExecutor(encoders) as pictures, ThreadPoolExecutor(1) as mixer:
         try:
-            sound = dubbing.submit(Soundtrack(edit, timeline, footage, workprint, carry_on).record, track)
+            sound = mixer.submit(Soundtrack(edit, timeline, sources, cache, check_cancelled).record, track)
             jobs: dict[Future[Any], int] = {pictures.submit(encoder.encode, batch): len(batch) for batch in batches}
             jobs[sound] = 1
             for job in as_completed(jobs):
@@ -99,7 +99,7 @@ def _assemble(edit: Edit, timeline: Timeline, workprint: Workprint, output: Path
                 done += jobs[job]
                 progress(done, steps)
         finally:
-            given_up.set()
+            cancelled.set()
             pictures.shutdown(cancel_futures=True)
     _join(segments, encoder, track, timeline, output)
     progress(steps, steps)
@@ -107,11 +107,11 @@ def _assemble(edit: Edit, timeline: Timeline, workprint: Workprint, output: Path
 
 
 def _join(segments: Sequence[Segment], encoder: SegmentEncoder, track: Path, timeline: Timeline, output: Path) -> None:
-    workprint, remade = encoder.workprint, set()
+    cache, remade = encoder.cache, set()
     while True:
         try:
             with staged(output) as draft:
-                pieces = [(workprint[segment.key], segment.frames) for segment in segments]
+                pieces = [(cache[segment.key], segment.frames) for segment in segments]
                 return mux(pieces, track, timeline, _tags(encoder.edit), draft)
         except DamagedSegment as damage:
             segment = segments[damage.index]

@@ -6,7 +6,7 @@ from itertools import count
 from pathlib import Path
 
 from orchestrator.media.ffmpeg import Stream, source
-from orchestrator.post.footage import Source
+from orchestrator.post.sources import Source
 
 #: Within this share of the film's shape a clip is cropped to fill it: bars that thin look like a fault.
 _NEARLY_THE_SHAPE = 0.03

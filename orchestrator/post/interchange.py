@@ -32,18 +32,18 @@ _INCOMING_FILE = re.compile(r"^\* TO CLIP: (.*)$", re.MULTILINE)
 
 def to_otio(edit: Edit) -> str:
     laid_out = lay_out(edit)
-    bench = _Bench(edit, float(laid_out.rate))
-    timeline = schema.Timeline(one_line(edit.episode), global_start_time=bench.time(0))
+    build = _Builder(edit, float(laid_out.rate))
+    timeline = schema.Timeline(one_line(edit.episode), global_start_time=build.time(0))
     timeline.metadata["orch"] = {"format": 1, "width": edit.width, "height": edit.height}
     picture, sound = schema.Track("V1"), schema.Track("A1", kind=schema.TrackKind.Audio)
     for placed in laid_out.placements:
         frames = placed.frames - placed.dissolve_out
-        clip = bench.clip(placed, frames)
-        clip.markers.extend(bench.markers(placed, frames))
-        picture.extend(list(bench.with_transitions(placed, clip)))
-        heard = bench.clip(placed, frames) if _has_sound(placed.event) else bench.gap(frames)
+        clip = build.clip(placed, frames)
+        clip.markers.extend(build.markers(placed, frames))
+        picture.extend(list(build.with_transitions(placed, clip)))
+        heard = build.clip(placed, frames) if _has_sound(placed.event) else build.gap(frames)
         heard.enabled = not placed.event.muted
-        sound.extend(list(bench.with_transitions(placed, heard)))
+        sound.extend(list(build.with_transitions(placed, heard)))
     timeline.tracks.append(picture)
     if any(map(_has_sound, edit.events)):
         timeline.tracks.append(sound)
@@ -52,44 +52,44 @@ def to_otio(edit: Edit) -> str:
 
 def to_edl(edit: Edit) -> str:
     laid_out = lay_out(edit)
-    bench = _Bench(edit, float(laid_out.rate))
+    build = _Builder(edit, float(laid_out.rate))
     cure = "Export with --format otio, which has no such limit."
-    if not RationalTime.is_smpte_timecode_rate(bench.rate):
+    if not RationalTime.is_smpte_timecode_rate(build.rate):
         raise InputError(f"An EDL counts in timecode, and {edit.episode}'s {edit.fps:g} fps has none. {cure}")
     events = sum(1 + bool(placed.fade_in) + bool(placed.fade_out) for placed in laid_out.placements)
     if events > _MOST_EDL_EVENTS:
         raise InputError(f"An EDL holds {_MOST_EDL_EVENTS} events, and {edit.episode} needs {events}. {cure}")
     track = schema.Track("V1")
-    track.extend([item for placed in laid_out.placements for item in _edl_items(bench, placed)])
-    listed = otio.adapters.write_to_string(schema.Timeline(tracks=[track]), "cmx_3600", rate=bench.rate, reelname_len=0)
+    track.extend([item for placed in laid_out.placements for item in _edl_items(build, placed)])
+    listed = otio.adapters.write_to_string(schema.Timeline(tracks=[track]), "cmx_3600", rate=build.rate, reelname_len=0)
     listed = _INCOMING_FILE.sub(r"\g<0>\n* OTIO REFERENCE TO: \1", _OUTGOING_MARKERS.sub("", listed))
     # The adapter writes picture only, and no word on how the frames are counted.
     if any(map(_has_sound, edit.events)):
         listed = _VIDEO_CHANNEL.sub(r"\1AA/V", listed)
-    counting = "DROP FRAME" if ";" in bench.time(0).to_timecode() else "NON-DROP FRAME"
+    counting = "DROP FRAME" if ";" in build.time(0).to_timecode() else "NON-DROP FRAME"
     return f"TITLE: {one_line(edit.episode)}\nFCM: {counting}\n\n{listed}"
 
 
-def _edl_items(bench: "_Bench", placed: Placement) -> Iterator[Item]:
+def _edl_items(build: "_Builder", placed: Placement) -> Iterator[Item]:
     """In CMX a fade is a dissolve with the reel BL, and editors find a file by the clip's name."""
 
     def black(frames: int) -> Item:
         reel = {"cmx_3600": {"reel": "BL"}}
-        return schema.Clip("black", schema.GeneratorReference(generator_kind="black"), bench.span(0, frames), reel)
+        return schema.Clip("black", schema.GeneratorReference(generator_kind="black"), build.span(0, frames), reel)
 
     if placed.fade_in:
         yield black(0)
     if opening := placed.fade_in or placed.dissolve_in:
-        yield bench.dissolve(0, opening)
+        yield build.dissolve(0, opening)
     frames = placed.frames - placed.dissolve_out - placed.fade_out
-    clip = bench.clip(placed, frames)
-    clip.markers.extend(bench.markers(placed, frames))
+    clip = build.clip(placed, frames)
+    clip.markers.extend(build.markers(placed, frames))
     clip.metadata["cmx_3600"] = {"reel": "AX"}
-    if media := bench.media(placed.event):
+    if media := build.media(placed.event):
         clip.name = one_line(PurePosixPath(media.path).name)
     yield clip
     if placed.fade_out:
-        yield bench.dissolve(0, placed.fade_out)
+        yield build.dissolve(0, placed.fade_out)
         yield black(placed.fade_out)
 
 
@@ -107,7 +107,7 @@ class _Media:
 
 
 @dataclass(frozen=True)
-class _Bench:
+class _Builder:
     edit: Edit
     rate: float
 

@@ -23,7 +23,7 @@ _DUCK_HOLD = 8
 
 
 @dataclass(frozen=True)
-class Cue:
+class Region:
     """A stretch of a PCM file at its place in the film. Every figure counts samples."""
 
     path: Path
@@ -43,15 +43,15 @@ def sample_at(frame: int, rate: Fraction) -> int:
     return nearest(frame * RATE / rate)
 
 
-def shot_cues(placements: Sequence[Placement], tracks: Sequence[Path | None], rate: Fraction) -> list[Cue]:
-    cues = []
+def shot_regions(placements: Sequence[Placement], tracks: Sequence[Path | None], rate: Fraction) -> list[Region]:
+    regions = []
     for placed, track in zip(placements, tracks, strict=True):
         if track is None:
             continue
         start, offset = sample_at(placed.start, rate), sample_at(placed.skip, rate)
         # The dropped frame's sound lets a continuous take cross-fade with the one before, where a cut has to dip.
         lead = min(RAMP, offset, start)
-        cue = Cue(
+        region = Region(
             track,
             offset - lead,
             start - lead,
@@ -59,36 +59,36 @@ def shot_cues(placements: Sequence[Placement], tracks: Sequence[Path | None], ra
             fade_in=max(RAMP, sample_at(placed.fade_in + placed.dissolve_in, rate)),
             fade_out=max(RAMP, sample_at(placed.fade_out + placed.dissolve_out, rate)),
         )
-        missing = cue.offset + cue.length - pcm.length(track)
+        missing = region.offset + region.length - pcm.length(track)
         if missing > 0:
-            cue = replace(cue, length=cue.length - missing, fade_out=max(RAMP, cue.fade_out - missing))
-        if cue.length > 0:
-            cues.append(cue)
-    return cues
+            region = replace(region, length=region.length - missing, fade_out=max(RAMP, region.fade_out - missing))
+        if region.length > 0:
+            regions.append(region)
+    return regions
 
 
-def music_cues(track: Path, total: int) -> list[Cue]:
+def music_regions(track: Path, total: int) -> list[Region]:
     """The track over and over, each pass cross-faded into the next."""
     length = pcm.length(track)
     overlap = min(_MUSIC_LOOP, length // 4)
     return [
-        Cue(track, 0, start, length, overlap if start else 0, overlap if start + length < total else 0)
+        Region(track, 0, start, length, overlap if start else 0, overlap if start + length < total else 0)
         for start in range(0, max(1, total - overlap), length - overlap)
     ]
 
 
-def mixed(cues: Sequence[Cue], total: int) -> Iterator[Samples]:
-    waiting = sorted(cues, key=lambda cue: cue.start, reverse=True)
-    playing: list[Cue] = []
+def mixed(regions: Sequence[Region], total: int) -> Iterator[Samples]:
+    waiting = sorted(regions, key=lambda region: region.start, reverse=True)
+    playing: list[Region] = []
     for start in range(0, total, _BLOCK):
         end = min(total, start + _BLOCK)
         while waiting and waiting[-1].start < end:
             playing.append(waiting.pop())
         block = np.zeros((end - start, 2), np.float32)
-        for cue in playing:
-            first, last = max(start, cue.start), min(end, cue.end)
-            block[first - start : last - start] += _played(cue, first - cue.start, last - first)
-        playing = [cue for cue in playing if cue.end > end]
+        for region in playing:
+            first, last = max(start, region.start), min(end, region.end)
+            block[first - start : last - start] += _played(region, first - region.start, last - first)
+        playing = [region for region in playing if region.end > end]
         yield block
 
 
@@ -102,7 +102,7 @@ def music_levels(shots: Iterable[Samples], loudness: float, duck: float) -> NDAr
 
 
 def with_music(
-    shots: Iterable[Samples], music: Sequence[Cue], levels: NDArray[np.float64], total: int
+    shots: Iterable[Samples], music: Sequence[Region], levels: NDArray[np.float64], total: int
 ) -> Iterator[Samples]:
     steps = (np.arange(len(levels)) + 0.5) * _STEP
     fade_in, fade_out = min(_MUSIC_FADE_IN, total / 4), min(_MUSIC_FADE_OUT, total / 4)
@@ -117,10 +117,10 @@ def _smoothed(series: NDArray[np.float64], reach: int) -> NDArray[np.float64]:
     return np.convolve(np.pad(series, reach, mode="edge"), window, "valid")
 
 
-def _played(cue: Cue, start: int, count: int) -> Samples:
-    samples = pcm.read(cue.path, cue.offset + start, count).copy()
-    _fade(samples, start, cue.fade_in)
-    _fade(samples[::-1], cue.length - start - count, cue.fade_out)
+def _played(region: Region, start: int, count: int) -> Samples:
+    samples = pcm.read(region.path, region.offset + start, count).copy()
+    _fade(samples, start, region.fade_in)
+    _fade(samples[::-1], region.length - start - count, region.fade_out)
     return samples
 
 

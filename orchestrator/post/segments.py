@@ -13,12 +13,12 @@ from detectors.video import UnreadableMedia
 from orchestrator.errors import InputError
 from orchestrator.media.ffmpeg import FfmpegError, Stream, run, target, version
 from orchestrator.media.lettering import letter
+from orchestrator.post.cache import Cache, identity, key_of
 from orchestrator.post.conform import Format, conformed, conformed_still
 from orchestrator.post.edit import Edit, Event
-from orchestrator.post.footage import Footage
 from orchestrator.post.mux import count_frames
+from orchestrator.post.sources import Sources
 from orchestrator.post.timeline import Timeline
-from orchestrator.post.workprint import Workprint, identity, key_of
 
 #: Starting ffmpeg takes as long as encoding a small segment, so small ones share a process, up to these limits.
 _BATCH_SEGMENTS = 8
@@ -73,8 +73,8 @@ def in_batches(segments: Sequence[Segment], film: Format) -> Iterator[list[Segme
 class SegmentEncoder:
     edit: Edit
     film: Format
-    footage: Footage
-    workprint: Workprint
+    sources: Sources
+    cache: Cache
     threads: int
 
     def encode(self, batch: Sequence[Segment]) -> None:
@@ -94,7 +94,7 @@ class SegmentEncoder:
     def _encode_together(self, batch: Sequence[Segment]) -> None:
         with ExitStack() as stack:
             slates = Path(stack.enter_context(TemporaryDirectory()))
-            drafts = [stack.enter_context(self.workprint.making(segment.key, ".mp4")) for segment in batch]
+            drafts = [stack.enter_context(self.cache.making(segment.key, ".mp4")) for segment in batch]
             outputs = [
                 self._picture(segment, slates).output(target(draft), **self._options(segment))
                 for segment, draft in zip(batch, drafts, strict=True)
@@ -121,7 +121,7 @@ class SegmentEncoder:
 
     def _layer(self, event: Event, first: int, frames: int, slates: Path) -> Stream:
         if event.result:
-            picture = conformed(self.footage[event.result.clip], self.film)
+            picture = conformed(self.sources[event.result.clip], self.film)
         else:
             picture = conformed_still(self._slate(event, slates), self.film)
         # A change of rate can leave a clip a frame short of its place; its last frame then stays up.

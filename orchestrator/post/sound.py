@@ -9,13 +9,13 @@ import av
 from detectors.video import UnreadableMedia
 from orchestrator.errors import InputError
 from orchestrator.post import pcm
+from orchestrator.post.cache import Cache, file_state, identity, key_of
 from orchestrator.post.edit import Edit
-from orchestrator.post.footage import Footage
 from orchestrator.post.master import SILENT, Levels, Mix, master, measure
-from orchestrator.post.mix import mixed, music_cues, music_levels, sample_at, shot_cues, with_music
+from orchestrator.post.mix import mixed, music_levels, music_regions, sample_at, shot_regions, with_music
 from orchestrator.post.pcm import RATE, Samples
+from orchestrator.post.sources import Sources
 from orchestrator.post.timeline import Placement, Timeline
-from orchestrator.post.workprint import Workprint, identity, key_of, stamp
 
 _SHORTEST_MUSIC = RATE // 4
 
@@ -24,42 +24,42 @@ _SHORTEST_MUSIC = RATE // 4
 class Soundtrack:
     edit: Edit
     timeline: Timeline
-    footage: Footage
-    workprint: Workprint
+    sources: Sources
+    cache: Cache
     #: Called between steps; it raises when the assembly has been given up.
-    carry_on: Callable[[], None]
+    check_cancelled: Callable[[], None]
 
     def record(self, output: Path) -> Levels:
         total = sample_at(self.timeline.frames, self.timeline.rate)
         music = self._music(total)
         placements = self.timeline.placements
-        cues = shot_cues(placements, [self._track(placed) for placed in placements], self.timeline.rate)
+        regions = shot_regions(placements, [self._track(placed) for placed in placements], self.timeline.rate)
 
         def shots() -> Iterator[Samples]:
-            for block in mixed(cues, total):
-                self.carry_on()
+            for block in mixed(regions, total):
+                self.check_cancelled()
                 yield block
 
         return master(self._over(music, shots, total) if music else shots, self.edit.settings, output)
 
     def _track(self, placed: Placement) -> Path | None:
-        self.carry_on()
+        self.check_cancelled()
         event = placed.event
         if event.result is None or event.muted:
             return None
         limit = sample_at(placed.skip + placed.frames + 1, self.timeline.rate)
         key = key_of("sound", identity(self.edit.root, event), limit)
-        if key not in self.workprint:
+        if key not in self.cache:
             try:
-                clip = self.footage[event.result.clip]
-                with self.workprint.making(key, ".pcm") as draft:
+                clip = self.sources[event.result.clip]
+                with self.cache.making(key, ".pcm") as draft:
                     pcm.extract(clip.path, draft, clip.start, limit)
             except (av.FFmpegError, UnreadableMedia) as error:
                 raise InputError(
                     f"{event.shot} ({event.result.clip}) could not be read for the film: {error}. "
                     "Put the clip back as it was, or retake the shot."
                 ) from error
-        return self.workprint[key]
+        return self.cache[key]
 
     def _music(self, total: int) -> Path | None:
         if not (name := self.edit.settings.music):
@@ -70,20 +70,20 @@ class Soundtrack:
             raise InputError(f"The music {path} is not a file. {cure}")
         # Whole minutes, so that a small change in the film's length decodes nothing again.
         limit = (total // (60 * RATE) + 1) * 60 * RATE
-        key = key_of("music", stamp(path), limit)
-        if key not in self.workprint:
+        key = key_of("music", file_state(path), limit)
+        if key not in self.cache:
             try:
-                with self.workprint.making(key, ".pcm") as draft:
+                with self.cache.making(key, ".pcm") as draft:
                     pcm.extract(path, draft, None, limit)
             except av.FFmpegError as error:
                 raise InputError(f"The music {path} cannot be read: {error.strerror}. {cure}") from error
-        if pcm.length(self.workprint[key]) < _SHORTEST_MUSIC:
+        if pcm.length(self.cache[key]) < _SHORTEST_MUSIC:
             raise InputError(f"The music {path} has less than a quarter of a second of sound. {cure}")
-        return self.workprint[key]
+        return self.cache[key]
 
     def _over(self, music: Path, shots: Mix, total: int) -> Mix:
-        settings, cues = self.edit.settings, music_cues(music, total)
-        own, bed = measure(shots()).loudness, measure(mixed(cues, total)).loudness
+        settings, regions = self.edit.settings, music_regions(music, total)
+        own, bed = measure(shots()).loudness, measure(mixed(regions, total)).loudness
         if bed < SILENT:
             return shots
         if own < SILENT:
@@ -92,6 +92,6 @@ class Soundtrack:
             levels = music_levels(shots(), own, settings.music_duck) * 10 ** ((own + settings.music_level - bed) / 20)
 
         def both() -> Iterable[Samples]:
-            return with_music(shots(), cues, levels, total)
+            return with_music(shots(), regions, levels, total)
 
         return both

@@ -53,7 +53,7 @@ def convert(*arguments):
 
 def film_of(cut):
     output = cut.root / "out" / "film.mp4"
-    assemble(cut, output, cut.root / "workprint")
+    assemble(cut, output, cut.root / "cache")
     return output
 
 

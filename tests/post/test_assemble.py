@@ -15,7 +15,7 @@ ORANGE = (30, 110, 220)
 
 
 def segments_of(root):
-    return {path.name: path.stat().st_mtime_ns for path in (root / "workprint").glob("*.mp4")}
+    return {path.name: path.stat().st_mtime_ns for path in (root / "cache").glob("*.mp4")}
 
 
 def test_mixed_clips_give_one_film_for_ordinary_players(tmp_path, each_ffmpeg):
@@ -124,19 +124,19 @@ def test_only_a_changed_shot_is_encoded_again_and_the_old_pieces_go(tmp_path):
     a, b, c = (shot(tmp_path, f"{level}.mp4", [level] * 4, signature=str(level)) for level in (50, 100, 150))
     film_of(edit(tmp_path, a, b, c))
     before = segments_of(tmp_path)
-    (tmp_path / "workprint" / "notes.txt").touch()
+    (tmp_path / "cache" / "notes.txt").touch()
     retaken = shot(tmp_path, "100.mp4", [220] * 6, signature="retaken")
     assert greys(film_of(edit(tmp_path, a, retaken, c))) == pytest.approx([50] * 4 + [220] * 6 + [150] * 4, abs=3)
     after = segments_of(tmp_path)
     assert (len(after), len(after.items() & before.items())) == (3, 2)
-    assert sorted(path.suffix for path in (tmp_path / "workprint").iterdir()) == [".mp4"] * 3 + [".pcm"] * 3 + [".txt"]
+    assert sorted(path.suffix for path in (tmp_path / "cache").iterdir()) == [".mp4"] * 3 + [".pcm"] * 3 + [".txt"]
 
 
 @pytest.mark.parametrize("damage", [lambda data: data[: len(data) // 2], lambda data: bytes(len(data))])
 def test_damaged_pieces_are_made_again(tmp_path, damage):
     cut = edit(tmp_path, shot(tmp_path, "a.mp4", [50] * 4), shot(tmp_path, "b.mp4", [150] * 4))
     film_of(cut)
-    for piece in (tmp_path / "workprint").glob("*.mp4"):
+    for piece in (tmp_path / "cache").glob("*.mp4"):
         piece.write_bytes(damage(piece.read_bytes()))
     assert greys(film_of(cut)) == pytest.approx([50] * 4 + [150] * 4, abs=3)
 
@@ -151,13 +151,13 @@ def test_an_interrupted_run_leaves_the_old_film_and_the_next_one_tidies_up(tmp_p
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        assemble(edit(tmp_path, a, b), path, tmp_path / "workprint", interrupt)
+        assemble(edit(tmp_path, a, b), path, tmp_path / "cache", interrupt)
     assert (list(path.parent.iterdir()), path.read_bytes()) == ([path], old)
 
-    half_written = tmp_path / "workprint" / ".0a1b2c3d.part.mp4"
+    half_written = tmp_path / "cache" / ".0a1b2c3d.part.mp4"
     half_written.write_bytes(old[:100])
     steps = []
-    assemble(edit(tmp_path, a, b), path, tmp_path / "workprint", lambda *step: steps.append(step))
+    assemble(edit(tmp_path, a, b), path, tmp_path / "cache", lambda *step: steps.append(step))
     assert greys(path) == pytest.approx([50] * 4 + [150] * 4, abs=3)
     assert not half_written.exists()
     assert steps == sorted(steps)

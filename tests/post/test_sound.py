@@ -98,7 +98,7 @@ def test_loudness_and_true_peak_hold_after_encoding(tmp_path, each_ffmpeg, level
     bangs = np.where(np.arange(3 * RATE) % RATE // 300 == 80, 8, 1).astype(np.float32)
     noisy = shot(tmp_path, "a.mp4", [128] * 6, fps=2, sound=(noise * bangs).clip(-1, 1))
     cut = edit(tmp_path, noisy, loudness=loudness, true_peak=ceiling)
-    made = assemble(cut, tmp_path / "film.mp4", tmp_path / "workprint")
+    made = assemble(cut, tmp_path / "film.mp4", tmp_path / "cache")
     heard, peak = levels(tmp_path / "film.mp4")
     assert heard == pytest.approx(loudness, abs=1)
     assert peak <= ceiling
@@ -107,7 +107,7 @@ def test_loudness_and_true_peak_hold_after_encoding(tmp_path, each_ffmpeg, level
 
 def test_where_both_cannot_be_met_the_ceiling_holds_and_a_note_says_so(tmp_path):
     cut = edit(tmp_path, shot(tmp_path, "a.mp4", sound=beep(0.5, 1)), loudness=-5, true_peak=-9)
-    [note] = assemble(cut, tmp_path / "film.mp4", tmp_path / "workprint").notes
+    [note] = assemble(cut, tmp_path / "film.mp4", tmp_path / "cache").notes
     assert "not -5" in note
     assert levels(tmp_path / "film.mp4")[1] <= -9
 

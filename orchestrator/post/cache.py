@@ -25,15 +25,15 @@ def identity(root: Path, event: Event) -> object:
     """What stands for an event's picture and sound in a key."""
     if event.result is None:
         return "slate", event.shot, event.slate
-    return event.signature or stamp(root / event.result.clip)
+    return event.signature or file_state(root / event.result.clip)
 
 
-def stamp(path: Path) -> object:
+def file_state(path: Path) -> object:
     status = path.stat()
     return path.name, status.st_size, status.st_mtime_ns
 
 
-class Workprint:
+class Cache:
     """A piece gets its name only when it is whole. The name gives its size, so one cut short later is not trusted."""
 
     def __init__(self, folder: Path) -> None:

@@ -26,7 +26,7 @@ class Source:
     hdr: bool
 
 
-class Footage:
+class Sources:
     """Picture and sound both ask for a clip; it is opened for whichever comes first."""
 
     def __init__(self, root: Path) -> None:
