@@ -1,6 +1,5 @@
 """Makes the film from an edit, encoding only the picture that has changed since the last time."""
 
-import os
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, as_completed
@@ -10,6 +9,7 @@ from typing import Any
 
 import av
 
+from orchestrator.cores import cores
 from orchestrator.errors import InputError
 from orchestrator.files import staged
 from orchestrator.media.ffmpeg import FfmpegError
@@ -76,9 +76,8 @@ def _assemble(edit: Edit, timeline: Timeline, cache: Cache, output: Path, progre
     film, sources = Format(edit.width, edit.height, timeline.rate), Sources(edit.root)
     wanted = list({segment.key: segment for segment in segments if segment.key not in cache}.values())
     batches = list(in_batches(wanted, film))
-    cores = _cores()
-    encoders = max(1, min(cores, _MOST_ENCODERS, len(batches)))
-    encoder = SegmentEncoder(edit, film, sources, cache, threads=-(-cores // encoders))
+    encoders = max(1, min(cores(), _MOST_ENCODERS, len(batches)))
+    encoder = SegmentEncoder(edit, film, sources, cache, threads=-(-cores() // encoders))
     # Nothing asks the cache for this file, so it is pruned with the rest.
     track = cache.folder / f"{key_of('track')}.m4a"
     cancelled = threading.Event()
@@ -145,7 +144,3 @@ def _notes(edit: Edit, levels: Levels) -> tuple[str, ...]:
     if levels.peak > settings.true_peak:
         notes.append(f"The film peaks at {levels.peak:.1f} dBTP, over the ceiling of {settings.true_peak:g}.")
     return tuple(notes)
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

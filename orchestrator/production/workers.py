@@ -1,10 +1,11 @@
 """Where work that is safe to repeat gets done."""
 
-import os
 from collections.abc import Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
+
+from orchestrator.cores import cores
 
 if TYPE_CHECKING:
     from orchestrator.project import Project
@@ -19,8 +20,7 @@ def open_workers(cluster: str | None = None, project: "Project | None" = None) -
         with connect(cluster, project) as workers:
             yield workers
         return
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    threads = ThreadPoolExecutor(cores, "worker")
+    threads = ThreadPoolExecutor(cores(), "worker")
     try:
         yield threads
     finally:
