@@ -19,8 +19,8 @@ def card(width: int, height: int, title: str, text: str) -> Image.Image:
     picture = _landscape(width * _OVERSIZE, height * _OVERSIZE, random.Random(title)).reduce(_OVERSIZE)
     unit = min(width, height * 16 / 9) / 100
     left, right = width * 0.23, width * 0.77
-    letter(picture, title, (left, height * 0.2, right, height * 0.32), round(unit * 3.8), _GOLD, serif=True)
-    letter(picture, text, (left, height * 0.34, right, height * 0.64), round(unit * 2.3), _IVORY, serif=True)
+    letter(picture, title, (left, height * 0.2, right, height * 0.32), round(unit * 3.8), _GOLD)
+    letter(picture, text, (left, height * 0.34, right, height * 0.64), round(unit * 2.3), _IVORY)
     return picture
 
 

@@ -35,16 +35,8 @@ def test_decomposed_accents_look_like_composed_ones():
     assert lettered(unicodedata.normalize("NFD", "Thúy Kiều")) == lettered("Thúy Kiều")
 
 
-def test_a_system_font_tells_vietnamese_accents_apart():
-    if lettering._find_face(lettering._SANS + lettering._SERIF) is None:
-        pytest.skip("this computer has no font for Vietnamese")
+def test_vietnamese_accents_are_told_apart():
     assert len({lettered(word).tobytes() for word in ("Kiều", "Kiểu", "Kiệu", "Kieu")}) == 4
-
-
-def test_without_a_system_font_accents_are_folded_away(monkeypatch):
-    monkeypatch.setattr(lettering, "_SANS", ())
-    monkeypatch.setattr(lettering, "_SERIF", ())
-    assert lettered("Đạm Tiên, Vương Ông") == lettered("Dam Tien, Vuong Ong") != lettered("")
 
 
 @pytest.mark.parametrize("size", [(64, 64), (90, 160), (320, 180)])
