@@ -30,6 +30,7 @@ def export(
     """Write the edit for a video editor, or its subtitles."""
     from orchestrator.post.export import export as write
     from orchestrator.production.film import edit_of
+    from orchestrator.production.outputs import Outputs
     from orchestrator.production.status import Status
     from orchestrator.store.layout import VIDEO_SUFFIXES
 
@@ -43,5 +44,8 @@ def export(
         raise InputError(
             f"{plan.episode} still lacks {counted(missing, 'shot')}. Run `orch render {plan.episode}`, or add --draft."
         )
+    outputs = Outputs(show.root)
+    outputs.require_replaceable(output, kind)
     write(edit_of(show, plan, status.ledger), kind, output)
+    outputs.record(output, kind)
     say(f"Wrote {output}")

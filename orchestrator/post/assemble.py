@@ -1,7 +1,7 @@
 """Makes the film from an edit, encoding only the picture that has changed since the last time."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,8 +17,8 @@ from orchestrator.post.cache import Cache, key_of
 from orchestrator.post.conform import Format
 from orchestrator.post.edit import Edit
 from orchestrator.post.master import SILENT, Levels
-from orchestrator.post.mux import DamagedSegment, mux
-from orchestrator.post.segments import Segment, SegmentEncoder, cut_into_segments, in_batches
+from orchestrator.post.mux import mux
+from orchestrator.post.segments import SegmentEncoder, cut_into_segments, in_batches
 from orchestrator.post.sound import Soundtrack
 from orchestrator.post.sources import Sources
 from orchestrator.post.timeline import Timeline, lay_out
@@ -41,14 +41,20 @@ class Assembled:
     notes: tuple[str, ...]
 
 
-def assemble(edit: Edit, output: Path, cache_folder: Path, progress: Progress | None = None) -> Assembled:
+def assemble(
+    edit: Edit,
+    output: Path,
+    cache_folder: Path,
+    progress: Progress = lambda done, total: None,
+    before_replacing: Callable[[], None] = lambda: None,
+) -> Assembled:
     """Replaces `output` whole or not at all. `cache_folder` is this film's own folder; `progress` counts steps."""
     _check(edit)
     timeline = lay_out(edit)
     try:
         cache = Cache(cache_folder)
-        levels = _assemble(edit, timeline, cache, output, progress or (lambda done, total: None))
-    except (OSError, FfmpegError, av.FFmpegError, DamagedSegment) as error:
+        levels = _assemble(edit, timeline, cache, output, progress, before_replacing)
+    except (OSError, FfmpegError, av.FFmpegError) as error:
         raise InputError(
             f"{output} could not be written: {error}. "
             "Close any player that has it open, check that the disk has room, and render again."
@@ -71,7 +77,9 @@ def _check(edit: Edit) -> None:
         raise InputError(*missing)
 
 
-def _assemble(edit: Edit, timeline: Timeline, cache: Cache, output: Path, progress: Progress) -> Levels:
+def _assemble(
+    edit: Edit, timeline: Timeline, cache: Cache, output: Path, progress: Progress, before_replacing: Callable[[], None]
+) -> Levels:
     segments = cut_into_segments(edit, timeline)
     film, sources = Format(edit.width, edit.height, timeline.rate), Sources(edit.root)
     wanted = list({segment.key: segment for segment in segments if segment.key not in cache}.values())
@@ -100,24 +108,11 @@ def _assemble(edit: Edit, timeline: Timeline, cache: Cache, output: Path, progre
         finally:
             cancelled.set()
             pictures.shutdown(cancel_futures=True)
-    _join(segments, encoder, track, timeline, output)
+    with staged(output) as draft:
+        mux([cache[segment.key] for segment in segments], track, timeline, _tags(edit), draft)
+        before_replacing()
     progress(steps, steps)
     return sound.result()
-
-
-def _join(segments: Sequence[Segment], encoder: SegmentEncoder, track: Path, timeline: Timeline, output: Path) -> None:
-    cache, remade = encoder.cache, set()
-    while True:
-        try:
-            with staged(output) as draft:
-                pieces = [(cache[segment.key], segment.frames) for segment in segments]
-                return mux(pieces, track, timeline, _tags(encoder.edit), draft)
-        except DamagedSegment as damage:
-            segment = segments[damage.index]
-            if segment.key in remade:
-                raise
-            remade.add(segment.key)
-            encoder.encode([segment])
 
 
 def _tags(edit: Edit) -> dict[str, str]:

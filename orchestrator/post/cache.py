@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -10,10 +11,10 @@ from orchestrator.files import rename, staged
 from orchestrator.post.edit import Event
 
 #: Raise this whenever the same recipe would give another piece.
-FORMAT = 1
+FORMAT = 2
 
-_PIECE = re.compile(r"(?P<key>[0-9a-f]{32})-(?P<size>\d+)\.\w+")
-_OURS = re.compile(r"[0-9a-f]{32}(-\d+)?\.\w+|\.[0-9a-f]+\.part\.\w+")
+_PIECE = re.compile(r"(?P<key>[0-9a-f]{32})-(?P<checksum>[0-9a-f]+)\.\w+")
+_OURS = re.compile(r"[0-9a-f]{32}(-[0-9a-f]+)?\.\w+|\.[0-9a-f]+\.part\.\w+")
 
 
 def key_of(*recipe: object) -> str:
@@ -34,19 +35,20 @@ def file_state(path: Path) -> object:
 
 
 class Cache:
-    """A piece gets its name only when it is whole. The name gives its size, so one cut short later is not trusted."""
+    """A piece gets its name only when it is whole. The name has its checksum, so one damaged later is not used."""
 
     def __init__(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self.folder = folder
         self._used: set[str] = set()
-        self._pieces = {
-            named["key"]: path
-            for path in folder.iterdir()
-            if (named := _PIECE.fullmatch(path.name)) and path.stat().st_size == int(named["size"])
-        }
+        self._pieces: dict[str, Path] = {}
+        self._unchecked = {named["key"]: named for name in folder.iterdir() if (named := _PIECE.fullmatch(name.name))}
 
     def __contains__(self, key: str) -> bool:
+        if named := self._unchecked.pop(key, None):
+            path = self.folder / named.string
+            if _checksum(path) == named["checksum"]:
+                self._pieces[key] = path
         return key in self._pieces
 
     def __getitem__(self, key: str) -> Path:
@@ -58,9 +60,10 @@ class Cache:
         whole = self.folder / f"{key}{suffix}"
         with staged(whole) as draft:
             yield draft
-        piece = whole.with_stem(f"{key}-{whole.stat().st_size}")
+        piece = whole.with_stem(f"{key}-{_checksum(whole)}")
         rename(whole, piece)
         self._pieces[key] = piece
+        self._unchecked.pop(key, None)
 
     def prune(self) -> None:
         """Removes the pieces that this assembly did not use, and whatever an interrupted one left."""
@@ -70,3 +73,11 @@ class Cache:
                 # One that another program holds open goes next time.
                 with suppress(OSError):
                     path.unlink()
+
+
+def _checksum(path: Path) -> str:
+    checksum = 0
+    with path.open("rb") as file:
+        while block := file.read(2**20):
+            checksum = zlib.crc32(block, checksum)
+    return f"{checksum:08x}"

@@ -7,24 +7,44 @@ from pydantic import BaseModel, ConfigDict
 from orchestrator.show.film import FilmSettings, Transition
 from orchestrator.store.results import GateResult
 
+NO_CUE = "none"
+
+
+class Clip(BaseModel):
+    """A video file."""
+
+    model_config = ConfigDict(frozen=True)
+
+    path: str
+    seconds: float
+    fps: float
+    width: int = 0
+    height: int = 0
+    has_sound: bool = False
+
 
 class Event(BaseModel):
-    """One shot in the cut."""
+    """One shot in the cut. It shows a take, one's own clip, a still or a title; with none of these it is a slate."""
 
     model_config = ConfigDict(frozen=True)
 
     shot: str
     scene: str
-    #: The length asked for, which a slate takes.
+    #: The length asked for, which a still, a title or a slate takes.
     duration: float
-    #: None for a shot that a draft lacks: it gets a slate with `slate` as its words.
+    #: The approved take, which may be another shot's.
     result: GateResult | None
+    footage: Clip | None = None
+    still: str | None = None
+    #: Set over the footage or the still, or else on black.
+    title: str | None = None
+    #: The words on the slate of a shot that a draft lacks.
     slate: str = ""
     #: The untouched take.
     take: str | None = None
-    #: Changes whenever the bytes of `finished.clip` would.
+    #: Changes whenever the bytes of the clip or the still would.
     signature: str = ""
-    #: It opens on the last frame of the event before, which the film shows once.
+    #: It opens on the last frame of the event before, which the film shows once. Neither is trimmed there.
     continuous: bool = False
     #: A fade is from or to black. A dissolve is with the neighbour on that side, and either of the two may ask for it.
     transition_in: Transition | None = None
@@ -33,6 +53,50 @@ class Event(BaseModel):
     #: The shot's audio policy is `silent`.
     muted: bool = False
     previs: bool = False
+
+    #: In seconds of the clip. None is its end.
+    trim_in: float = 0.0
+    trim_out: float | None = None
+    #: Seconds for which its last frame stays up, so that a voice can finish.
+    hold: float = 0.0
+    #: In dB, on its own sound.
+    volume: float = 0.0
+    #: Where a crop is centred, from 0 to 1 across the clip. None leaves that to orch.
+    centre: float | None = None
+    #: The anchor's portrait, by which a crop finds their face among others.
+    portrait: str | None = None
+    #: A sound file that starts here. NO_CUE ends the one that is playing.
+    music: str | None = None
+    ambience: str | None = None
+    chapter: str = ""
+
+    @property
+    def clip(self) -> Clip | None:
+        if (made := self.result) is None:
+            return self.footage
+        seconds = made.seconds or (made.frames / made.fps if made.fps else self.duration)
+        return Clip(
+            path=made.clip,
+            seconds=seconds,
+            fps=made.fps,
+            width=made.width,
+            height=made.height,
+            has_sound=made.has_sound,
+        )
+
+    @property
+    def file(self) -> str | None:
+        """The clip or the still that it shows."""
+        return self.clip.path if self.clip else self.still
+
+    @property
+    def seconds(self) -> float:
+        """Before any trim."""
+        return self.clip.seconds if self.clip else self.duration
+
+    @property
+    def is_slate(self) -> bool:
+        return self.file is None and self.title is None
 
 
 class Edit(BaseModel):
@@ -45,3 +109,9 @@ class Edit(BaseModel):
     fps: float
     settings: FilmSettings
     events: tuple[Event, ...]
+
+
+def same_shape(size: tuple[int, int], other: tuple[int, int]) -> bool:
+    """Within 3%. Such a clip is cropped to fill the frame, since bars that thin look like a fault."""
+    narrow, wide = sorted((size[0] * other[1], other[0] * size[1]))
+    return wide <= narrow * 1.03

@@ -24,28 +24,17 @@ _DECODER_DELAY = 2
 _Timed = tuple[float, Any]
 
 
-class DamagedSegment(Exception):
-    def __init__(self, index: int) -> None:
-        super().__init__(f"segment {index} of the film does not hold the frames that it was made with")
-        self.index = index
-
-
 def count_frames(path: Path) -> int:
     with _opened(path) as container:
         return sum(stream.frames for stream in container.streams.video)
 
 
-def mux(
-    segments: Sequence[tuple[Path, int]], sound: Path, timeline: Timeline, tags: dict[str, str], output: Path
-) -> None:
-    """`segments` are files with their lengths in frames. Only one is open at a time."""
+def mux(segments: Sequence[Path], sound: Path, timeline: Timeline, tags: dict[str, str], output: Path) -> None:
+    """Only one segment is open at a time."""
     options = {"movflags": "+faststart+write_colr"}
     with av.open(str(output.absolute()), "w", format="mp4", options=options) as film, _opened(sound) as track:
-        try:
-            with av.open(str(segments[0][0].absolute())) as opener:
-                video = film.add_stream_from_template(opener.streams.video[0])
-        except (av.InvalidDataError, IndexError) as error:
-            raise DamagedSegment(0) from error
+        with av.open(str(segments[0].absolute())) as opener:
+            video = film.add_stream_from_template(opener.streams.video[0])
         audio = film.add_stream_from_template(track.streams.audio[0])
         video.time_base = Fraction(1, timeline.rate.numerator)
         film.metadata.update(tags)
@@ -56,7 +45,7 @@ def mux(
                     "start": c.start,
                     "end": c.end,
                     "time_base": 1 / timeline.rate,
-                    "metadata": {"title": c.scene},
+                    "metadata": {"title": c.title},
                 }
                 for n, c in enumerate(timeline.chapters)
             ]
@@ -71,24 +60,19 @@ def _opened(path: Path) -> InputContainer:
     return av.open(str(path.absolute()), format="mp4", options={"skip_frame": "all", "probesize": "32"})
 
 
-def _pictures(segments: Sequence[tuple[Path, int]], rate: Fraction, video: Stream) -> Generator[_Timed]:
+def _pictures(segments: Sequence[Path], rate: Fraction, video: Stream) -> Generator[_Timed]:
     stored, tick, fps = 0, 1 / rate, float(rate)
-    for index, (path, frames) in enumerate(segments):
+    for path in segments:
         start = stored
-        try:
-            with _opened(path) as segment:
-                for packet in segment.demux():
-                    if packet.pts is None or packet.time_base is None:
-                        continue
-                    shown = start + round(packet.pts * float(packet.time_base) * fps)
-                    packet.stream, packet.time_base = video, tick
-                    packet.pts, packet.dts, packet.duration = shown, stored - _DECODER_DELAY, 1
-                    yield stored / fps, packet
-                    stored += 1
-        except (av.InvalidDataError, av.EOFError) as error:
-            raise DamagedSegment(index) from error
-        if stored - start != frames:
-            raise DamagedSegment(index)
+        with _opened(path) as segment:
+            for packet in segment.demux():
+                if packet.pts is None or packet.time_base is None:
+                    continue
+                shown = start + round(packet.pts * float(packet.time_base) * fps)
+                packet.stream, packet.time_base = video, tick
+                packet.pts, packet.dts, packet.duration = shown, stored - _DECODER_DELAY, 1
+                yield stored / fps, packet
+                stored += 1
 
 
 def _sounds(track: InputContainer, audio: Stream) -> Iterator[_Timed]:

@@ -19,7 +19,7 @@ class Placement:
     event: Event
     start: int
     frames: int
-    #: Left out from the head of the clip: the frame that the shot before has shown.
+    #: Left out from the head of the clip: a trim, or the frame that the shot before has shown.
     skip: int
     #: From and to black, within `frames`.
     fade_in: int
@@ -27,6 +27,8 @@ class Placement:
     #: Shared with the neighbour on that side, within `frames`.
     dissolve_in: int
     dissolve_out: int
+    #: At the end of `frames`: the last frame stays up for this many more.
+    hold: int = 0
 
     @property
     def end(self) -> int:
@@ -36,7 +38,7 @@ class Placement:
 
 @dataclass(frozen=True)
 class Chapter:
-    scene: str
+    title: str
     start: int
     end: int
 
@@ -56,17 +58,24 @@ class Timeline:
 
     @property
     def chapters(self) -> list[Chapter]:
-        openers = [next(run) for _, run in groupby(self.placements, lambda placement: placement.event.scene)]
-        ends = [*(opener.start for opener in openers[1:]), self.frames]
-        return [Chapter(opener.event.scene, opener.start, end) for opener, end in zip(openers, ends, strict=False)]
+        """Those that shots name, or else one for each scene. The first starts with the film."""
+        if any(placed.event.chapter for placed in self.placements):
+            titled = [(placed.event.chapter or "Opening", placed.start) for placed in self.placements[:1]]
+            titled += [(placed.event.chapter, placed.start) for placed in self.placements[1:] if placed.event.chapter]
+        else:
+            titled = [(placed.event.scene, placed.start) for placed in self.placements]
+        openers = [next(run) for _, run in groupby(titled, lambda pair: pair[0])]
+        ends = [*(start for _, start in openers[1:]), self.frames]
+        return [Chapter(title, start, end) for (title, start), end in zip(openers, ends, strict=False)]
 
 
 def lay_out(edit: Edit) -> Timeline:
     """Shots keep their real lengths. A dissolve overlaps its two shots, and so shortens the film."""
     rate, events = exact_rate(edit.fps), edit.events
-    lengths = [_length(event, rate) for event in events]
-    skips = [min(_repeated(events, index, rate), length - 1) for index, length in enumerate(lengths)]
-    lengths = [length - skip for length, skip in zip(lengths, skips, strict=True)]
+    outs = [_out_point(event, rate) for event in events]
+    skips = [min(_in_point(events, index, rate), out - 1) for index, out in enumerate(outs)]
+    holds = [math.ceil(event.hold * rate) for event in events]
+    lengths = [out - skip + hold for skip, out, hold in zip(skips, outs, holds, strict=True)]
     joins = [_join(events, index, rate) for index in range(len(events) + 1)]
     heads, tails = [], []
     for index, length in enumerate(lengths):
@@ -87,6 +96,7 @@ def lay_out(edit: Edit) -> Timeline:
                 fade_out=0 if joins[index + 1].dissolve else tails[index],
                 dissolve_in=overlaps[index],
                 dissolve_out=overlaps[index + 1],
+                hold=holds[index],
             )
         )
         start += lengths[index] - overlaps[index + 1]
@@ -136,16 +146,13 @@ def _fitted(head: int, tail: int, length: int) -> tuple[int, int]:
     return head * (length - 1) // (head + tail), tail * (length - 1) // (head + tail)
 
 
-def _length(event: Event, rate: Fraction) -> int:
-    clip = event.result
-    if clip is None:
-        return max(1, nearest(event.duration * rate))
-    return max(1, nearest((clip.seconds or clip.frames / (clip.fps or rate)) * rate))
+def _out_point(event: Event, rate: Fraction) -> int:
+    return max(1, nearest(min(event.seconds, event.trim_out or math.inf) * rate))
 
 
-def _repeated(events: Sequence[Event], index: int, rate: Fraction) -> int:
-    """How long the clip's first frame would stay on screen, when the shot before has just shown it."""
-    clip = events[index].result
-    if clip is None or not (index and events[index].continuous and events[index - 1].result):
-        return 0
-    return nearest(rate / (clip.fps or rate))
+def _in_point(events: Sequence[Event], index: int, rate: Fraction) -> int:
+    """After the trim, or else after the clip's first frame when the shot before has just shown it."""
+    event = events[index]
+    if event.clip and event.continuous and index and events[index - 1].clip:
+        return nearest(rate / (event.clip.fps or rate))
+    return nearest(event.trim_in * rate)

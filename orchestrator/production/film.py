@@ -2,12 +2,15 @@
 
 from collections.abc import Callable
 from concurrent.futures import Executor
+from contextlib import suppress
+from functools import partial
 
 from orchestrator.errors import InputError
 from orchestrator.graph.keys import signature
 from orchestrator.graph.plan import Plan, Step
 from orchestrator.log import log
-from orchestrator.post.edit import Edit, Event
+from orchestrator.post.edit import Edit, Event, same_shape
+from orchestrator.production.outputs import Outputs, move_aside
 from orchestrator.project import Project
 from orchestrator.show.paths import inside_show, locate
 from orchestrator.store.ledger import Ledger
@@ -47,8 +50,7 @@ def current_film(project: Project, plan: Plan, ledger: Ledger) -> str | None:
     film = ledger.film() if plan.complete else None
     if film is None or film.signature != _signature(project, edit_of(project, plan)):
         return None
-    path = project.root / film.file
-    return film.file if path.is_file() and path.stat().st_size == film.size else None
+    return film.file if _is_as_assembled(project, ledger, film.file) else None
 
 
 def make_film(
@@ -71,7 +73,9 @@ def make_film(
     cache = project.root / project.layout.assembly(film)
     if farm:
         encode_ahead(edit, cache, farm, progress)
-    assembled = assemble(edit, project.root / film, cache, progress)
+    assembled = assemble(edit, project.root / film, cache, progress, partial(_make_way, project, ledger, film, edit))
+    Outputs(project.root).record(project.root / film, "film", project.fingerprints.digest(film))
+    project.fingerprints.save()
     for note in assembled.notes:
         log.warning("%s", note)
     log.debug("Assembled %s: %d frames", film, assembled.frames)
@@ -80,6 +84,38 @@ def make_film(
             Film(signature=_signature(project, edit), file=film, size=(project.root / film).stat().st_size)
         )
     return film
+
+
+def _is_as_assembled(project: Project, ledger: Ledger, film: str) -> bool:
+    path = project.root / film
+    if not path.is_file():
+        return False
+    if output := Outputs(project.root).recorded(path):
+        return output.kind == "film" and output.digest == project.fingerprints.digest(film)
+    # The first release recorded only a film's size.
+    known = ledger.film()
+    return known is not None and (known.file, known.size) == (film, path.stat().st_size)
+
+
+def _make_way(project: Project, ledger: Ledger, film: str, edit: Edit) -> None:
+    """Moves the file under the film's name aside, unless it is an earlier film of the same shape."""
+    from detectors.video import UnreadableMedia, probe
+
+    path = project.root / film
+    if not project.fingerprints.exists(film):
+        return
+    if not _is_as_assembled(project, ledger, film):
+        log.warning("%s was not as orch wrote it, so it is kept as %s", film, move_aside(path, "kept").name)
+        return
+    with suppress(UnreadableMedia):
+        old = probe(path)
+        if not same_shape((old.width, old.height), (edit.width, edit.height)):
+            log.warning(
+                "The show's shape has changed, so the earlier film is kept as %s. To have both shapes, "
+                "put `size` back and run `orch export %s --format mp4 --shape 9:16`",
+                move_aside(path, f"{old.width}x{old.height}").name,
+                edit.episode,
+            )
 
 
 def _event(step: Step, animatic: Take | None) -> Event:

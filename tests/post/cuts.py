@@ -86,3 +86,9 @@ def levels(path):
     command = [BUNDLED, "-i", str(path), "-vn", "-af", "loudnorm=print_format=summary", "-f", "null", "-"]
     said = subprocess.run(command, capture_output=True, check=True).stderr.decode()
     return tuple(float(re.search(rf"Input {name}:\s+(\S+)", said)[1]) for name in ("Integrated", "True Peak"))
+
+
+def zeroed(data):
+    """The same size, with its middle third gone, as a failing disk or a sync client leaves a file."""
+    third = len(data) // 3
+    return data[:third] + bytes(third) + data[2 * third :]

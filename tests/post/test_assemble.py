@@ -8,8 +8,8 @@ from orchestrator.errors import InputError
 from orchestrator.post.assemble import assemble
 from orchestrator.post.timeline import lay_out
 from orchestrator.show.film import Transition
-from tests.media import write_clip
-from tests.post.cuts import convert, edit, event, film_of, flat, greys, pictures, shot
+from tests.media import tone, write_clip
+from tests.post.cuts import convert, edit, event, film_of, flat, greys, pictures, samples, shot, zeroed
 
 ORANGE = (30, 110, 220)
 
@@ -132,13 +132,14 @@ def test_only_a_changed_shot_is_encoded_again_and_the_old_pieces_go(tmp_path):
     assert sorted(path.suffix for path in (tmp_path / "cache").iterdir()) == [".mp4"] * 3 + [".pcm"] * 3 + [".txt"]
 
 
-@pytest.mark.parametrize("damage", [lambda data: data[: len(data) // 2], lambda data: bytes(len(data))])
+@pytest.mark.parametrize("damage", [lambda data: b"", lambda data: data[: len(data) // 2], zeroed])
 def test_damaged_pieces_are_made_again(tmp_path, damage):
-    cut = edit(tmp_path, shot(tmp_path, "a.mp4", [50] * 4), shot(tmp_path, "b.mp4", [150] * 4))
-    film_of(cut)
-    for piece in (tmp_path / "cache").glob("*.mp4"):
+    cut = edit(tmp_path, shot(tmp_path, "a.mp4", [50] * 4, sound=tone(0.2)), shot(tmp_path, "b.mp4", [150] * 4))
+    sound = samples(film_of(cut))
+    for piece in (tmp_path / "cache").iterdir():
         piece.write_bytes(damage(piece.read_bytes()))
     assert greys(film_of(cut)) == pytest.approx([50] * 4 + [150] * 4, abs=3)
+    assert np.array_equal(samples(tmp_path / "out/film.mp4"), sound)
 
 
 def test_an_interrupted_run_leaves_the_old_film_and_the_next_one_tidies_up(tmp_path):
