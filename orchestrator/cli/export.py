@@ -29,7 +29,7 @@ def export(
 ) -> None:
     """Write the edit for a video editor, or its subtitles."""
     from orchestrator.post.export import export as write
-    from orchestrator.production.film import edit_of
+    from orchestrator.production.edit import build_edit
     from orchestrator.production.outputs import Outputs
     from orchestrator.production.status import Status
     from orchestrator.store.layout import VIDEO_SUFFIXES
@@ -46,6 +46,6 @@ def export(
         )
     outputs = Outputs(show.root)
     outputs.require_replaceable(output, kind)
-    write(edit_of(show, plan, status.ledger), kind, output)
+    write(build_edit(show, plan, status.ledger), kind, output)
     outputs.record(output, kind)
     say(f"Wrote {output}")

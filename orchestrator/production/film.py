@@ -1,54 +1,25 @@
-"""From the plan to the edit, and from the edit to the film."""
+"""From the edit to the film."""
 
 from collections.abc import Callable
 from concurrent.futures import Executor
 from contextlib import suppress
 from functools import partial
 
-from orchestrator.errors import InputError
 from orchestrator.graph.keys import signature
-from orchestrator.graph.plan import Plan, Step
+from orchestrator.graph.plan import Plan
 from orchestrator.log import log
-from orchestrator.post.edit import Edit, Event, same_shape
+from orchestrator.post.edit import Edit, same_shape
+from orchestrator.production.edit import build_edit
 from orchestrator.production.outputs import Outputs, move_aside
 from orchestrator.project import Project
-from orchestrator.show.paths import inside_show, locate
 from orchestrator.store.ledger import Ledger
-from orchestrator.store.records import Film, Take
-
-
-def edit_of(project: Project, plan: Plan, ledger: Ledger | None = None) -> Edit:
-    """A shot that is not approved is a slate; given the ledger, an animatic of it stands in where there is one."""
-    takes = sorted(ledger.takes, key=lambda take: take.ordered_at) if ledger else []
-    animatics = {
-        (take.shot, take.shot_key): take
-        for take in takes
-        if take.kind == "previs" and take.passed and project.fingerprints.exists(take.file)
-    }
-    show, film = project.settings.show, project.settings.film
-    return Edit(
-        root=project.root,
-        episode=plan.episode,
-        width=show.width,
-        height=show.height,
-        fps=show.fps,
-        settings=film.model_copy(update={"music": music_of(project)}),
-        events=tuple(_event(step, animatics.get((step.id, step.resolved.shot_key))) for step in plan.steps),
-    )
-
-
-def music_of(project: Project) -> str | None:
-    typed = project.settings.film.music
-    try:
-        return locate(project.root, inside_show(typed, project.root)) if typed else None
-    except ValueError as error:
-        raise InputError(f"orch.toml: film.music: {error}.") from None
+from orchestrator.store.records import Film
 
 
 def current_film(project: Project, plan: Plan, ledger: Ledger) -> str | None:
     """The film's path, if it is complete and shows the plan as it stands."""
     film = ledger.film() if plan.complete else None
-    if film is None or film.signature != _signature(project, edit_of(project, plan)):
+    if film is None or film.signature != _signature(project, build_edit(project, plan)):
         return None
     return film.file if _is_as_assembled(project, ledger, film.file) else None
 
@@ -62,7 +33,7 @@ def make_film(
     from orchestrator.cluster.encodes import encode_ahead
     from orchestrator.post.assemble import assemble
 
-    edit = edit_of(project, plan, None if plan.complete else ledger)
+    edit = build_edit(project, plan, None if plan.complete else ledger)
     # Previsualisation never replaces a film of real takes.
     previs_beside_real = any(step.previs for step in plan.steps) and any(
         take.kind == "video" and take.digest for take in ledger.takes
@@ -116,26 +87,6 @@ def _make_way(project: Project, ledger: Ledger, film: str, edit: Edit) -> None:
                 move_aside(path, f"{old.width}x{old.height}").name,
                 edit.episode,
             )
-
-
-def _event(step: Step, animatic: Take | None) -> Event:
-    shot = step.shot
-    take = step.history.accepted if step.result else animatic
-    return Event(
-        shot=shot.id,
-        scene=shot.place.scene,
-        duration=shot.duration,
-        result=step.result or (animatic.result if animatic else None),
-        slate="" if take else shot.prompt,
-        take=take.file if take else None,
-        signature=step.clip_signature or (take.digest or "" if take else ""),
-        continuous=bool(step.result and step.parent and step.parent.result),
-        transition_in=shot.transition_in,
-        transition_out=shot.transition_out,
-        dialogue=shot.dialogue,
-        muted=shot.audio == "silent",
-        previs=take is not None and take.kind == "previs",
-    )
 
 
 def _signature(project: Project, edit: Edit) -> str:

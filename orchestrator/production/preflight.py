@@ -7,8 +7,8 @@ from orchestrator.errors import InputError
 from orchestrator.files import write_bytes
 from orchestrator.graph.plan import Step
 from orchestrator.graph.planner import Rules
+from orchestrator.production.edit import music_of
 from orchestrator.production.episode_run import EpisodeRun
-from orchestrator.production.film import music_of
 from orchestrator.project import Project
 from orchestrator.store.ledger import Ledger
 

@@ -5,7 +5,7 @@ from flask import Blueprint, abort, render_template, request
 from orchestrator.errors import InputError
 from orchestrator.graph.plan import State, Step
 from orchestrator.post.timeline import lay_out
-from orchestrator.production.film import edit_of
+from orchestrator.production.edit import build_edit
 from orchestrator.review.cards import awaited, cards_of
 from orchestrator.review.desk import desk
 from orchestrator.review.doubts import find_doubts, unjudged
@@ -64,7 +64,7 @@ def inbox() -> bytes:
 @views.get("/film")
 def film() -> bytes:
     sight = desk().lookout.look()
-    timeline = lay_out(edit_of(sight.project, sight.plan, sight.ledger))
+    timeline = lay_out(build_edit(sight.project, sight.plan, sight.ledger))
     placements = {placement.event.shot: placement for placement in timeline.placements}
     return _page("film.html", sight, timeline=timeline, placements=placements, fps=float(timeline.rate))
 
