@@ -1,8 +1,10 @@
 """Sets up a virtual environment beside this file, then renders the sample or runs the tests.
 
 python bootstrap.py sample
-python bootstrap.py test [pytest arguments]
+python bootstrap.py test [pytest arguments]    all but the slow tests
+python bootstrap.py slow [pytest arguments]    those that need a browser, Dask, a model or a second ffmpeg
 python bootstrap.py lint
+python bootstrap.py install                    only installs, so that two jobs can then run at once
 """
 
 import hashlib
@@ -16,11 +18,14 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 HOME = ROOT / ".venv"
 PROGRAMS = HOME / ("Scripts" if os.name == "nt" else "bin")
+PYTEST = ["python", "-m", "pytest", "-n", "auto", "--maxprocesses", "4", "--dist", "worksteal", "-q"]
 #: For each job: what to install, and what to run.
 JOBS = {
     "sample": (".", [["orch", "render", "ep01"]]),
-    "test": (".[test]", [["python", "-m", "pytest", "-n", "auto", "--maxprocesses", "4", "-q"]]),
+    "test": (".[test]", [[*PYTEST, "-m", "not slow"]]),
+    "slow": (".[test]", [[*PYTEST, "-m", "slow"]]),
     "lint": (".[test,lint]", [["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"], ["lint-imports"]]),
+    "install": (".[test,lint]", []),
 }
 
 

@@ -1,11 +1,15 @@
-"""Keeps every test away from the user's keys, caches and models."""
+"""Keeps every test away from the user's keys, caches and models, and keeps it quick."""
 
 import os
 import shutil
+import signal
+from functools import cache
 from importlib.metadata import EntryPoint
 
+import cv2
 import imageio_ffmpeg
 import pytest
+import typer.main
 from hypothesis import settings
 
 from detectors.learned.models import Model
@@ -18,6 +22,18 @@ os.environ["HF_HUB_OFFLINE"] = "1"
 settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 
+# A background shell starts its jobs with Ctrl-C ignored, and the processes that tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+# The tests already fill every core, and none of them cuts the power.
+cv2.setNumThreads(1)
+os.fsync = lambda descriptor: None
+# Typer reads every command's signature each time that it is run.
+typer.main.get_command = cache(typer.main.get_command)
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "whole_run: has the real gates and assembler, though its file asks for `fast`")
+
 
 @pytest.fixture(autouse=True)
 def _no_keys(monkeypatch, tmp_path_factory):
@@ -25,6 +41,8 @@ def _no_keys(monkeypatch, tmp_path_factory):
         if name.startswith(("GOOGLE_", "GEMINI_", "OPENAI_", "ORCH_")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("ORCH_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+    # Debian's ffmpeg takes six times as long to start, for the libraries that it loads.
+    monkeypatch.setenv("ORCH_FFMPEG", imageio_ffmpeg.get_ffmpeg_exe())
 
 
 @pytest.fixture
@@ -36,6 +54,19 @@ def studio(monkeypatch):
     for name, empty in (("requests", []), ("script", {}), ("holds", {})):
         monkeypatch.setattr(Studio, name, empty)
     return Studio
+
+
+@pytest.fixture
+def fast(request, monkeypatch):
+    """Runs in this process scan no clip and encode no film. `tests/fakes.py` says what they do instead."""
+    from tests import fakes
+
+    if request.node.get_closest_marker("whole_run"):
+        return
+    monkeypatch.setattr("orchestrator.repair.gate.gate_take", fakes.gate_take)
+    monkeypatch.setattr("critic.evaluate_scene_gate", fakes.evaluate_scene_gate)
+    monkeypatch.setattr("orchestrator.post.assemble.assemble", fakes.assemble)
+    monkeypatch.setattr("tests.shows.pan", fakes.pan)
 
 
 @pytest.fixture
@@ -53,7 +84,7 @@ def needs_models(_no_keys, monkeypatch):
     return need
 
 
-@pytest.fixture(params=["system", "bundled"])
+@pytest.fixture(params=["bundled", pytest.param("system", marks=pytest.mark.slow)])
 def each_ffmpeg(request, monkeypatch, _no_keys):
     """Runs a test under the system's ffmpeg and under imageio-ffmpeg's."""
     program = imageio_ffmpeg.get_ffmpeg_exe() if request.param == "bundled" else shutil.which("ffmpeg")

@@ -1,6 +1,7 @@
 """Small clips for tests: textured, moving, and different for each seed."""
 
 from fractions import Fraction
+from functools import lru_cache
 from pathlib import Path
 
 import av
@@ -24,7 +25,12 @@ def picture(seed, width=WIDTH, height=HEIGHT):
 def pan(start, count=48, speed=0.6):
     """Frames that open on `start` (a picture or a seed) and drift sideways, wrapping round."""
     first = picture(start) if isinstance(start, int) else start
-    size = first.shape[1::-1]
+    return _pan(first.tobytes(), first.shape, first.dtype, count, speed).copy()
+
+
+@lru_cache(maxsize=24)
+def _pan(data, shape, dtype, count, speed):
+    first, size = np.frombuffer(data, dtype).reshape(shape), shape[1::-1]
     moves = (np.float32([[1, 0, -speed * index], [0, 1, 0]]) for index in range(count))
     return np.array([cv2.warpAffine(first, m, size, flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_WRAP) for m in moves])
 

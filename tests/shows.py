@@ -157,3 +157,9 @@ def blacked(frames):
     """A fault that no repair can mend."""
     frames[len(frames) // 2 - 2 : len(frames) // 2 + 2] = 0
     return frames
+
+
+def flashed(frames, count=1):
+    """Under the fixture `fast`, a doubt that rejects nothing."""
+    frames[2 : 2 + count] = 255
+    return frames

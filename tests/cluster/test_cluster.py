@@ -22,6 +22,8 @@ from tests.faults import blacked
 from tests.media import pan, read_clip, write_clip
 from tests.shows import Show, orch, shot, sid
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):

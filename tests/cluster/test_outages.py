@@ -16,6 +16,8 @@ from tests import standins
 from tests.cluster.rig import CHECKOUT, Rig, wait_until
 from tests.shows import Show, shot
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def rig(tmp_path):

@@ -19,7 +19,7 @@ _rendered = []
 
 
 @pytest.fixture
-def show(tmp_path, tmp_path_factory, studio):
+def show(tmp_path, tmp_path_factory, studio, fast):
     """Two paid shots and their film, rendered once and copied for each test."""
 
     def build(root):

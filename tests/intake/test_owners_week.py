@@ -49,7 +49,7 @@ def answer(*arguments, code):
     return json.loads(result.out)
 
 
-def test_from_init_to_archive(tmp_path, monkeypatch):
+def test_from_init_to_archive(tmp_path, monkeypatch, fast):
     root = tmp_path / "Truyện Kiều's tập 1"
     shots = build(root)
     monkeypatch.chdir(root)

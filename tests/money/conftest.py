@@ -13,7 +13,7 @@ def google(monkeypatch):
 
 
 @pytest.fixture
-def show(tmp_path, google):
+def show(tmp_path, google, fast):
     """Whatever a test does, the key must be in no file of the show and in nothing that was printed."""
     show = PaidShow(tmp_path / "Truyện Kiều's tập 1")
     yield show

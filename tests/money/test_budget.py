@@ -90,6 +90,7 @@ def test_verdicts_are_charged_as_used_and_stop_at_the_cap(show, google):
     assert (len(google.billed("verdict")), show.spent) == (1, pytest.approx(2 * TAKE + VERDICT))
 
 
+@pytest.mark.whole_run
 def test_a_length_that_the_model_cannot_make_is_said_first_and_the_film_follows_the_real_one(show, google):
     show.configure(renderer="veo")
     show.write(shot(1, duration=10))

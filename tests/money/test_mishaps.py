@@ -29,6 +29,7 @@ def test_done_with_no_video_is_a_failed_take_with_a_reason(show, google):
     assert "no video" in show.reasons[0]
 
 
+@pytest.mark.whole_run
 def test_captions_in_every_take_stop_at_max_takes_and_the_best_is_offered(show, google):
     def caption(frames, bill):
         words = Image.fromarray(picture(0) * 0 + 128)

@@ -1,4 +1,8 @@
+import pytest
+
 from benchmarks.storm import storm
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_short_storm_of_kills_loses_no_money_and_no_take(tmp_path):

@@ -10,6 +10,8 @@ from tests.faults import drifted
 from tests.media import pan, picture, read_picture, write_clip, write_picture
 from tests.shows import KEYFRAMES, SHOT_LIST, Show, blacked, portrait, shot, sid
 
+pytestmark = pytest.mark.usefixtures("fast")
+
 A, B, C = sid(1, 1), sid(1, 2), sid(1, 3)
 INBOX = "episodes/ep01/inbox"
 
@@ -36,6 +38,7 @@ def drop(show, name, frames):
     return write_clip(show.root / INBOX / name, frames)
 
 
+@pytest.mark.whole_run
 def test_cards_go_out_longest_chain_first_and_clips_of_any_name_come_back(show):
     assert show.states() == ["waiting", "blocked", "waiting"]
     assert show.told.index(f"todo/{A}/prompt.txt") < show.told.index(f"todo/{C}/prompt.txt")
@@ -51,6 +54,7 @@ def test_cards_go_out_longest_chain_first_and_clips_of_any_name_come_back(show):
     assert list((show.root / "episodes/ep01/todo").iterdir()) == []
 
 
+@pytest.mark.whole_run
 def test_a_rejected_clip_brings_a_new_card_with_the_note(show):
     drop(show, "a.mp4", blacked(made(show, A)))
     assert "take 2" in show.render(code=1).out
@@ -145,6 +149,7 @@ def test_watch_offers_the_next_shot_as_each_clip_arrives(show):
     assert (process.returncode, f"todo/{B}/prompt.txt" in told) == (0, True), told
 
 
+@pytest.mark.whole_run
 def test_adopt_goes_down_a_chain_and_leaves_a_premature_clip(tmp_path):
     show = by_hand(tmp_path, [shot(1, number) for number in (1, 2, 3, 4)])
     frames = pan(read_picture(tmp_path / portrait("thuy_kieu")), 96)
@@ -161,6 +166,7 @@ def test_adopt_goes_down_a_chain_and_leaves_a_premature_clip(tmp_path):
     assert f"older than the take of {C}" in show.orch("episode", "adopt", "ep01", code=1).out
 
 
+@pytest.mark.whole_run
 def test_an_adopted_clip_is_matched_to_the_tail_that_it_continues_and_kept_if_it_does_not(tmp_path):
     show = by_hand(tmp_path, [shot(1, number) for number in (1, 2, 3)])
     frames = pan(read_picture(tmp_path / portrait("thuy_kieu")), 47)

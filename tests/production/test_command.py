@@ -12,6 +12,8 @@ import pytest
 from tests.media import pan, write_clip
 from tests.shows import Show, portrait, shot, sid
 
+pytestmark = pytest.mark.usefixtures("fast")
+
 SCRIPT = """
 import json, os, pathlib, shutil, sys, time
 request = json.loads(pathlib.Path(sys.argv[1]).read_text(encoding="utf-8"))

@@ -2,6 +2,8 @@ import pytest
 
 from tests.shows import SHOT_LIST, Show, blacked, shot, sid
 
+pytestmark = pytest.mark.usefixtures("fast")
+
 A, B, C = sid(1, 1), sid(1, 2), sid(1, 3)
 
 
@@ -28,6 +30,7 @@ def test_a_retake_shows_its_price_carries_its_note_and_can_be_undone(show, studi
 
 
 @pytest.mark.parametrize("edited", [False, True])
+@pytest.mark.whole_run
 def test_keep_following_keeps_the_rest_of_the_chain_and_gates_the_join_again(show, studio, edited):
     if edited:
         show.replace(SHOT_LIST, "shot 1", "shot 1, at dusk")

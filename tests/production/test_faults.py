@@ -9,6 +9,8 @@ import pytest
 
 from tests.shows import Show, shot, sid
 
+pytestmark = pytest.mark.usefixtures("fast")
+
 A, B, C = sid(1, 1), sid(1, 2), sid(1, 3)
 TAKE, RECORD = f"04_Assets/videos/{A}_1s_v1.mp4", f"orch-records/ep01/takes/{A}.v1.json"
 
@@ -77,6 +79,7 @@ def test_a_take_that_is_deleted_or_replaced_is_not_bought_again_unasked(rendered
     assert studio.calls() == []
 
 
+@pytest.mark.whole_run
 def test_a_moved_show_without_its_cache_is_still_finished(rendered, studio, tmp_path):
     before, old = rendered.status(), str(rendered.root).encode()
     rendered.root = Path(shutil.move(rendered.root, tmp_path / "Truyện Kiều"))

@@ -12,6 +12,8 @@ from orchestrator.renderers import Failed, Refused
 from tests.media import read_clip, read_picture
 from tests.shows import SHOT_LIST, Show, blacked, portrait, shot, sid
 
+pytestmark = pytest.mark.usefixtures("fast")
+
 A, B, C = sid(1, 1), sid(1, 2), sid(1, 3)
 PAID = {"render": "budget = 10", "extra": "[renderers.studio]\nprice_per_second = 0.5"}
 
@@ -22,6 +24,7 @@ def show(tmp_path, studio):
     return Show(tmp_path / "Truyện Kiều's tập 1", [shot(1, 1), shot(1, 2), shot(1, 3, "kim_trong")], **PAID)
 
 
+@pytest.mark.whole_run
 def test_an_episode_becomes_a_film_and_only_what_is_edited_is_bought_again(show, studio):
     before = show.files()
     assert json.loads(show.orch("plan", "ep01", "--json").out)["estimated_cost"] == 1.5
@@ -45,6 +48,7 @@ def test_an_episode_becomes_a_film_and_only_what_is_edited_is_bought_again(show,
     assert (studio.calls(), show.status()["shots"]) == ([], status["shots"])
 
 
+@pytest.mark.whole_run
 def test_an_unchanged_rerun_and_the_readers_load_no_decoder(tmp_path):
     show = Show(tmp_path, [shot(1, 1)], "animatic")
     show.render()
@@ -75,6 +79,7 @@ def test_the_longest_chain_goes_first(tmp_path, studio):
     assert studio.calls()[0] == sid(2, 1)
 
 
+@pytest.mark.whole_run
 def test_out_of_takes_parks_the_chain_until_a_person_approves(show, studio):
     studio.script[A] = [blacked] * 3
     assert f"orch approve {A}" in show.render(code=1).out
@@ -89,6 +94,7 @@ def test_out_of_takes_parks_the_chain_until_a_person_approves(show, studio):
     assert (studio.calls(), show.shots()[A]["clip"]) == ([B], f"04_Assets/videos/{A}_1s_v2.mp4")
 
 
+@pytest.mark.whole_run
 def test_a_held_tail_is_trimmed_and_the_next_shot_starts_from_the_new_end(show, studio):
     studio.script[A] = [lambda frames: np.concatenate([frames, frames[-1:].repeat(14, axis=0)])]
     show.render()
@@ -143,6 +149,7 @@ def test_shot_and_scene_buy_only_what_they_name(show, studio):
     assert studio.calls() == [A, B]
 
 
+@pytest.mark.whole_run
 def test_new_settings_never_displace_a_take_unless_refresh_asks(show, studio):
     show.render()
     studio.calls()
@@ -157,6 +164,7 @@ def test_new_settings_never_displace_a_take_unless_refresh_asks(show, studio):
     assert sorted(studio.calls()) == [A, B, C]
 
 
+@pytest.mark.whole_run
 def test_an_animatic_is_marked_and_never_stands_in_for_a_take(show, studio):
     assert "previsualisation" in show.render("--renderer", "animatic").out
     assert show.states() == ["pending"] * 3
@@ -166,6 +174,7 @@ def test_an_animatic_is_marked_and_never_stands_in_for_a_take(show, studio):
     assert [row["clip"][-6:] for row in show.status()["shots"]] == ["v1.mp4"] * 3
 
 
+@pytest.mark.whole_run
 def test_a_draft_buys_nothing_and_has_slates_for_the_gaps(show, studio):
     show.render("--shot", C)
     studio.calls()
@@ -188,6 +197,7 @@ def test_several_episodes_share_a_run(tmp_path, studio):
     assert [json.loads(line)["film"] for line in lines] == ["episodes/ep01/out/ep01.mp4", "episodes/ep02/out/ep02.mp4"]
 
 
+@pytest.mark.whole_run
 def test_exports_follow_the_cut(show):
     assert "still lacks 3 shots" in show.orch("export", "ep01", code=2).err
     show.replace(SHOT_LIST, '"character": "kim_trong"', '"character": "kim_trong", "dialogue": "Người đâu gặp gỡ"')

@@ -5,6 +5,8 @@ import base64
 import pytest
 from playwright.sync_api import expect
 
+pytestmark = pytest.mark.slow
+
 HELD = "/shots/ep01_scene02_shot01"
 #: The mean level of what a <video> is showing.
 BRIGHTNESS = """async (video) => {
