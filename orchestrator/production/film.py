@@ -27,10 +27,9 @@ def current_film(project: Project, plan: Plan, ledger: Ledger) -> str | None:
 def make_film(
     project: Project, plan: Plan, ledger: Ledger, progress: Callable[[int, int], None], farm: Executor | None = None
 ) -> str:
-    """The film of a complete plan, or else a draft. Given a cluster, its workers encode the picture."""
+    """The film of a complete plan, or else a draft."""
     if film := current_film(project, plan, ledger):
         return film
-    from orchestrator.cluster.encodes import encode_ahead
     from orchestrator.post.assemble import assemble
 
     edit = build_edit(project, plan, None if plan.complete else ledger)
@@ -42,8 +41,6 @@ def make_film(
         plan.episode, "_draft" if not plan.complete else "_animatic" if previs_beside_real else ""
     )
     cache = project.root / project.layout.assembly(film)
-    if farm:
-        encode_ahead(edit, cache, farm, progress)
     assembled = assemble(edit, project.root / film, cache, progress, partial(_make_way, project, ledger, film, edit))
     Outputs(project.root).record(project.root / film, "film", project.fingerprints.digest(film))
     project.fingerprints.save()

@@ -14,7 +14,6 @@ import pytest
 from orchestrator import InputError
 from orchestrator.cluster import connect, errand
 from orchestrator.cluster.dispatch import leave_mark
-from orchestrator.post.segments import SegmentEncoder
 from orchestrator.store.layout import Layout
 from tests import standins
 from tests.cluster.rig import Rig, wait_until
@@ -81,7 +80,6 @@ def test_a_render_equals_the_local_one_though_a_worker_is_killed_midway(site, st
     trap = tmp_path / "trap.py"
     trap.write_text("import av, psutil\nav.open = lambda *_, **__: psutil.Process().kill()\n", encoding="utf-8")
     (victim,) = site.rig.joined(site.rig.worker("--preload", trap))
-    monkeypatch.setattr(SegmentEncoder, "encode", lambda *_: pytest.fail("the driver encoded a segment"))
     release = tmp_path / "release"
     with connect(site.rig.address) as farm, ThreadPoolExecutor(1) as aside:
         held = [farm.submit_needing("comfyui", partial(wait_until, release.exists)) for _ in site.gpus]
