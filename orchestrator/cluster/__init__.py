@@ -8,23 +8,23 @@ from typing import TYPE_CHECKING
 from orchestrator.errors import InputError
 
 if TYPE_CHECKING:
-    from orchestrator.cluster.farm import Farm
+    from orchestrator.cluster.executor import ClusterExecutor
     from orchestrator.project import Project
 
 __all__ = ["connect"]
 
 
 @contextmanager
-def connect(address: str, project: "Project | None" = None) -> Iterator["Farm"]:
+def connect(address: str, project: "Project | None" = None) -> Iterator["ClusterExecutor"]:
     """An Executor whose workers have all been checked. Given a show, they must mount it, and they run its ComfyUI."""
     if find_spec("distributed") is None:
         raise InputError('--cluster needs Dask, which is not installed. Run `pip install "orch-film[cluster]"`.')
-    from orchestrator.cluster.comfyui import farm_out_comfyui
-    from orchestrator.cluster.dispatch import leave_mark
-    from orchestrator.cluster.farm import Farm
+    from orchestrator.cluster.comfyui import run_comfyui_on_workers
+    from orchestrator.cluster.dispatch import write_marker
+    from orchestrator.cluster.executor import ClusterExecutor
 
-    with Farm(address, leave_mark(project.root / project.layout.mark) if project else None) as farm:
-        farm.call_roll()
+    with ClusterExecutor(address, write_marker(project.root / project.layout.mark) if project else None) as executor:
+        executor.check_workers()
         if project:
-            farm_out_comfyui(project, farm)
-        yield farm
+            run_comfyui_on_workers(project, executor)
+        yield executor

@@ -8,8 +8,8 @@ from pathlib import Path
 from shutil import copyfile
 
 from critic.services.calls import Fault
-from orchestrator.cluster.errand import this_worker
-from orchestrator.cluster.farm import Farm, nobody_offers
+from orchestrator.cluster.executor import ClusterExecutor, nobody_offers
+from orchestrator.cluster.worker import this_worker
 from orchestrator.errors import InputError
 from orchestrator.files import staged
 from orchestrator.log import log
@@ -20,10 +20,10 @@ from orchestrator.renderers.protocol import Lost, RateLimited, Request, Stage, U
 RESOURCE = "comfyui"
 _CLIP = "take.mp4"
 #: Calls that fail in a row before a worker gives up on its server.
-_HICCUPS = 10
+_MAX_FAILED_CALLS = 10
 
 
-def farm_out_comfyui(project: Project, farm: Farm) -> None:
+def run_comfyui_on_workers(project: Project, executor: ClusterExecutor) -> None:
     if (table := project.settings.renderers.get("comfyui")) is None:
         return
     if project.renderer("comfyui").terms.paid:
@@ -31,40 +31,40 @@ def farm_out_comfyui(project: Project, farm: Farm) -> None:
         return
     show = project.settings.show
     stage = Stage(project.root, show.width, show.height, show.fps)
-    project.replace_renderer("comfyui", FarmedComfyUI(ComfyUIOptions.model_validate(table), stage, farm))
+    project.replace_renderer("comfyui", ClusterComfyUI(ComfyUIOptions.model_validate(table), stage, executor))
 
 
-class FarmedJob(ComfyUIJob):
+class ClusterJob(ComfyUIJob):
     """A run with no cluster asks its own server for this job, finds it lost, and orders the take again."""
 
     #: Within the show: where the worker leaves the clip. None for a job that went straight to a server.
     folder: str | None = None
 
 
-class FarmedComfyUI(ComfyUI):
-    def __init__(self, options: ComfyUIOptions, stage: Stage, farm: Farm) -> None:
+class ClusterComfyUI(ComfyUI):
+    def __init__(self, options: ComfyUIOptions, stage: Stage, executor: ClusterExecutor) -> None:
         super().__init__(options, stage)
         self.terms = replace(self.terms, poll_seconds=min(options.poll_seconds, 0.2))  # a poll never leaves the driver
-        self._farm = farm
-        self._out: dict[str, Future[None]] = {}
+        self._executor = executor
+        self._pending: dict[str, Future[None]] = {}
 
     def problems(self) -> list[str]:
-        unoffered = [] if self._farm.offers(RESOURCE) else [nobody_offers(RESOURCE, self._farm.address)]
+        unoffered = [] if self._executor.offers(RESOURCE) else [nobody_offers(RESOURCE, self._executor.address)]
         return super().problems() + unoffered
 
     def submit(self, request: Request) -> str:
         folder = request.folder.relative_to(self._stage.root).as_posix()
         work = partial(render_take, self._options, self._stage, request)
         try:
-            self._out[folder] = self._farm.submit_needing(RESOURCE, work)
+            self._pending[folder] = self._executor.submit_needing(RESOURCE, work)
         except InputError as error:
             raise Unavailable(str(error)) from None
-        return str(FarmedJob(id=request.folder.name, address=self._url, folder=folder))
+        return str(ClusterJob(id=request.folder.name, address=self._url, folder=folder))
 
     def poll(self, job: str) -> bool:
-        if (folder := FarmedJob.read(job).folder) is None:
+        if (folder := ClusterJob.read(job).folder) is None:
             return super().poll(job)
-        if (rendering := self._out.get(folder)) is None:
+        if (rendering := self._pending.get(folder)) is None:
             if (self._stage.root / folder / _CLIP).is_file():
                 return True
             raise Lost("the run that sent it to the cluster ended first")
@@ -73,7 +73,7 @@ class FarmedComfyUI(ComfyUI):
         return done
 
     def fetch(self, job: str, destination: Path) -> None:
-        if (folder := FarmedJob.read(job).folder) is None:
+        if (folder := ClusterJob.read(job).folder) is None:
             super().fetch(job, destination)
         else:
             copyfile(self._stage.root / folder / _CLIP, destination)
@@ -92,15 +92,15 @@ def render_take(options: ComfyUIOptions, stage: Stage, request: Request) -> None
 
 
 def _collect(server: ComfyUI, job: str, clip: Path) -> None:
-    deadline, hiccups = time.monotonic() + server.terms.patience_seconds, 0
+    deadline, failures = time.monotonic() + server.terms.patience_seconds, 0
     while time.monotonic() < deadline:
         try:
             if server.poll(job):
                 with staged(clip) as draft:
                     return server.fetch(job, draft)
-            hiccups = 0
+            failures = 0
         except (Fault, RateLimited):
-            if (hiccups := hiccups + 1) == _HICCUPS:
+            if (failures := failures + 1) == _MAX_FAILED_CALLS:
                 raise
-        time.sleep(server.terms.poll_seconds * (1 + hiccups))
+        time.sleep(server.terms.poll_seconds * (1 + failures))
     raise Lost("ComfyUI did not finish it within patience_seconds")

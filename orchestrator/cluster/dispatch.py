@@ -8,40 +8,40 @@ from io import BytesIO
 from pathlib import Path
 from stat import S_ISREG
 
-from orchestrator.cluster import errand
+from orchestrator.cluster import worker
 from orchestrator.files import write_text
 from orchestrator.repair.job import GateJob
 
 #: A file in the show, and what it says.
-Mark = tuple[Path, str]
+Marker = tuple[Path, str]
 
 
-def leave_mark(path: Path) -> Mark:
+def write_marker(path: Path) -> Marker:
     """New for each run, so that a worker with a copy of the show, where its repairs would be lost, is found out."""
     word = secrets.token_hex(8)
     write_text(path, word)
     return path, word
 
 
-def pack(work: Callable[[], object], mark: Mark | None) -> bytes:
+def pack(work: Callable[[], object], marker: Marker | None) -> bytes:
     """`pickle.loads` of this does the work.
 
     Dask is thus handed nothing but bytes and the standard library. The scheduler needs no orch, and a worker with
     another orch, or none, fails its task in the ordinary way instead of choking on a message.
     """
-    survey = _Packer(BytesIO())
-    survey.dump(work)
-    parcel = BytesIO()
-    _Packer(parcel).dump((mark, dict(_sizes(survey.files)), work))
-    return pickle.dumps(_Errand(parcel.getvalue()))
+    first_pass = _Packer(BytesIO())
+    first_pass.dump(work)
+    payload = BytesIO()
+    _Packer(payload).dump((marker, dict(_sizes(first_pass.files)), work))
+    return pickle.dumps(_Task(payload.getvalue()))
 
 
-class _Errand:
-    def __init__(self, parcel: bytes) -> None:
-        self._parcel = parcel
+class _Task:
+    def __init__(self, payload: bytes) -> None:
+        self._payload = payload
 
     def __reduce__(self) -> tuple[object, ...]:
-        return errand.carry_out, (errand.build(), self._parcel)
+        return worker.run_task, (worker.versions(), self._payload)
 
 
 class _Packer(pickle.Pickler):

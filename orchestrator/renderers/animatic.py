@@ -70,14 +70,14 @@ class Animatic:
         return True
 
     def fetch(self, job: str, destination: Path) -> None:
-        from orchestrator.renderers.rostrum import film
+        from orchestrator.renderers.views import film
 
         try:
             order = _Order.model_validate_json(Path(job).read_bytes())
         except (OSError, ValidationError) as error:
             raise Lost(f"The order for this animatic, {job}, is gone or damaged.") from error
         stage = self._stage
-        plate, start = self._line_up(order)
+        plate, start = self._opening_view(order)
         frames = max(1, round(order.duration * stage.fps))
         # Filming a tail, there is no way back to a wider view later, so the shot must not leave the chain closer in.
         come_back = start is None
@@ -91,10 +91,10 @@ class Animatic:
         except FfmpegError as error:
             raise Failed(f"ffmpeg could not encode the animatic: {error}", billed=False, again=False) from error
 
-    def _line_up(self, order: _Order) -> tuple["Image", camera.View | None]:
+    def _opening_view(self, order: _Order) -> tuple["Image", camera.View | None]:
         """The picture to film and the view to open on; no view when that picture is only a tail."""
         from orchestrator.media.card import card
-        from orchestrator.renderers.rostrum import locate
+        from orchestrator.renderers.views import locate
 
         if order.start_frame is None:
             return card(self._stage.width, self._stage.height, order.shot_id, order.prompt), camera.WHOLE
@@ -111,7 +111,7 @@ class Animatic:
     def _read(self, path: Path) -> "Image":
         from PIL import Image, ImageOps
 
-        from orchestrator.renderers.rostrum import with_field_guide
+        from orchestrator.renderers.views import with_field_guide
 
         try:
             with Image.open(path) as picture:

@@ -17,7 +17,7 @@ from orchestrator.files import write_text
 from orchestrator.renderers.direction import direct
 from orchestrator.renderers.protocol import Failed, Lost, Options, Request, Stage, Terms
 
-_MINDER = Path(__file__).with_name("command_minder.py")
+_WRAPPER = Path(__file__).with_name("command_wrapper.py")
 #: The exit code by which a script says that it spent nothing. It is EX_TEMPFAIL of sysexits.h.
 _NOT_BILLED = "75"
 
@@ -40,7 +40,7 @@ class _Job(BaseModel):
 
 
 class Command:
-    """Runs the script under a small minder that notes its exit, so that a clip outlives the orch that asked for it."""
+    """Runs the script under a small wrapper that notes its exit, so that a clip outlives the orch that asked for it."""
 
     options: ClassVar[type[Options]] = CommandOptions
 
@@ -69,7 +69,7 @@ class Command:
         order = request.folder / "request.json"
         write_text(order, json.dumps(self._describe(request), ensure_ascii=False, indent=1))
         arguments = [part.replace("{request}", str(order)) for part in self._options.run[1:]]
-        command = [sys.executable, "-I", "-S", str(_MINDER), str(request.folder), self._program() or "", *arguments]
+        command = [sys.executable, "-I", "-S", str(_WRAPPER), str(request.folder), self._program() or "", *arguments]
         # Ctrl-C stops a free script along with orch. A paid one goes on, and the next run collects its clip.
         apart = self.terms.paid
         try:
@@ -92,13 +92,13 @@ class Command:
     def poll(self, job: str) -> bool:
         order = _Job.model_validate_json(job)
         folder = self._stage.root / order.folder
-        minder = self._minder(order)
+        wrapper = self._wrapper(order)
         if not (folder / "exit").exists():
-            if minder is None:
+            if wrapper is None:
                 raise Lost("the script was interrupted")
             if time.time() - order.started < self._options.timeout_seconds:
                 return False
-            _stop(minder)
+            _stop(wrapper)
             raise Failed(
                 f"the script was stopped after {self._options.timeout_seconds:g} s (timeout_seconds)", again=False
             )
@@ -139,8 +139,8 @@ class Command:
             "output": str(request.folder / "output.mp4"),
         }
 
-    def _minder(self, order: _Job) -> psutil.Process | None:
-        """The running minder. Process ids are reused, so it is known by the job's folder in its arguments."""
+    def _wrapper(self, order: _Job) -> psutil.Process | None:
+        """The running wrapper. Process ids are reused, so it is known by the job's folder in its arguments."""
         with suppress(psutil.Error):
             process = psutil.Process(order.pid)
             if child := self._children.get(order.pid):
@@ -150,9 +150,9 @@ class Command:
         return None
 
 
-def _stop(minder: psutil.Process) -> None:
+def _stop(wrapper: psutil.Process) -> None:
     with suppress(psutil.Error):
-        for process in (minder, *minder.children(recursive=True)):
+        for process in (wrapper, *wrapper.children(recursive=True)):
             with suppress(psutil.Error):
                 process.kill()
 

@@ -12,7 +12,8 @@ from types import SimpleNamespace
 import pytest
 
 from orchestrator import InputError
-from orchestrator.cluster import connect, errand
+from orchestrator.cluster import connect
+from orchestrator.cluster import worker as on_worker
 from orchestrator.cluster.dispatch import leave_mark
 from orchestrator.store.layout import Layout
 from tests import standins
@@ -65,14 +66,14 @@ def frozen_end(frames):
 
 def test_qa_equals_the_local_one(site, clips):
     arguments = ("qa", clips, "--scene", "--json", "--offline", "--no-cache")
-    local, farmed = orch(*arguments), orch(*arguments, *site.cluster)
-    assert (farmed.code, farmed.out) == (1, local.out)
-    assert len(farmed.out.splitlines()) == 5
+    local, remote = orch(*arguments), orch(*arguments, *site.cluster)
+    assert (remote.code, remote.out) == (1, local.out)
+    assert len(remote.out.splitlines()) == 5
 
 
 def test_a_render_equals_the_local_one_though_a_worker_is_killed_midway(site, studio, tmp_path, monkeypatch):
     shots = [shot(1, 1, duration=2), shot(1, 2), shot(2, 1, "kim_trong")]
-    local, farmed = Show(tmp_path / "local", shots), Show(tmp_path / "Truyện Kiều's tập 1", shots)
+    local, remote = Show(tmp_path / "local", shots), Show(tmp_path / "Truyện Kiều's tập 1", shots)
     studio.script[sid(1, 1)] = [frozen_end, frozen_end]
     local.render()
 
@@ -81,19 +82,19 @@ def test_a_render_equals_the_local_one_though_a_worker_is_killed_midway(site, st
     trap.write_text("import av, psutil\nav.open = lambda *_, **__: psutil.Process().kill()\n", encoding="utf-8")
     (victim,) = site.rig.joined(site.rig.worker("--preload", trap))
     release = tmp_path / "release"
-    with connect(site.rig.address) as farm, ThreadPoolExecutor(1) as aside:
-        held = [farm.submit_needing("comfyui", partial(wait_until, release.exists)) for _ in site.gpus]
+    with connect(site.rig.address) as workers, ThreadPoolExecutor(1) as aside:
+        held = [workers.submit_needing("comfyui", partial(wait_until, release.exists)) for _ in site.gpus]
         aside.submit(lambda: (victim.wait(120), release.touch()))
-        result = farmed.render(*site.cluster)
+        result = remote.render(*site.cluster)
         assert all(future.result() for future in held)
 
     assert victim.poll() is not None
     assert "has left" in result.text
-    assert farmed.shots() == local.shots()
-    assert farmed.shots()[sid(1, 1)]["repairs"] == ["TRIM_STATIC"]
-    assert farmed.status()["scenes"] == local.status()["scenes"]
+    assert remote.shots() == local.shots()
+    assert remote.shots()[sid(1, 1)]["repairs"] == ["TRIM_STATIC"]
+    assert remote.status()["scenes"] == local.status()["scenes"]
     assert len(studio.calls()) == 6
-    ours, theirs = (read_clip(show.root / show.status()["film"]).astype(int) for show in (local, farmed))
+    ours, theirs = (read_clip(show.root / show.status()["film"]).astype(int) for show in (local, remote))
     assert ours.shape == theirs.shape
     assert abs(ours - theirs).mean() < 1  # x264 gives other bytes on another number of threads
 
@@ -147,25 +148,25 @@ def test_a_worker_finds_a_clip_under_its_own_mount_or_says_that_it_cannot(site):
 def test_a_windows_drivers_folders_are_mapped_by_whole_names(monkeypatch):
     monkeypatch.setenv("ORCH_MOUNTS", r"Z:\shows\=/mnt/shows; Y:=/mnt/y")
     typed = (r"Z:\shows\a\b.mp4", r"Z:\shows", r"Z:\shows2", r"Y:\c")
-    mapped = [errand.local_path(PureWindowsPath(path).as_posix()) for path in typed]
+    mapped = [on_worker.local_path(PureWindowsPath(path).as_posix()) for path in typed]
     assert mapped == [Path("/mnt/shows/a/b.mp4"), Path("/mnt/shows"), Path("Z:/shows2"), Path("/mnt/y/c")]
     monkeypatch.setenv("ORCH_MOUNTS", "/mnt/shows")
     with pytest.raises(InputError, match="DRIVER_FOLDER=WORKER_FOLDER"):
-        errand.local_path("/a")
+        on_worker.local_path("/a")
 
 
 def test_another_version_is_refused_before_anything_is_ordered(site, studio, tmp_path, monkeypatch):
-    newer = errand.build() | {"orch-film": "99.0"}
-    monkeypatch.setattr(errand, "build", lambda: newer)
+    newer = on_worker.versions() | {"orch-film": "99.0"}
+    monkeypatch.setattr(on_worker, "versions", lambda: newer)
     text = " ".join(Show(tmp_path, [shot(1, 1)]).render(*site.cluster, code=2).text.split())
     assert text.count("99.0 here") == 2
     assert studio.calls() == []
 
 
 def test_equal_calls_are_not_merged_and_errors_come_back_as_they_are(site):
-    with connect(site.rig.address) as farm:
-        assert len(set(farm.map(os.urandom, [8] * 4))) == 4
+    with connect(site.rig.address) as workers:
+        assert len(set(workers.map(os.urandom, [8] * 4))) == 4
         with pytest.raises(ValueError, match="invalid literal"):
-            farm.submit(int, "x").result()
+            workers.submit(int, "x").result()
     with pytest.raises(InputError, match="closed"):
-        farm.submit(int, "1")
+        workers.submit(int, "1")

@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from orchestrator import InputError
-from orchestrator.cluster import connect, farm
+from orchestrator.cluster import connect, executor
 from tests import standins
 from tests.cluster.rig import CHECKOUT, Rig, wait_until
 from tests.shows import Show, shot
@@ -27,7 +27,7 @@ def rig(tmp_path):
 
 @pytest.fixture
 def impatient(monkeypatch):
-    return lambda: monkeypatch.setattr(farm, "PATIENCE", 2.0)
+    return lambda: monkeypatch.setattr(executor, "TIMEOUT_SECONDS", 2.0)
 
 
 @pytest.fixture
@@ -62,7 +62,7 @@ def test_no_scheduler(show, impatient, listening):
 def test_no_workers_then_none_with_comfyui_then_the_last_is_killed(rig, show, studio, impatient, monkeypatch):
     impatient()
     assert "has no workers" in refusal(show, rig.address)
-    monkeypatch.setattr(farm, "PATIENCE", 60)
+    monkeypatch.setattr(executor, "TIMEOUT_SECONDS", 60)
 
     (worker,) = rig.joined(rig.worker())
     with standins.ComfyUI() as drivers:
@@ -102,7 +102,7 @@ def test_a_late_worker_with_other_code_then_a_scheduler_that_freezes_then_one_th
         with pytest.raises(InputError, match="stopped answering"):
             workers.submit(time.sleep, 0).result()
     scheduler.resume()
-    monkeypatch.setattr(farm, "PATIENCE", 5)
+    monkeypatch.setattr(executor, "TIMEOUT_SECONDS", 5)
 
     studio.script[shot(1, 1)["id"]] = [lambda frames: (scheduler.kill(), frames)[1]]
     assert "stopped answering" in refusal(show, rig.address)

@@ -23,7 +23,7 @@ _LIBRARIES = ("orch-film", "av", "opencv-python-headless", "pydantic")
 
 
 @cache
-def build() -> dict[str, str]:
+def versions() -> dict[str, str]:
     """Kept from the first call, since a worker goes on running the code that it loaded, whatever is installed later."""
     home, code = Path(__file__).parents[2], hashlib.sha256()
     for name in sorted(file.relative_to(home).as_posix() for top in _PACKAGES for file in (home / top).rglob("*.py")):
@@ -36,19 +36,21 @@ def this_worker() -> str:
     return f"The worker on {socket.gethostname()} (process {os.getpid()})"
 
 
-def carry_out(drivers_build: Mapping[str, str], parcel: bytes) -> object:
-    """Drivers of every version call this by name, so its name and arguments must never change."""
-    if odd := [name for name, theirs in drivers_build.items() if build().get(name) != theirs]:
-        differences = "; ".join(f"{name} is {build().get(name)} there and {drivers_build[name]} here" for name in odd)
+def run_task(driver_versions: Mapping[str, str], payload: bytes) -> object:
+    """The driver calls this by name. A worker whose orch lacks the name is reported as unable to load orch."""
+    if odd := [name for name, theirs in driver_versions.items() if versions().get(name) != theirs]:
+        differences = "; ".join(
+            f"{name} is {versions().get(name)} there and {driver_versions[name]} here" for name in odd
+        )
         raise InputError(
             f"{this_worker()} runs another version: {differences}. "
             "Install the same on both machines, then restart the worker."
         )
-    mark, sizes, work = _Unpacker(BytesIO(parcel)).load()
-    _await_files(mark, sizes)
+    marker, sizes, work = _Unpacker(BytesIO(payload)).load()
+    _await_files(marker, sizes)
     result = work()
     # A mount that drops midway makes a good take look unreadable, and that verdict would buy another.
-    _await_files(mark, sizes)
+    _await_files(marker, sizes)
     return result
 
 
@@ -69,9 +71,9 @@ class _Unpacker(pickle.Unpickler):
         return local_path(path)
 
 
-def _await_files(mark: tuple[Path, str] | None, sizes: Mapping[Path, int]) -> None:
+def _await_files(marker: tuple[Path, str] | None, sizes: Mapping[Path, int]) -> None:
     deadline = time.monotonic() + MOUNT_LAG
-    while unseen := _first_unseen(mark, sizes):
+    while unseen := _first_unseen(marker, sizes):
         if time.monotonic() > deadline:
             raise InputError(
                 f"{this_worker()} does not see {unseen} as the driver does. Mount the driver's folder there under the "
@@ -80,10 +82,10 @@ def _await_files(mark: tuple[Path, str] | None, sizes: Mapping[Path, int]) -> No
         time.sleep(0.1)
 
 
-def _first_unseen(mark: tuple[Path, str] | None, sizes: Mapping[Path, int]) -> str | None:
+def _first_unseen(marker: tuple[Path, str] | None, sizes: Mapping[Path, int]) -> str | None:
     try:
-        if mark and mark[0].read_text(encoding="utf-8") != mark[1]:
-            return str(mark[0])
+        if marker and marker[0].read_text(encoding="utf-8") != marker[1]:
+            return str(marker[0])
         return next((str(path) for path, size in sizes.items() if path.stat().st_size != size), None)
     except OSError as error:
         return str(error.filename)

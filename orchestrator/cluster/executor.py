@@ -23,7 +23,7 @@ import distributed
 from distributed.client import FutureCancelledError
 from distributed.versions import VersionMismatchWarning
 
-from orchestrator.cluster.dispatch import Mark, pack
+from orchestrator.cluster.dispatch import Marker, pack
 from orchestrator.errors import InputError
 from orchestrator.log import log
 
@@ -31,29 +31,29 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 #: Seconds that the scheduler may stay silent, or work lack a worker. A nanny restarts a worker well within that.
-PATIENCE = 15.0
+TIMEOUT_SECONDS = 15.0
 _WATCH_SECONDS = 0.5
 #: With no host, Dask would choose an interface by probing an outside address.
 _ADDRESS = re.compile(r"(tcp://|tls://)?([\w.-]+|\[[0-9a-fA-F:]+\]):(?P<port>[0-9]{1,5})")
 _AGAIN = "then run the command again: it goes on from here."
 
 
-class Farm(Executor):
+class ClusterExecutor(Executor):
     """Use it in a `with`, whose end cancels what is left. Work must be safe to repeat: Dask runs it again at will."""
 
-    def __init__(self, address: str, mark: Mark | None = None) -> None:
+    def __init__(self, address: str, marker: Marker | None = None) -> None:
         if not (named := _ADDRESS.fullmatch(address)) or not 0 < int(named["port"]) < 2**16:
             raise InputError(f"--cluster {address}: give the scheduler's host and port, as in tcp://10.0.0.5:8786.")
         self.address = address
-        self._mark = mark
+        self._marker = marker
         self._client: Any = None
-        self._thread = threading.Thread(target=lambda: asyncio.run(self._serve()), name="farm", daemon=True)
+        self._thread = threading.Thread(target=lambda: asyncio.run(self._serve()), name="cluster", daemon=True)
         self._opened: Future[None] = Future()
         self._lock = threading.Lock()
         #: Why nothing more can be done.
         self._ended: InputError | None = None
-        #: The work that is out, each with the resource that it needs.
-        self._out: dict[Future[Any], str | None] = {}
+        #: The work that has been sent, each with the resource that it needs.
+        self._pending: dict[Future[Any], str | None] = {}
         #: By address, the resources that each offers.
         self._workers: dict[str, set[str]] = {}
 
@@ -68,18 +68,18 @@ class Farm(Executor):
     def submit_needing(self, resource: str | None, work: "partial[T]") -> Future[T]:
         """For a worker that offers `resource`, one unit of which it takes."""
         # A key of its own, or Dask would merge equal calls. By the name before the dash it learns how long they take.
-        key, parcel = f"{work.func.__name__.strip('_')}-{uuid.uuid4().hex}", pack(work, self._mark)
+        key, payload = f"{work.func.__name__.strip('_')}-{uuid.uuid4().hex}", pack(work, self._marker)
         resources = {resource: 1} if resource else None
-        return self._send(partial(self._client.submit, pickle.loads, parcel, key=key, resources=resources), resource)
+        return self._send(partial(self._client.submit, pickle.loads, payload, key=key, resources=resources), resource)
 
     def offers(self, resource: str) -> int:
         return sum(resource in offered for offered in self._workers.values())
 
-    def call_roll(self) -> None:
-        """Puts every worker through the checks that each errand begins with, before any money is spent."""
-        ask = partial(self._client.run, pickle.loads, pack(tuple, self._mark), on_error="return")
+    def check_workers(self) -> None:
+        """Puts every worker through the checks that each task begins with, before any money is spent."""
+        ask = partial(self._client.run, pickle.loads, pack(tuple, self._marker), on_error="return")
         try:
-            answers = self._send(ask, None).result(2 * PATIENCE)
+            answers = self._send(ask, None).result(2 * TIMEOUT_SECONDS)
         except TimeoutError:
             raise InputError(f"A worker of {self.address} does not answer. Restart or stop it, {_AGAIN}") from None
         # Any other error is of a worker that has just left.
@@ -91,14 +91,14 @@ class Farm(Executor):
         self._end(InputError(f"The connection to {self.address} has been closed."))
         with suppress(RuntimeError):  # the watch has ended by itself
             self._loop.call_soon_threadsafe(self._closing.set)
-        self._thread.join(PATIENCE if wait else 0)
+        self._thread.join(TIMEOUT_SECONDS if wait else 0)
 
     def _send(self, begin: Callable[[], Awaitable[T]], resource: str | None) -> Future[T]:
         outcome: Future[T] = Future()
         with self._lock:
             if self._ended:
                 raise InputError(*self._ended.problems)
-            self._out[outcome] = resource
+            self._pending[outcome] = resource
             following = asyncio.run_coroutine_threadsafe(self._follow(begin, outcome), self._loop)
         outcome.add_done_callback(lambda _: self._withdraw(outcome, following))
         return outcome
@@ -120,9 +120,9 @@ class Farm(Executor):
     def _claim(self, outcome: Future[Any]) -> bool:
         """Whether the caller is the one to settle it: an answer, the watch and a cancel can all come at once."""
         with self._lock:
-            if outcome not in self._out:
+            if outcome not in self._pending:
                 return False
-            del self._out[outcome]
+            del self._pending[outcome]
         return outcome.set_running_or_notify_cancel()
 
     def _withdraw(self, outcome: Future[Any], following: Future[None]) -> None:
@@ -134,13 +134,13 @@ class Farm(Executor):
     def _end(self, why: InputError) -> None:
         with self._lock:
             self._ended = self._ended or why
-            left = list(self._out)
+            left = list(self._pending)
         for outcome in filter(self._claim, left):
             outcome.set_exception(InputError(*self._ended.problems))
 
     async def _serve(self) -> None:
         self._loop, self._closing = asyncio.get_running_loop(), asyncio.Event()
-        with _hushed():
+        with _dask_silenced():
             try:
                 await self._open()
                 self._opened.set_result(None)
@@ -157,10 +157,12 @@ class Farm(Executor):
     async def _open(self) -> None:
         try:
             self._client = distributed.Client(  # type: ignore[no-untyped-call]
-                self.address, asynchronous=True, set_as_default=False, timeout=PATIENCE
+                self.address, asynchronous=True, set_as_default=False, timeout=TIMEOUT_SECONDS
             )
-            await asyncio.wait_for(self._client, PATIENCE)
-            theirs = (await asyncio.wait_for(self._client.scheduler.versions(), PATIENCE))["packages"]["distributed"]
+            await asyncio.wait_for(self._client, TIMEOUT_SECONDS)
+            theirs = (await asyncio.wait_for(self._client.scheduler.versions(), TIMEOUT_SECONDS))["packages"][
+                "distributed"
+            ]
         except Exception as error:
             raise InputError(
                 f"No Dask scheduler answers at {self.address} ({str(error) or 'timed out'}). "
@@ -171,7 +173,7 @@ class Farm(Executor):
                 f"The scheduler at {self.address} runs another version: distributed is {theirs} there and "
                 f"{ours} here. Install the same on both machines, then restart the scheduler."
             )
-        deadline = time.monotonic() + PATIENCE
+        deadline = time.monotonic() + TIMEOUT_SECONDS
         while not await self._count_workers():
             if time.monotonic() > deadline:
                 raise self._unserved(None)
@@ -182,16 +184,18 @@ class Farm(Executor):
         while not self._closing.is_set():
             await self._count_workers()
             with self._lock:
-                unserved = set(self._out.values()) - {r for offered in self._workers.values() for r in (None, *offered)}
+                unserved = set(self._pending.values()) - {
+                    r for offered in self._workers.values() for r in (None, *offered)
+                }
             unserved_since = {need: unserved_since.get(need, time.monotonic()) for need in unserved}
             for need, since in unserved_since.items():
-                if time.monotonic() - since > PATIENCE:
+                if time.monotonic() - since > TIMEOUT_SECONDS:
                     raise self._unserved(need if self._workers else None)
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._closing.wait(), _WATCH_SECONDS)
 
     async def _count_workers(self) -> int:
-        listed = (await asyncio.wait_for(self._client.scheduler.identity(), PATIENCE))["workers"]
+        listed = (await asyncio.wait_for(self._client.scheduler.identity(), TIMEOUT_SECONDS))["workers"]
         workers = {
             address: {name for name, units in worker["resources"].items() if units >= 1}
             for address, worker in listed.items()
@@ -234,7 +238,7 @@ def _explain(error: Exception, worker: str) -> Exception:
 
 
 @contextmanager
-def _hushed() -> Iterator[None]:
+def _dask_silenced() -> Iterator[None]:
     """Dask tells of a lost connection in pages of tracebacks, and of versions that orch checks for itself."""
     warnings.filterwarnings("ignore", category=VersionMismatchWarning)
     levels = {

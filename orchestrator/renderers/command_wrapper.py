@@ -1,4 +1,4 @@
-"""Runs a script and notes its exit code: `command_minder.py FOLDER PROGRAM ARGUMENTS...`.
+"""Runs a script and notes its exit code: `command_wrapper.py FOLDER PROGRAM ARGUMENTS...`.
 
 It starts once a take, so it uses nothing beyond the standard library.
 """
@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 
-def mind(folder: Path, command: list[str]) -> None:
+def run(folder: Path, command: list[str]) -> None:
     try:
         code = subprocess.call(command)
     except KeyboardInterrupt:
@@ -21,4 +21,4 @@ def mind(folder: Path, command: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    mind(Path(sys.argv[1]), sys.argv[2:])
+    run(Path(sys.argv[1]), sys.argv[2:])

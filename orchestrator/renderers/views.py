@@ -1,4 +1,4 @@
-"""A rostrum camera: films views of one flat picture, the plate, and finds which view a frame shows."""
+"""Films views of one flat picture, the plate, and finds which view a frame shows."""
 
 from collections.abc import Iterable, Iterator
 
