@@ -92,8 +92,8 @@ class Project:
         keyframes = ShotList(label)
         if (self.root / label).is_file():
             keyframes = read_shot_list(self.root, label, name, self.spelling, keyframes=True)
-        shots, folder = shots or self.shot_list(name), self.settings.paths.characters
-        return gather(name, self.root, self.cast, shots, keyframes, self.fingerprints.picture, folder)
+        shots = shots or self.shot_list(name)
+        return gather(name, self.root, self.cast, shots, keyframes, self.fingerprints.picture, self.settings)
 
     def resolved_shots(self, episode: str, shots: ShotList | None = None) -> list[ResolvedShot]:
         written = self.episode(episode, shots)

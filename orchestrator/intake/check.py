@@ -48,7 +48,8 @@ def check_episode(project: Project, name: str) -> Report:
     found = report.concerns
     found += map(_input_error, episode.problems)
     found += _orphans(layout.keyframe_prompts(name), framed or [], ids) if ids else ()
-    found += concerns.misspelt_fields(listed, project.spelling)
+    found += concerns.misfits(episode.rows)
+    found += concerns.unread_keys(listed, project.spelling)
     found += concerns.gaps(ids)
     found += concerns.miscasting(episode, resolved_shots)
     found += concerns.wrong_shapes(resolved_shots, show.width, show.height)

@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 from itertools import groupby, pairwise
 from typing import Literal
 
@@ -16,7 +15,7 @@ from orchestrator.show.episode import Episode
 from orchestrator.show.ids import ShotId
 from orchestrator.show.pictures import CROP_TOLERANCE, Picture
 from orchestrator.show.settings import FILE
-from orchestrator.show.shot import SPELLINGS, field_key
+from orchestrator.show.shot import Shot
 from orchestrator.show.shot_list import ShotList, Spelling
 from orchestrator.store.ledger import Ledger
 from orchestrator.store.media import stray_clips
@@ -64,20 +63,21 @@ def _span(noun: str, first: int, last: int) -> str:
     return f"{noun} {first}" if first >= last else f"{noun} {first} to {noun} {last}"
 
 
-def misspelt_fields(listed: ShotList, spelling: Spelling) -> Iterator[Concern]:
-    """Unknown fields are kept without a word, so `durration` would quietly leave a shot at its default length."""
-    shots: dict[tuple[str, str], list[str]] = defaultdict(list)
-    spellings = [spelt for name, others in SPELLINGS.items() for spelt in (name, *others)]
-    unknown = {key for written in listed.written.values() for key in written if spelling.field(key) is None}
-    near = {key: match[0] for key in unknown if (match := get_close_matches(field_key(key)[:50], spellings, 1, 0.85))}
-    for shot, written in listed.written.items():
-        for key in sorted(near.keys() & written.keys()):
-            if (field := spelling.field(near[key])) and field not in map(spelling.field, written):
-                shots[key, field].append(shot)
-    for (key, field), (first, *others) in shots.items():
-        where = f" here and in {len(others)} more" if others else ""
-        message = f"'{key}'{where} is not read. If it is the {field}, add [fields] {field} = \"{key}\" to {FILE}."
-        yield Concern("warning", "field", first, message)
+def misfits(rows: Sequence[Shot]) -> Iterator[Concern]:
+    """One concern for each message, however many shots it is about."""
+    shots: dict[str, list[str]] = defaultdict(list)
+    for row in rows:
+        for message in row.misfits:
+            shots[message].append(row.id)
+    for message, (first, *others) in shots.items():
+        more = f" The same goes for {len(others)} more." if others else ""
+        yield Concern("warning", "field", first, message + more)
+
+
+def unread_keys(listed: ShotList, spelling: Spelling) -> Iterator[Concern]:
+    keys = dict.fromkeys(key for written in listed.written.values() for key in written)
+    if unread := [f"'{key[:40]}'" for key in keys if spelling.field(key) is None]:
+        yield Concern("advice", "field", None, f"these keys are kept, but not read: {', '.join(unread[:40])}.")
 
 
 def miscasting(episode: Episode, resolved_shots: Sequence[ResolvedShot]) -> Iterator[Concern]:

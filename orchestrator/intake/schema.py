@@ -9,7 +9,7 @@ from critic.kinds import ALLOWABLE
 from orchestrator.renderers import registry
 from orchestrator.show.ids import EPISODE
 from orchestrator.show.settings import Settings
-from orchestrator.show.shot import SPELLINGS, Shot
+from orchestrator.show.shot import SPELLINGS, Line, Shot
 
 Schema = dict[str, Any]
 
@@ -28,6 +28,7 @@ def shots_schema() -> Schema:
     fields["id"]["pattern"] = _ID
     fields["allow"] |= _KINDS
     also = {"duration": _SECONDS} | dict.fromkeys(("characters", "allow", "transition_in", "transition_out"), _TEXT)
+    also |= {"props": _TEXT, "dialogue": {"type": "array", "items": {"anyOf": [Line.model_json_schema(), _TEXT]}}}
     for name in fields.keys() - {"id"}:
         fields[name] = _widened(fields[name], _BLANK, *filter(None, [also.get(name)]))
     shot = {
@@ -64,8 +65,10 @@ def settings_schema() -> Schema:
     definitions["RenderTable"]["properties"]["renderer"]["enum"] = names
     show, character, fields = definitions["ShowTable"], definitions["Character"], schema["properties"]["fields"]
     show["properties"]["allow"] = _widened(show["properties"]["allow"] | _KINDS, _TEXT)
-    for name in ("aliases", "portraits"):
+    for name in ("aliases", "portraits", "sheets"):
         character["properties"][name] = _widened(character["properties"][name], _TEXT)
+    entry = definitions["BibleEntry"]["properties"]
+    entry["pictures"] = _widened(entry["pictures"], _TEXT)
     fields["additionalProperties"] = _widened(fields["additionalProperties"], _TEXT)
     return {"$schema": _DIALECT} | schema | {"title": "orch.toml"}
 

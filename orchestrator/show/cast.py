@@ -24,6 +24,14 @@ class Character(Table):
     """Other names in prompts and shot lists."""
     portraits: Annotated[tuple[ShowPath, ...], BeforeValidator(listed)] = ()
     """Their pictures. The first is the default."""
+    description: str = ""
+    """How they look. It joins the prompt of each shot that they are in."""
+    sheets: Annotated[tuple[ShowPath, ...], BeforeValidator(listed)] = ()
+    """Character sheets. They are sent as references, and never become a start frame."""
+    voice: str = ""
+    """The voice that dubs their lines."""
+    voice_engine: str | None = None
+    """What makes that voice, if not the engine in [voices]."""
 
 
 class _Word(NamedTuple):

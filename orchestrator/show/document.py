@@ -22,6 +22,8 @@ class Entry:
     holder: Holder
     slot: int | str
     written: Any
+    #: The object of the scene that it is listed in, if any.
+    scene: Any = None
 
     @property
     def fields(self) -> Any:
@@ -58,28 +60,28 @@ def read_json(path: Path, label: str) -> Any:
 def holders(document: Any) -> list[Holder]:
     """The arrays or keyed objects that hold the shots. Empty if the shape is none that orch reads."""
     if isinstance(document, list):
-        nested = [held for item in document if isinstance(held := member(item, "shots"), list | dict)]
+        nested = [member(scene, "shots") for scene in _scenes(document)]
         loose = any(item and member(item, "shots") is None for item in document)
         return [*nested, document] if loose or not nested else nested
     if not isinstance(document, dict):
         return []
     found: list[Holder] = [shots] if isinstance(shots := member(document, "shots"), list | dict) else []
-    if isinstance(scenes := member(document, "scenes"), list | dict):
-        for scene in scenes.values() if isinstance(scenes, dict) else scenes:
-            found += [held] if isinstance(held := member(scene, "shots"), list | dict) else []
+    found += [member(scene, "shots") for scene in _scenes(document)]
     return found or ([document] if any(map(parse_id, document)) else [])
 
 
 def entries(document: Any) -> Iterator[Entry]:
     """Every shot in file order, less empty rows and the title or notes beside shots keyed by id."""
+    scenes = {id(member(scene, "shots")): scene for scene in _scenes(document)}
     for holder in holders(document):
+        scene = scenes.get(id(holder))
         if isinstance(holder, list):
-            rows = (Entry(holder, index, row) for index, row in enumerate(holder))
+            rows = (Entry(holder, index, row, scene) for index, row in enumerate(holder))
             yield from (row for row in rows if not _blank(row.written) and member(row.written, "shots") is None)
         else:
             for key, row in holder.items():
                 if holder is not document or parse_id(key) or ("shot" in key.lower() and isinstance(row, dict)):
-                    yield Entry(holder, key, row)
+                    yield Entry(holder, key, row, scene)
 
 
 def member(value: Any, name: str) -> Any:
@@ -91,6 +93,12 @@ def member(value: Any, name: str) -> Any:
 
 def is_absent(value: Any) -> bool:
     return value is None or value == [] or (isinstance(value, str) and not value.strip())
+
+
+def _scenes(document: Any) -> list[Any]:
+    scenes = document if isinstance(document, list) else member(document, "scenes")
+    listed = scenes.values() if isinstance(scenes, dict) else scenes if isinstance(scenes, list) else ()
+    return [scene for scene in listed if isinstance(member(scene, "shots"), list | dict)]
 
 
 def _blank(row: Any) -> bool:

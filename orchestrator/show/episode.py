@@ -1,16 +1,18 @@
-"""An episode as written: its shots, keyframe prompts and pictures, checked against the cast and the disk."""
+"""An episode as written: its shots, keyframe prompts and pictures, checked against the settings and the disk."""
 
-from collections.abc import Callable, Iterable
+import os
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+from typing import Any
 
-from orchestrator.errors import InputError
-from orchestrator.show.cast import Cast
+from orchestrator.errors import InputError, suggest
+from orchestrator.show.cast import NOBODY, Cast, fold
 from orchestrator.show.ids import Order
-from orchestrator.show.paths import comparable, inside_show, locate
-from orchestrator.show.pictures import Picture
-from orchestrator.show.settings import FILE
-from orchestrator.show.shot import Shot
+from orchestrator.show.paths import CLIP_SUFFIXES, SOUND_SUFFIXES, comparable, inside_show, locate
+from orchestrator.show.pictures import SUFFIXES, Picture
+from orchestrator.show.settings import FILE, Settings
+from orchestrator.show.shot import Shot, misfit
 from orchestrator.show.shot_list import ShotList
 
 
@@ -18,15 +20,22 @@ from orchestrator.show.shot_list import ShotList
 class Episode:
     name: str
     cast: Cast
+    #: The shots that a renderer makes, in order.
     shots: list[Shot]
     #: Entries of the keyframe prompt file. A scene's has shot number -1.
     keyframes: dict[Order, Shot] = field(default_factory=dict)
-    #: By path as it was typed.
+    #: By path as it was typed: portraits, sheets, the pictures of locations and props, and those that shots name.
     pictures: dict[str, Picture] = field(default_factory=dict)
-    #: The folder of portraits. A picture there is of somebody, whether or not the cast lists it.
-    portrait_folder: str = ""
     #: Whatever forbids rendering. Entries and pictures that have a problem are left out above.
     problems: list[str] = field(default_factory=list)
+    #: Every row of the list, in order: the shots, and the footage, title cards and reused shots between them.
+    rows: list[Shot] = field(default_factory=list)
+    settings: Settings = field(default_factory=Settings)
+
+    @property
+    def portrait_folder(self) -> str:
+        """A picture there is of somebody, whether or not the cast lists it."""
+        return self.settings.paths.characters
 
     def require_sound(self) -> None:
         if self.problems:
@@ -40,47 +49,138 @@ def gather(
     shots: ShotList,
     keyframes: ShotList,
     read_picture: Callable[[str], Picture],
-    portrait_folder: str,
+    settings: Settings,
 ) -> Episode:
     """`read_picture` takes a path within the show, and raises ValueError unless a picture is there."""
-    episode = Episode(name, cast, [], portrait_folder=portrait_folder, problems=shots.problems + keyframes.problems)
-    portraits = [path for character in cast.characters.values() for path in character.portraits]
-
-    def see(typed: str | None, place: str) -> None:
-        if typed is None or typed in episode.pictures:
-            return
-        try:
-            episode.pictures[typed] = _picture(root, typed, portraits, read_picture)
-        except ValueError as error:
-            episode.problems.append(f"{place}: {error}.")
-
-    def sound(listed: ShotList) -> Iterable[Shot]:
-        for shot in listed.shots:
-            place = f"{listed.label}: {shot.id}"
-            see(shot.asset_ref, f"{place}: asset_ref")
-            see(shot.start_frame, f"{place}: start_frame")
-            strangers = _strangers(shot, cast)
-            episode.problems += [f"{place}: {problem}" for problem in strangers]
-            if not strangers:
-                yield shot
-
-    for key, character in cast.characters.items():
-        for portrait in character.portraits:
-            see(portrait, f"{FILE}: characters.{key}.portraits")
-    episode.shots = list(sound(shots))
-    episode.keyframes = {entry.place.order: entry for entry in sound(keyframes)}
+    episode = Episode(name, cast, [], problems=shots.problems + keyframes.problems, settings=settings)
+    checker = _Checker(episode, root, read_picture)
+    for place, path in _pictures_in(settings, cast):
+        checker.require_picture(path, f"{FILE}: {place}")
+    for shot in checker.usable(shots):
+        row = checker.fitted(shot)
+        if row.prompt or row.is_ready_made:
+            episode.rows.append(row)
+        else:
+            episode.problems += [f"{shots.label}: {row.id}: {message}" for message in row.misfits]
+    episode.shots = [row for row in episode.rows if not row.is_ready_made]
+    episode.keyframes = {entry.place.order: entry for entry in checker.usable(keyframes)}
     return episode
 
 
-def _picture(root: Path, typed: str, portraits: list[str], read_picture: Callable[[str], Picture]) -> Picture:
-    path = inside_show(typed, root)
-    # People often give a portrait by its file name alone.
-    namesakes = {known for known in portraits if comparable(known.rpartition("/")[2]) == comparable(path)}
-    path = locate(root, namesakes.pop() if len(namesakes) == 1 and not (root / path).exists() else path)
-    try:
-        return read_picture(path)
-    except ValueError as error:
-        raise ValueError(f"{path} {error}") from None
+def _pictures_in(settings: Settings, cast: Cast) -> Iterator[tuple[str, str]]:
+    for key, character in cast.characters.items():
+        yield from ((f"characters.{key}.portraits", path) for path in character.portraits)
+        yield from ((f"characters.{key}.sheets", path) for path in character.sheets)
+    for table, entries in (("locations", settings.locations), ("props", settings.props)):
+        for key, entry in entries.items():
+            yield from ((f"{table}.{key}.pictures", path) for path in entry.pictures)
+
+
+class _MissingFile(ValueError):
+    """The value is plainly the name of a file, and that file is not there."""
+
+
+class _Checker:
+    def __init__(self, episode: Episode, root: Path, read_picture: Callable[[str], Picture]) -> None:
+        self._episode = episode
+        self._root = root
+        self._read_picture = read_picture
+        self._portraits = [path for character in episode.cast.characters.values() for path in character.portraits]
+
+    def usable(self, listed: ShotList) -> Iterable[Shot]:
+        """Those entries whose people are all in the cast."""
+        for shot in listed.shots:
+            place = f"{listed.label}: {shot.id}"
+            self.require_picture(shot.asset_ref, f"{place}: asset_ref")
+            self.require_picture(shot.start_frame, f"{place}: start_frame")
+            strangers = _strangers(shot, self._episode.cast)
+            self._episode.problems += [f"{place}: {problem}" for problem in strangers]
+            if not strangers:
+                yield shot
+
+    def require_picture(self, typed: str | None, place: str) -> None:
+        try:
+            if typed is not None:
+                self._picture(typed)
+        except ValueError as error:
+            self._episode.problems.append(f"{place}: {error}.")
+
+    def fitted(self, shot: Shot) -> Shot:
+        """With names as the settings spell them and files as the disk does. What does not fit is left out."""
+        settings, misfits, missing = self._episode.settings, list[str](), list[str]()
+
+        def checked(name: str, typed: str | None, check: Callable[[str], str | None]) -> str | None:
+            try:
+                return None if typed is None else check(typed)
+            except ValueError as error:
+                misfits.append(misfit(name, str(error)))
+                missing.extend(misfits[-1:] if isinstance(error, _MissingFile) else [])
+                return None
+
+        props = [checked("props", prop, lambda typed: _key(typed, settings.props, "props")) for prop in shot.props]
+        found: dict[str, Any] = {
+            "location": checked("location", shot.location, lambda typed: _key(typed, settings.locations, "locations")),
+            "props": tuple(dict.fromkeys(filter(None, props))),
+            "profile": checked("profile", shot.profile, lambda typed: _key(typed, settings.profiles, "profiles")),
+            "end_frame": checked("end_frame", shot.end_frame, self._picture),
+            "footage": checked("footage", shot.footage, self._footage),
+            "narration_file": checked("narration_file", shot.narration_file, self._sound),
+            "music": checked("music", shot.music, self._cue),
+            "ambience": checked("ambience", shot.ambience, self._cue),
+            "lines": tuple(
+                line.model_copy(update={"file": checked("dialogue", line.file, self._sound)}) if line.file else line
+                for line in shot.lines
+            ),
+        }
+        found |= {"misfits": (*shot.misfits, *misfits), "missing_files": tuple(missing)}
+        changes = {name: value for name, value in found.items() if value != getattr(shot, name)}
+        return shot.model_copy(update=changes) if changes else shot
+
+    def _picture(self, typed: str) -> str:
+        """Reads it into the episode's pictures, under the path as typed."""
+        if typed in self._episode.pictures:
+            return typed
+        path = inside_show(typed, self._root)
+        # People often give a portrait by its file name alone.
+        namesakes = {known for known in self._portraits if comparable(known.rpartition("/")[2]) == comparable(path)}
+        if len(namesakes) == 1 and not (self._root / path).exists():
+            path = namesakes.pop()
+        path = locate(self._root, path)
+        try:
+            self._episode.pictures[typed] = self._read_picture(path)
+        except ValueError as error:
+            raise ValueError(f"{path} {error}") from None
+        return typed
+
+    def _footage(self, typed: str) -> str:
+        return self._file(typed, CLIP_SUFFIXES | SUFFIXES, "a clip or a picture")
+
+    def _sound(self, typed: str) -> str:
+        return self._file(typed, SOUND_SUFFIXES | CLIP_SUFFIXES, "a sound file")
+
+    def _cue(self, typed: str) -> str:
+        return "none" if typed.lower() == "none" else self._sound(typed)
+
+    def _file(self, typed: str, suffixes: Collection[str], wanted: str) -> str:
+        if PurePosixPath(typed.strip('"')).suffix.lower() not in suffixes:
+            raise ValueError(f"{typed[:60]!r} is not the path of {wanted}")
+        path = locate(self._root, inside_show(typed, self._root))
+        if not os.path.isfile(self._root / path):  # noqa: PTH113  Path.is_file raises on a name that is too long
+            raise _MissingFile(f"{path} is missing")
+        return path
+
+
+def _key(typed: str, table: Collection[str], name: str) -> str | None:
+    """A table's key, whatever its case or accents. `none` takes back what the scene gave."""
+    if typed in table:
+        return typed
+    alike = [key for key in table if fold(key) == fold(typed)]
+    if len(alike) == 1:
+        return alike[0]
+    if fold(typed) == NOBODY:
+        return None
+    hint = suggest(fold(typed), table) if table else f"It has no [{name}] yet."
+    raise ValueError(f"{typed[:60]!r} is not among the {name} in {FILE}. {hint}")
 
 
 def _strangers(shot: Shot, cast: Cast) -> list[str]:

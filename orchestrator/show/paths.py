@@ -5,6 +5,9 @@ import posixpath
 import unicodedata
 from pathlib import Path, PureWindowsPath
 
+CLIP_SUFFIXES = frozenset({".mp4", ".mov", ".m4v", ".webm", ".mkv", ".avi", ".ts", ".mpg", ".mpeg", ".mts", ".mxf"})
+SOUND_SUFFIXES = frozenset({".wav", ".mp3", ".m4a", ".aac", ".flac", ".ogg", ".oga", ".opus", ".aif", ".aiff", ".wma"})
+
 
 def inside_show(typed: str, root: Path | None = None) -> str:
     """The path relative to the show, with forward slashes. Raises ValueError if it leads elsewhere."""

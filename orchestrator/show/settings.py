@@ -5,18 +5,25 @@ import tomllib
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field, ValidationError, field_validator
+from pydantic import BeforeValidator, ConfigDict, Field, ValidationError, field_validator
 
 from critic.settings import CriticSettings
 from orchestrator.errors import InputError, suggest
 from orchestrator.show.cast import NOBODY, Character, fold
 from orchestrator.show.film import FilmSettings
 from orchestrator.show.limits import MAX_FRAME_SIDE, MAX_SETTINGS_BYTES
-from orchestrator.show.shot import SPELLINGS, Allowed, field_key
+from orchestrator.show.shot import LENIENT_FIELDS, SPELLINGS, Allowed, field_key
+from orchestrator.show.shot_list import NOTE
 from orchestrator.show.table import ShowPath, Table, explain, listed, lowered
 
 FILE = "orch.toml"
+#: The tables whose keys the user coins, and which keep their case.
+_NAMED_TABLES = ("characters", "locations", "props", "profiles")
 Name = Annotated[str, BeforeValidator(lowered)]
+
+
+def _joined(value: Any) -> Any:
+    return ", ".join(value) if isinstance(value, list) and all(isinstance(part, str) for part in value) else value
 
 
 class ShowTable(Table):
@@ -27,6 +34,12 @@ class ShowTable(Table):
     """Finding kinds that are intended in every shot, such as a web tool's watermark."""
     language: str = "eng"
     """For reading text in the picture: a Tesseract code such as `vie`."""
+    speech_language: Name | None = None
+    """The language that is spoken, such as `vi`. Left out, it is told from each line."""
+    style: str = ""
+    """The look of the whole show. It joins every prompt."""
+    avoid: Annotated[str, BeforeValidator(_joined)] = ""
+    """What no shot should show."""
 
     @field_validator("size")
     @classmethod
@@ -54,10 +67,36 @@ class RenderTable(Table):
     """What makes start frames from keyframe prompts: gemini_image, inbox or none. By default the renderer's choice."""
     max_takes: int = Field(3, ge=1, le=100)
     """Takes of one shot before it is held for review."""
+    best_of: int = Field(1, ge=1, le=100)
+    """Takes bought before one is chosen."""
     jobs: int = Field(4, ge=1, le=1000)
     """Renders in flight."""
     budget: float | None = Field(None, ge=0)
     """US dollars per episode, over all runs. Nothing is bought without one."""
+
+
+class BibleEntry(Table):
+    """A location or a prop."""
+
+    description: str = ""
+    """It joins the prompt of each shot that names this."""
+    pictures: Annotated[tuple[ShowPath, ...], BeforeValidator(listed)] = ()
+    """They are sent as references."""
+
+
+class Profile(Table):
+    """How some shots are made. Any other key is an option of the renderer, as under [renderers.NAME]."""
+
+    model_config = ConfigDict(extra="allow")
+
+    renderer: Name | None = None
+    """Left out, the one in [render]."""
+    max_takes: int | None = Field(None, ge=1, le=100)
+    best_of: int | None = Field(None, ge=1, le=100)
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return dict(self.model_extra or {})
 
 
 class PathsTable(Table):
@@ -83,9 +122,12 @@ class Settings(Table):
     film: FilmSettings = FilmSettings()
     paths: PathsTable = PathsTable()
     fields: dict[str, Annotated[tuple[str, ...], BeforeValidator(listed)]] = {}
-    """The shot lists' own spelling of a field, as in `prompt = "mo_ta"`."""
+    """The shot lists' own spelling of a field, as in `prompt = "mo_ta"`. `music = ""` reads no such key."""
     renderers: dict[str, dict[str, Any]] = {}
     characters: dict[str, Character] = {}
+    locations: dict[str, BibleEntry] = {}
+    props: dict[str, BibleEntry] = {}
+    profiles: dict[str, Profile] = {}
 
     @field_validator("fields")
     @classmethod
@@ -95,9 +137,12 @@ class Settings(Table):
         for left, rights in table.items():
             for right in rights:
                 field, spelling = field_key(left), field_key(right)
-                if field not in SPELLINGS:
+                # `narration = "dialogue"` has always filled the dialogue, and must, or stored takes would go stale.
+                if not spelling and _standing(field) < 2:
+                    field, spelling = NOTE, field
+                elif _standing(spelling) > _standing(field):
                     field, spelling = spelling, field
-                if field not in SPELLINGS:
+                if field not in (*SPELLINGS, NOTE):
                     raise ValueError(f"neither '{left}' nor '{right}' is a field of a shot. {suggest(left, SPELLINGS)}")
                 turned[field] = (*turned.get(field, ()), spelling)
         return turned
@@ -108,6 +153,11 @@ class Settings(Table):
         if any(fold(key) == NOBODY for key in cast):
             raise ValueError(f"'{NOBODY}' marks scenery, so no character can have that key")
         return cast
+
+
+def _standing(key: str) -> int:
+    """Of two sides of a line in `[fields]`, the higher is orch's field."""
+    return 0 if key not in SPELLINGS else 1 if key in LENIENT_FIELDS else 2
 
 
 def find_root(start: Path) -> Path | None:
@@ -156,13 +206,13 @@ def _with_language(settings: Settings) -> Settings:
 
 
 def _lower_keys(table: dict[str, Any], parents: tuple[str, ...] = ()) -> dict[str, Any]:
-    """Keys match in any case, except those that the user coins: cast keys, and any within a renderer's option."""
+    """Keys match in any case, except the names that the user coins, and any within a renderer's option."""
     lower: dict[str, Any] = {}
     for typed, value in table.items():
-        key = typed if parents == ("characters",) else typed.strip().lower()
+        key = typed if len(parents) == 1 and parents[0] in _NAMED_TABLES else typed.strip().lower()
         place = (*parents, key)
         if key in lower:
             raise InputError(f"{FILE}: {'.'.join(place)} is given twice, in different case. Keep one.")
-        within_options = place[0] == "renderers" and len(place) > 2
+        within_options = place[0] in ("renderers", "profiles") and len(place) > 2
         lower[key] = _lower_keys(value, place) if isinstance(value, dict) and not within_options else value
     return lower

@@ -6,7 +6,17 @@ from enum import StrEnum
 from functools import cached_property, lru_cache
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, field_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+from pydantic.json_schema import SkipJsonSchema
 
 from critic.brief import AudioPolicy
 from critic.kinds import ALLOWABLE
@@ -14,8 +24,16 @@ from orchestrator.errors import suggest
 from orchestrator.show.film import Transition
 from orchestrator.show.ids import ShotId, parse_id
 from orchestrator.show.limits import MAX_PROMPT_LENGTH, MAX_SHOT_SECONDS
-from orchestrator.show.table import lowered
+from orchestrator.show.table import explain, lowered
 
+#: Lists that were written before orch knew these fields may use their names for other things.
+#: So a value that does not fit one of them is no error: it is left out, and named in `Shot.misfits`.
+LENIENT_FIELDS = (
+    *("still_prompt", "end_frame", "location", "props", "profile", "footage", "title_card", "reuse"),
+    *("subtitle", "narration", "narration_file", "music", "ambience", "chapter"),
+)
+#: What a scene says of these holds for its shots. Inheriting any other would change the keys of stored takes.
+SCENE_FIELDS = ("location", "props", "profile")
 #: Each field's other spellings.
 SPELLINGS: dict[str, tuple[str, ...]] = {
     "id": ("shot_id",),
@@ -32,6 +50,7 @@ SPELLINGS: dict[str, tuple[str, ...]] = {
     "expected_text": (),
     "transition_in": (),
     "transition_out": (),
+    **dict.fromkeys(LENIENT_FIELDS, ()),
 }
 _SECONDS = r"([0-9]+(?:\.[0-9]+|,[0-9]{1,2})?|\.[0-9]+)\s*(?:s|secs?|seconds?|giây)?"
 
@@ -54,6 +73,14 @@ def seconds_in(typed: Any) -> Any:
     if isinstance(typed, str) and (match := re.fullmatch(_SECONDS, typed.strip().lower())):
         return float(match[1].replace(",", "."))
     raise ValueError(f'should be seconds, as in 10 or "10s", not {str(typed)[:60]!r}')
+
+
+def misfit(field: str, why: str) -> str:
+    """The message for a value that was left out."""
+    why = why if why.endswith((".", "?")) else f"{why}."
+    if field not in LENIENT_FIELDS:
+        return f"{field}: {why}"
+    return f'{field}: {why} Correct it; or, if `{field}` is a note of your own, put {field} = "" under [fields].'
 
 
 def _split(typed: Any) -> Any:
@@ -80,6 +107,12 @@ def _transition(typed: Any) -> Any:
     return {"kind": match[1]} | ({"seconds": seconds_in(match[2])} if match[2] else {})
 
 
+def _shot_id(typed: str) -> str:
+    if (parsed := parse_id(typed)) is None or parsed.is_scene:
+        raise ValueError(f"should be a shot's id, such as ep01_scene09_shot04, not {typed[:60]!r}")
+    return parsed.text
+
+
 def _tidy(text: str) -> str:
     return unicodedata.normalize("NFC", text.replace("\r\n", "\n"))
 
@@ -88,10 +121,36 @@ Text = Annotated[str, Field(max_length=MAX_PROMPT_LENGTH), AfterValidator(_tidy)
 Allowed = Annotated[tuple[Annotated[str, AfterValidator(_finding_kind)], ...], BeforeValidator(_split)]
 
 
+_CONFIG = ConfigDict(frozen=True, str_strip_whitespace=True, allow_inf_nan=False, use_attribute_docstrings=True)
+
+
+class Line(BaseModel):
+    """One line of dialogue."""
+
+    model_config = _CONFIG
+
+    text: Annotated[Text, Field(min_length=1)]
+    speaker: str | None = None
+    """Who says it, as typed. They need not be in the cast."""
+    file: str | None = None
+    """One's own recording of it."""
+    at: Annotated[float, BeforeValidator(seconds_in), Field(ge=0, le=MAX_SHOT_SECONDS)] | None = None
+    """Seconds into the shot."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_typed(cls, typed: Any) -> Any:
+        if isinstance(typed, str):
+            return {"text": typed}
+        if not isinstance(typed, dict):
+            return typed
+        others = {"line": "text", "character": "speaker"}
+        given = {field_key(key): value for key, value in typed.items() if value not in (None, "")}
+        return {others[key]: value for key, value in given.items() if key in others} | given
+
+
 class Shot(BaseModel):
-    model_config = ConfigDict(
-        frozen=True, str_strip_whitespace=True, allow_inf_nan=False, use_attribute_docstrings=True
-    )
+    model_config = _CONFIG
 
     id: str
     """Gives episode, scene and order, as in ep01_scene09_shot04."""
@@ -112,13 +171,65 @@ class Shot(BaseModel):
     """Finding kinds that are intended here."""
     audio: Annotated[AudioPolicy, BeforeValidator(lowered)] = "any"
     dialogue: Text = ""
-    """The spoken line, for the prompt and the subtitles."""
+    """The spoken words, for the prompt and the subtitles. They may be written as a list of lines with speakers."""
+    #: The same words, line by line. Only the words enter a render key: speakers, recordings and times do not.
+    lines: SkipJsonSchema[tuple[Line, ...]] = ()
     expected_text: Text = ""
     """Words that the shot should show on screen."""
     transition_in: Annotated[Transition | None, BeforeValidator(_transition)] = None
     """`fade` from black or `dissolve` from the shot before, with seconds if wanted: "dissolve 0.5s"."""
     transition_out: Annotated[Transition | None, BeforeValidator(_transition)] = None
     """`fade` to black or `dissolve` into the next shot."""
+    still_prompt: Text = ""
+    """What the first frame shows, for a maker of stills."""
+    end_frame: str | None = None
+    """A picture to end on."""
+    location: str | None = None
+    """A key of [locations]."""
+    props: Annotated[tuple[str, ...], BeforeValidator(_split)] = ()
+    """Keys of [props]."""
+    profile: str | None = None
+    """A key of [profiles]: which renderer and model make this shot."""
+    footage: str | None = None
+    """A clip or picture in the show, used in place of a take."""
+    title_card: Text | None = None
+    """Text on a plain ground, or over `footage`. An empty text is black."""
+    reuse: Annotated[str, AfterValidator(_shot_id)] | None = None
+    """Another shot's id, of any episode: its approved clip again."""
+    subtitle: Text | dict[str, Text] | None = None
+    """Shown in place of the spoken words. An empty text shows none, and an object gives other languages."""
+    narration: Text = ""
+    """Spoken by the narrator from this shot on."""
+    narration_file: str | None = None
+    """One's own recording of the narration."""
+    music: str | None = None
+    """A sound file that starts here and runs to the next cue; `none` ends it."""
+    ambience: str | None = None
+    """As `music`, on a track of its own."""
+    chapter: Text = ""
+    """The name of the chapter that starts here."""
+    #: A message for each value that was left out, and for each unread key that was probably meant as a field.
+    #: A shot that has any is not bought; one that is made already gets a warning.
+    misfits: SkipJsonSchema[tuple[str, ...]] = ()
+    #: Those of the misfits that plainly name footage or a sound file that is not there.
+    missing_files: SkipJsonSchema[tuple[str, ...]] = ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_lines(cls, fields: Any) -> Any:
+        if not isinstance(fields, dict) or "lines" in fields:
+            return fields
+        typed = fields.get("dialogue")
+        if isinstance(typed, str) and typed.strip():
+            return fields | {"lines": [Line.model_construct(text=_tidy(typed.strip()))]}
+        if not isinstance(typed, list | dict):
+            return fields
+        try:
+            lines = [Line.model_validate(line) for line in (typed if isinstance(typed, list) else [typed])]
+        except ValidationError as error:
+            example = '{"speaker": "Mai", "text": "Row!"}'
+            raise ValueError(f"dialogue: {explain(error, Line)[0]}. A line looks like {example}") from None
+        return fields | {"lines": lines, "dialogue": "\n".join(line.text for line in lines)}
 
     @field_validator("id")
     @classmethod
@@ -131,6 +242,11 @@ class Shot(BaseModel):
     @classmethod
     def _any_case(cls, typed: Any) -> Any:
         return field_key(typed).upper() if isinstance(typed, str) else typed
+
+    @property
+    def is_ready_made(self) -> bool:
+        """Footage, a title card or a reused shot: it is in the film, and no renderer makes it."""
+        return self.footage is not None or self.title_card is not None or self.reuse is not None
 
     @cached_property
     def place(self) -> ShotId:

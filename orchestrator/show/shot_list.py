@@ -8,13 +8,18 @@ from typing import Any
 from pydantic import ValidationError
 
 from orchestrator.errors import InputError
-from orchestrator.show.document import entries, holders, is_absent, read_json
+from orchestrator.show.document import Entry, entries, holders, is_absent, read_json
 from orchestrator.show.ids import Order, parse_id
 from orchestrator.show.limits import MAX_SHOTS
-from orchestrator.show.shot import SPELLINGS, Shot, field_key
+from orchestrator.show.shot import LENIENT_FIELDS, SCENE_FIELDS, SPELLINGS, Shot, field_key, misfit
 from orchestrator.show.table import explain
+from orchestrator.show.unread import meant_for
 
 _KEYFRAME_FIELDS = ("id", "prompt", "character", "asset_ref", "start_frame")
+#: An empty text says something in these: a black card, and no subtitle.
+_MAY_BE_EMPTY = ("title_card", "subtitle")
+#: Stands in `[fields]` for no field at all. The keys under it are the author's own notes.
+NOTE = ""
 
 
 class Spelling:
@@ -26,18 +31,25 @@ class Spelling:
 
     def field(self, key: str) -> str | None:
         spelt = field_key(key)
-        return self._own.get(spelt) or self._built_in.get(spelt)
+        return self._own.get(spelt, self._built_in.get(spelt)) or None
+
+    def is_note(self, key: str) -> bool:
+        return self._own.get(field_key(key)) == NOTE
 
     def pick(self, written: Mapping[str, Any]) -> dict[str, Any]:
         """The known fields under their own names. Raises ValueError if two spellings of one disagree."""
-        given = {key: value for key, value in written.items() if not is_absent(value)}
+        given = {
+            key: value
+            for key, value in written.items()
+            if not is_absent(value) or (isinstance(value, str) and self.field(key) in _MAY_BE_EMPTY)
+        }
         chosen = {self._own[field_key(key)] for key in given if field_key(key) in self._own}
         keys: dict[str, str] = {}
         for key, value in given.items():
             name = self.field(key)
             if name is None or (name in chosen and field_key(key) not in self._own):
                 continue
-            if given[keys.setdefault(name, key)] != value:
+            if given[keys.setdefault(name, key)] != value and (name not in LENIENT_FIELDS or name in chosen):
                 raise ValueError(
                     f"'{keys[name]}' and '{key}' differ, and either could be the {name}. "
                     f'Remove one, or choose in orch.toml: [fields] {name} = "{key}"'
@@ -93,7 +105,8 @@ def parse_shot_list(
                     raise ValueError(f"duplicate id: entries {first} and {number} have the same number. Renumber one.")
                 if (keyed := parse_id(row.slot)) and keyed.order != named.order:
                     raise ValueError(f"it is listed under another id, {keyed.text}. Make the two agree.")
-            shot = _shot(spelling.pick(row.fields), episode, keyframes)
+            shot = _keyframe(row, spelling) if keyframes else _shot(row, spelling)
+            _check_place(shot, episode, keyframes)
         except ValidationError as error:
             found.problems += [f"{label}: {place}: {line}" for line in explain(error, Shot)]
         except ValueError as error:
@@ -105,12 +118,69 @@ def parse_shot_list(
     return found
 
 
-def _shot(fields: dict[str, Any], episode: str, keyframes: bool) -> Shot:
-    shot = Shot.model_validate({k: v for k, v in fields.items() if not keyframes or k in _KEYFRAME_FIELDS})
+def _keyframe(row: Entry, spelling: Spelling) -> Shot:
+    return Shot.model_validate({k: v for k, v in spelling.pick(row.fields).items() if k in _KEYFRAME_FIELDS})
+
+
+def _shot(row: Entry, spelling: Spelling) -> Shot:
+    fields = _from_scene(row, spelling) | spelling.pick(row.fields)
+    misfits = _unread(row.fields, fields, spelling)
+    try:
+        shot = Shot.model_validate(fields | {"misfits": misfits})
+    except ValidationError as error:
+        reasons = dict(reversed([_field_and_reason(line) for line in explain(error, Shot)]))
+        unfit = [name for name in LENIENT_FIELDS if name in reasons]
+        misfits += [misfit(name, reasons[name]) for name in unfit]
+        shot = Shot.model_validate({k: v for k, v in fields.items() if k not in unfit} | {"misfits": misfits})
+    if shot.reuse and (shot.footage or _is_same_shot(shot.reuse, shot)):
+        shot = _without(shot, "reuse", "the shot has footage too" if shot.footage else "a shot cannot reuse itself")
+    if shot.title_card == "" and shot.prompt:
+        shot = _without(shot, "title_card", "an empty title card is a black screen, but the shot has a prompt too")
+    if not shot.prompt and not shot.is_ready_made and not shot.place.is_scene:
+        cure = 'no prompt. Add one, or name its key in orch.toml: [fields] prompt = "your_key"'
+        about = [message for message in shot.misfits if message.startswith(("footage:", "title_card:", "reuse:"))]
+        raise ValueError(about[0] if about else cure)
+    return shot
+
+
+def _from_scene(row: Entry, spelling: Spelling) -> dict[str, Any]:
+    """A shot that says `"props": []` has none."""
+    if row.scene is None:
+        return {}
+    emptied = {spelling.field(key) for key, value in row.fields.items() if value == []}
+    inherited = [name for name in SCENE_FIELDS if name not in emptied]
+    return spelling.pick({key: value for key, value in row.scene.items() if spelling.field(key) in inherited})
+
+
+def _unread(written: Mapping[str, Any], fields: Mapping[str, Any], spelling: Spelling) -> list[str]:
+    messages = []
+    for key, value in written.items():
+        if spelling.field(key) or spelling.is_note(key) or is_absent(value):
+            continue
+        if name := meant_for(key, value, fields):
+            messages.append(
+                f"'{key}' is not read. If it is the {name}, put {name} = \"{key}\" under [fields] in orch.toml; "
+                f'if it is a note of your own, put "{key}" = "" there.'
+            )
+    return messages
+
+
+def _field_and_reason(line: str) -> tuple[str, str]:
+    place, _, reason = line.partition(": ")
+    return place.partition(".")[0], reason
+
+
+def _is_same_shot(other_id: str, shot: Shot) -> bool:
+    other = parse_id(other_id)
+    return other is not None and (other.episode, other.order) == (shot.place.episode, shot.place.order)
+
+
+def _without(shot: Shot, name: str, why: str) -> Shot:
+    return shot.model_copy(update={name: None, "misfits": (*shot.misfits, misfit(name, why))})
+
+
+def _check_place(shot: Shot, episode: str, keyframes: bool) -> None:
     if shot.place.episode != episode:
         raise ValueError(f"this is {episode}'s list, so ids start with {episode}_. Correct the id or move the shot.")
     if not keyframes and shot.place.is_scene:
         raise ValueError(f"the id names a scene. Add the shot's number, as in {shot.id}_shot01.")
-    if not keyframes and not shot.prompt:
-        raise ValueError('no prompt. Add one, or name its key in orch.toml: [fields] prompt = "your_key"')
-    return shot

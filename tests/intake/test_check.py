@@ -20,7 +20,8 @@ def found(concerns):
 
 def keys(show):
     return [
-        (resolved.script, resolved.still_key, resolved.source) for resolved in Project(show.root).resolved_shots("ep01")
+        (resolved.shot_key, resolved.still_key, resolved.source)
+        for resolved in Project(show.root).resolved_shots("ep01")
     ]
 
 

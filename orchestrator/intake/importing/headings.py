@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from orchestrator.show.cast import fold
-from orchestrator.show.shot import SPELLINGS, field_key
+from orchestrator.show.shot import LENIENT_FIELDS, SPELLINGS, field_key
 from orchestrator.show.shot_list import Spelling
 
 #: Beyond the ordinary reader's spellings, the likeliest first. The last five give ids and lengths.
@@ -54,7 +54,7 @@ class Headings:
         """A field, and a rank that is lower for a likelier column."""
         whole, bare = _folded(column), _folded(re.sub(r"\(.*?\)|\[.*?\]", "", column[:100]))
         for spelt in (column, bare, whole, _TRIMMINGS.sub("", bare)):
-            if field := self.spelling.field(spelt):
+            if (field := self.spelling.field(spelt)) and field not in LENIENT_FIELDS:
                 return field, SPELT
             if ranked := _RANKS.get(spelt):
                 return ranked
