@@ -15,7 +15,8 @@ from orchestrator.production.by_hand.watcher import InboxWatcher
 from orchestrator.production.episode_run import EpisodeRun
 from orchestrator.production.gating import Gate
 from orchestrator.production.jobs import OverBudget
-from orchestrator.production.orders import new_take, request_for
+from orchestrator.production.orders import new_take
+from orchestrator.production.requests import request_for
 from orchestrator.production.scenes import review_scene, scene_verdict
 from orchestrator.production.throttle import Throttle
 from orchestrator.renderers.protocol import RateLimited, Unavailable

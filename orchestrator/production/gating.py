@@ -8,7 +8,7 @@ from critic.panel import Panel
 from detectors.finding import PICTURE_KINDS
 from orchestrator.graph.plan import Step, Work
 from orchestrator.log import log
-from orchestrator.production.orders import reference, start_picture
+from orchestrator.production.requests import reference, start_picture
 from orchestrator.project import Project
 from orchestrator.repair.job import GateJob
 from orchestrator.store.ledger import Ledger

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from detectors.video import UnreadableMedia, open_clip
 from orchestrator.graph.plan import Plan, State, Step
-from orchestrator.production.orders import start_picture
+from orchestrator.production.requests import start_picture
 from orchestrator.project import Project
 
 Thumbnail = NDArray[np.float32]

@@ -12,7 +12,8 @@ from orchestrator.files import rename
 from orchestrator.graph.plan import State, Step, Work
 from orchestrator.log import log
 from orchestrator.production.episode_run import EpisodeRun
-from orchestrator.production.orders import new_take, request_for
+from orchestrator.production.orders import new_take
+from orchestrator.production.requests import request_for
 from orchestrator.project import Project
 from orchestrator.renderers.inbox import Inbox
 from orchestrator.show import pictures
