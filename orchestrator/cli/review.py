@@ -19,11 +19,11 @@ def review(
     import threading
     import webbrowser
 
-    from orchestrator.review.lookout import Lookout
+    from orchestrator.review.reader import StatusReader
     from orchestrator.review.server import open_server
 
     show = open_project(project)
-    server = open_server(Lookout(show, show.episode_named(episode), renderer), port)
+    server = open_server(StatusReader(show, show.episode_named(episode), renderer), port)
     address = f"http://{server.host}:{server.port}/"
     say(f"The review page is at {address} (Ctrl-C stops it).")
     if not no_open:

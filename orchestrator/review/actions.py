@@ -9,15 +9,15 @@ from orchestrator.errors import InputError
 from orchestrator.graph.keys import signature
 from orchestrator.graph.plan import State
 from orchestrator.production import decide
-from orchestrator.review.desk import desk
-from orchestrator.review.lookout import Sight
+from orchestrator.review.reader import Snapshot
+from orchestrator.review.state import app_state
 from orchestrator.review.wording import shot_name
 from orchestrator.store.records import Decision
 
 actions = Blueprint("actions", __name__)
 
 
-class Wish(BaseModel):
+class Choice(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
     action: Literal["approve", "retake", "allow", "refuse", "undo"]
@@ -28,10 +28,10 @@ class Wish(BaseModel):
     finding: str = ""
 
 
-class Asking(BaseModel):
+class DecisionForm(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
-    wishes: Annotated[list[Wish], Field(min_length=1, max_length=200)]
+    choices: Annotated[list[Choice], Field(min_length=1, max_length=200)]
     note: str = ""
     keep_following: bool = False
     #: From the preview. Unless it still holds, nothing is recorded and the answer is a new preview.
@@ -40,16 +40,16 @@ class Asking(BaseModel):
 
 @actions.post("/decisions")
 def decisions() -> dict[str, Any]:
-    asking, lookout = Asking.model_validate_json(request.get_data()), desk().lookout
-    with lookout.lock:
-        sight = lookout.look()
-        drafts = [_draft(sight, wish, asking) for wish in asking.wishes]
-        result = decide.consequences(sight.project, sight.ledger, sight.plan, drafts)
+    form, reader = DecisionForm.model_validate_json(request.get_data()), app_state().reader
+    with reader.lock:
+        snapshot = reader.read()
+        drafts = [_draft(snapshot, choice, form) for choice in form.choices]
+        result = decide.consequences(snapshot.project, snapshot.ledger, snapshot.plan, drafts)
         subjects = [(draft.action, draft.shot, draft.key, draft.takes, draft.undoes) for draft in drafts]
         seen = signature(subjects, result.stale, result.price)
-        if asking.seen == seen:
-            return {"made": [sight.ledger.decide(draft).uid for draft in drafts], "words": _done(drafts)}
-    pairs = zip(sight.plan.steps, result.plan.steps, strict=True)
+        if form.seen == seen:
+            return {"made": [snapshot.ledger.decide(draft).uid for draft in drafts], "words": _done(drafts)}
+    pairs = zip(snapshot.plan.steps, result.plan.steps, strict=True)
     freed = [new.id for old, new in pairs if old.state is State.BLOCKED and old.held and not new.held]
     decided = {draft.shot for draft in drafts}
     consequence = render_template(
@@ -58,34 +58,34 @@ def decisions() -> dict[str, Any]:
         stale=[shot for shot in result.stale if shot not in decided],
         freed=freed,
         price=result.price,
-        over_budget=result.price > 0 and not sight.ledger.affords(result.plan.min_cost),
+        over_budget=result.price > 0 and not snapshot.ledger.affords(result.plan.min_cost),
     )
-    chained = drafts[0].action == "retake" and bool(sight.plan.following(sight.plan.step(drafts[0].shot)))
-    return {"seen": seen, "question": _question(sight, drafts), "consequence": consequence, "chained": chained}
+    chained = drafts[0].action == "retake" and bool(snapshot.plan.following(snapshot.plan.step(drafts[0].shot)))
+    return {"seen": seen, "question": _question(snapshot, drafts), "consequence": consequence, "chained": chained}
 
 
-def _draft(sight: Sight, wish: Wish, asking: Asking) -> Decision:
-    if wish.action == "undo":
-        return decide.undo(sight.ledger, shot=wish.shot, uid=wish.uid)
-    project, plan, step = sight.project, sight.plan, sight.plan.step(wish.shot or "")
-    if wish.action == "retake":
-        return decide.retake(project, plan, step, asking.note, keep_following=asking.keep_following)
-    if wish.action == "allow":
-        return decide.allow(step, wish.finding)
-    if wish.action == "refuse":
-        return decide.refuse(step, asking.note)
-    take = next((take for take in decide.takes_of(step) if take.uid == wish.uid), None)
+def _draft(snapshot: Snapshot, choice: Choice, form: DecisionForm) -> Decision:
+    if choice.action == "undo":
+        return decide.undo(snapshot.ledger, shot=choice.shot, uid=choice.uid)
+    project, plan, step = snapshot.project, snapshot.plan, snapshot.plan.step(choice.shot or "")
+    if choice.action == "retake":
+        return decide.retake(project, plan, step, form.note, keep_following=form.keep_following)
+    if choice.action == "allow":
+        return decide.allow(step, choice.finding)
+    if choice.action == "refuse":
+        return decide.refuse(step, form.note)
+    take = next((take for take in decide.takes_of(step) if take.uid == choice.uid), None)
     if take is None:
         raise InputError(f"That take of {step.id} has no clip to approve. Choose another.")
-    return decide.approve(project, plan, step, take, unrepaired=wish.unrepaired)
+    return decide.approve(project, plan, step, take, unrepaired=choice.unrepaired)
 
 
-def _question(sight: Sight, drafts: list[Decision]) -> str:
+def _question(snapshot: Snapshot, drafts: list[Decision]) -> str:
     draft, name = drafts[0], shot_name(drafts[0].shot)
     if len(drafts) > 1:
         return f"{draft.action.capitalize()} {len(drafts)} {'decisions' if draft.action == 'undo' else 'shots'}?"
     if draft.action == "approve":
-        (take,) = (take for take in sight.ledger.takes if take.uid in draft.takes)
+        (take,) = (take for take in snapshot.ledger.takes if take.uid in draft.takes)
         return f"{name}: approve {f'take {take.number}' if take.number else 'the animatic'}?"
     questions = {
         "retake": "make it again",

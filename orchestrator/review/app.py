@@ -10,11 +10,11 @@ from werkzeug.exceptions import HTTPException
 from orchestrator.errors import InputError
 from orchestrator.qa.drawing import STYLES, TEMPLATE_GLOBALS, TEMPLATES
 from orchestrator.review.actions import actions
-from orchestrator.review.desk import Desk
 from orchestrator.review.guard import guard
-from orchestrator.review.library import Library
-from orchestrator.review.lookout import Lookout
 from orchestrator.review.media import media
+from orchestrator.review.reader import StatusReader
+from orchestrator.review.served import ServedFiles
+from orchestrator.review.state import AppState
 from orchestrator.review.uploads import uploads
 from orchestrator.review.viewers import poster
 from orchestrator.review.views import views
@@ -24,18 +24,18 @@ _MOST_PROBLEMS = 200
 _LARGEST_REQUEST = 2**20
 
 
-def create_app(lookout: Lookout, port: int) -> Flask:
-    desk = Desk(lookout, Library(lookout.root))
+def create_app(reader: StatusReader, port: int) -> Flask:
+    state = AppState(reader, ServedFiles(reader.root))
     # The Windows registry often calls these plain text, and a browser then refuses them.
     mimetypes.add_type("text/javascript", ".js")
     mimetypes.add_type("text/css", ".css")
 
     app = Flask(__name__)
-    app.extensions["desk"] = desk
+    app.extensions["state"] = state
     app.config["MAX_CONTENT_LENGTH"] = _LARGEST_REQUEST
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.filters.update(FILTERS)
-    app.jinja_env.globals.update(TEMPLATE_GLOBALS, episode=lookout.episode, address=desk.library.address, poster=poster)
+    app.jinja_env.globals.update(TEMPLATE_GLOBALS, episode=reader.episode, address=state.files.address, poster=poster)
     guard(app, port)
     shared = Blueprint("shared", __name__, str(STYLES), "/shared", str(TEMPLATES))
     for routes in (shared, views, media, actions, uploads):
@@ -59,8 +59,6 @@ def _explain(error: Exception) -> Response:
     if request.method == "POST" or status == 403:
         response = jsonify(problems=problems)
     else:
-        response = Response(
-            render_template("trouble.html", heading=heading, problems=problems).encode(errors="replace")
-        )
+        response = Response(render_template("error.html", heading=heading, problems=problems).encode(errors="replace"))
     response.status_code = status
     return response

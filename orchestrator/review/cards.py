@@ -6,7 +6,7 @@ from pathlib import Path
 from orchestrator.graph.plan import Plan, State, Step
 from orchestrator.production.by_hand.watcher import ADDED
 from orchestrator.renderers.inbox import PROMPT
-from orchestrator.review.lookout import Sight
+from orchestrator.review.reader import Snapshot
 
 
 @dataclass(frozen=True)
@@ -27,12 +27,12 @@ def awaited(plan: Plan) -> list[Step]:
     return [s for s in plan.steps if s.state is State.WAITING and s.subject and s.subject.origin == "by_hand"]
 
 
-def cards_of(sight: Sight) -> list[Card]:
-    root = sight.project.root
-    inbox = root / sight.project.layout.inbox(sight.plan.episode)
+def cards_of(snapshot: Snapshot) -> list[Card]:
+    root = snapshot.project.root
+    inbox = root / snapshot.project.layout.inbox(snapshot.plan.episode)
     added = {file.name.partition(ADDED)[0] for file in inbox.glob(f"*{ADDED}*")}
     cards = []
-    for step in awaited(sight.plan):
+    for step in awaited(snapshot.plan):
         take = step.subject
         if take is None or take.job is None:
             continue

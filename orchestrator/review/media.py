@@ -11,7 +11,7 @@ from orchestrator.media.ffmpeg import FfmpegError
 from orchestrator.qa.cache import Cache, cache_key
 from orchestrator.qa.strip import Strip, draw_strip
 from orchestrator.review import previews
-from orchestrator.review.desk import desk
+from orchestrator.review.state import app_state
 
 media = Blueprint("media", __name__, url_prefix="/media/<token>")
 
@@ -35,7 +35,7 @@ def original(token: str, name: str = "") -> Response:
     if asked and len(asked.ranges) == 1 and asked.ranges[0][0] >= 0 and asked.ranges[0][1] is None:
         start = asked.ranges[0][0]
         request.environ["HTTP_RANGE"] = f"bytes={start}-{start + LONGEST_RANGE - 1}"
-    response = send_file(desk().library.file(token))
+    response = send_file(app_state().files.file(token))
     if response.status_code == 206 and (response.content_length or 0) <= LONGEST_RANGE:
         pieces = response.response
         response.set_data(b"".join(response.iter_encoded()))
@@ -45,25 +45,25 @@ def original(token: str, name: str = "") -> Response:
 
 @media.get("/<any(small, large):size>.jpg")
 def picture(token: str, size: str) -> Response:
-    file = desk().library.file(token)
+    file = app_state().files.file(token)
     return _preview("image/jpeg", lambda: previews.small_picture(file, SIDES[size]))
 
 
 @media.get("/<int(max=1000000):index>/<any(small, large):size>.jpg")
 def frame(token: str, index: int, size: str) -> Response:
-    file = desk().library.file(token)
+    file = app_state().files.file(token)
     return _preview("image/jpeg", lambda: previews.small_frame(file, index, SIDES[size]))
 
 
 @media.get("/<any(cut, continuous):join>/media/<later>")
 def loop(token: str, join: str, later: str) -> Response:
-    before, after = desk().library.file(token), desk().library.file(later)
+    before, after = app_state().files.file(token), app_state().files.file(later)
     return _preview("video/mp4", lambda: previews.join_loop(before, after, join == "continuous"))
 
 
 @media.get("/strip")
 def strip(token: str) -> str:
-    file, cache, key = desk().library.file(token), Cache(), cache_key("review", request.path)
+    file, cache, key = app_state().files.file(token), Cache(), cache_key("review", request.path)
     drawn = cache.recall(key, Strip)
     if drawn is None:
         drawn = draw_strip(file, scan(file), findings=())

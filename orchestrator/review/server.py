@@ -7,7 +7,7 @@ from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
 from orchestrator.errors import InputError
 from orchestrator.review.app import create_app
 from orchestrator.review.guard import HOST
-from orchestrator.review.lookout import Lookout
+from orchestrator.review.reader import StatusReader
 
 
 class _Quiet(WSGIRequestHandler):
@@ -15,9 +15,9 @@ class _Quiet(WSGIRequestHandler):
         """The page asks every few seconds, which would fill the terminal."""
 
 
-def open_server(lookout: Lookout, port: int) -> BaseWSGIServer:
+def open_server(reader: StatusReader, port: int) -> BaseWSGIServer:
     """Listening, but not yet serving. Port 0 takes any that is free."""
-    lookout.look()  # a show that cannot be planned is refused here, in the terminal
+    reader.read()  # a show that cannot be planned is refused here, in the terminal
     try:
         # Werkzeug would bind it too, but exits the process on failure and shares a busy port on Windows.
         listener = socket.create_server((HOST, port))
@@ -25,5 +25,5 @@ def open_server(lookout: Lookout, port: int) -> BaseWSGIServer:
         raise InputError(f"--port {port}: {error.strerror}. Choose another port, or leave the option out.") from error
     with listener:
         port = listener.getsockname()[1]
-        app = create_app(lookout, port)
+        app = create_app(reader, port)
         return make_server(HOST, port, app, threaded=True, request_handler=_Quiet, fd=listener.fileno())

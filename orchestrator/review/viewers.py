@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from critic.verdict import VideoCriticVerdict
 from detectors.finding import Finding
 from orchestrator.graph.plan import Step
-from orchestrator.review.desk import desk
 from orchestrator.review.doubts import repair_words
+from orchestrator.review.state import app_state
 from orchestrator.store.records import Take
 from orchestrator.store.results import GateResult
 
@@ -57,7 +57,7 @@ def viewers_of(step: Step) -> list[Viewer]:
     return [viewer for take in takes for viewer in _viewers(step, take)]
 
 
-def finished_of(step: Step) -> GateResult | None:
+def result_of(step: Step) -> GateResult | None:
     """The clip that is in the film, or else the best there is."""
     best = step.history.best
     return step.result or (best.result if best else None)
@@ -65,7 +65,7 @@ def finished_of(step: Step) -> GateResult | None:
 
 def poster(step: Step) -> str | None:
     """The tail where there is one, as that needs no decoding."""
-    address, result = desk().library.address, finished_of(step)
+    address, result = app_state().files.address, result_of(step)
     if result and result.tail and (tail := address(result.tail.path)):
         return f"{tail}/small.jpg"
     if result and result.frames and (clip := address(result.clip)):
@@ -76,7 +76,7 @@ def poster(step: Step) -> str | None:
 
 def _viewers(step: Step, take: Take) -> Iterator[Viewer]:
     title = "Animatic" if take.kind == "previs" else f"Take {take.number}"
-    standing, result, address = _standing(step, take), take.result, desk().library.address
+    standing, result, address = _standing(step, take), take.result, app_state().files.address
     if result is None:
         yield Viewer(take, title, standing, absence=take.reason or "Nothing to show yet.")
         return

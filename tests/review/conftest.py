@@ -15,7 +15,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from orchestrator.project import Project
-from orchestrator.review.lookout import Lookout
+from orchestrator.review.reader import StatusReader
 from orchestrator.review.server import open_server
 from tests.faults import blacked, drifted
 from tests.media import pan, write_clip, write_picture
@@ -114,7 +114,7 @@ def show(rendered, tmp_path):
 
 @pytest.fixture
 def server(show):
-    server = open_server(Lookout(Project(show.root), "ep01"), 0)
+    server = open_server(StatusReader(Project(show.root), "ep01"), 0)
     threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
     yield server
     server.shutdown()

@@ -18,7 +18,7 @@ from orchestrator.store.lock import driving
 from tests.media import pan, write_clip
 
 SHOT = "/shots/ep01_scene01_shot01"
-RETAKE = {"wishes": [{"action": "retake", "shot": "ep01_scene01_shot01"}]}
+RETAKE = {"choices": [{"action": "retake", "shot": "ep01_scene01_shot01"}]}
 
 
 def request(port, path, body=None, **headers):
@@ -119,10 +119,10 @@ def test_a_decision_whose_price_has_changed_is_shown_again_and_not_made(show, po
 
 
 def test_during_a_render_it_writes_the_record_that_the_command_writes(show, get, post):
-    asking = RETAKE | {"note": "Slower"}
+    form = RETAKE | {"note": "Slower"}
     with driving(Project(show.root).layout):
         assert "rendering" in get("/").text
-        post("/decisions", asking | {"seen": post("/decisions", asking)[1]["seen"]})
+        post("/decisions", form | {"seen": post("/decisions", form)[1]["seen"]})
     show.orch("undo", "ep01_scene01_shot01")
     show.orch("retake", "ep01_scene01_shot01", "--note", "Slower")
     by_page, _, by_command = (decision.model_dump(exclude={"uid", "made_at"}) for decision in show.ledger.decisions)
@@ -146,17 +146,17 @@ def test_a_dropped_file_is_gated_at_once_or_left_for_the_render_and_buys_nothing
 
 
 @pytest.mark.parametrize(
-    ("wishes", "status"),
+    ("choices", "status"),
     [
         ([], 400),
         ([{"action": "render"}], 400),
         ([{"action": "retake", "shot": "../x"}], 409),
         ([{"action": "allow", "shot": "ep01_scene01_shot01", "finding": "unreadable"}], 409),
-        ([*RETAKE["wishes"], {"action": "approve", "shot": "ep01_scene02_shot01", "uid": "gone"}], 409),
+        ([*RETAKE["choices"], {"action": "approve", "shot": "ep01_scene02_shot01", "uid": "gone"}], 409),
     ],
 )
-def test_a_bad_decision_is_refused_in_words(show, post, wishes, status):
-    code, answer = post("/decisions", {"wishes": wishes})
+def test_a_bad_decision_is_refused_in_words(show, post, choices, status):
+    code, answer = post("/decisions", {"choices": choices})
     assert (code, len(answer["problems"])) == (status, 1)
     assert show.ledger.decisions == []
 

@@ -6,15 +6,15 @@ import { post, say } from "./notice.js";
 const dialog = document.getElementById("decision");
 const form = dialog.querySelector("form");
 const confirm = document.getElementById("confirm");
-let wishes;
+let choices;
 let seen;
 let made = [];
 let latest = 0;
 
 export function decide(wanted) {
-  wishes = wanted;
+  choices = wanted;
   form.reset();
-  for (const part of form.querySelectorAll("[data-for]")) part.hidden = !part.dataset.for.includes(wishes[0].action);
+  for (const part of form.querySelectorAll("[data-for]")) part.hidden = !part.dataset.for.includes(choices[0].action);
   show({ question: "Working out what follows…", consequence: "" });
   dialog.showModal();
   (form.note.closest("[hidden]") ? dialog : form.note).focus();
@@ -39,7 +39,7 @@ async function send(agreed) {
   confirm.disabled = true;
   try {
     const options = { note: form.note.value, keep_following: form.keep_following.checked };
-    const answer = await post("/decisions", { wishes, ...options, seen: agreed });
+    const answer = await post("/decisions", { choices, ...options, seen: agreed });
     if (answer.made) return await recorded(answer);
     if (turn !== latest) return;
     show(answer);
@@ -51,7 +51,7 @@ async function send(agreed) {
 }
 
 async function recorded(answer) {
-  made = wishes[0].action === "undo" ? [] : answer.made;
+  made = choices[0].action === "undo" ? [] : answer.made;
   // The page is brought up to date first, so that the next key acts on what is there now.
   await refresh({ everything: true });
   dialog.close();

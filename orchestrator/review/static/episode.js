@@ -1,2 +1,2 @@
 import "./live.js";
-import "./stops.js";
+import "./selection.js";

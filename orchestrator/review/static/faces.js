@@ -3,9 +3,9 @@
 import { decide, undoLatest } from "./decide.js";
 import { commands } from "./keys.js";
 import { say } from "./notice.js";
-import { currentStop } from "./stops.js";
+import { selectedItem } from "./selection.js";
 
-const rows = () => [...document.querySelectorAll(".face.stop")];
+const rows = () => [...document.querySelectorAll(".face.item")];
 const box = (row) => row.querySelector("input");
 
 function restoreTicks() {
@@ -28,9 +28,9 @@ document.addEventListener("click", ({ target }) => {
 });
 
 commands({
-  tick: () => currentStop() && box(currentStop()).click(),
+  tick: () => selectedItem() && box(selectedItem()).click(),
   approve,
-  retake: () => currentStop() && decide([{ action: "retake", shot: currentStop().id }]),
+  retake: () => selectedItem() && decide([{ action: "retake", shot: selectedItem().id }]),
   undo: undoLatest,
 });
 

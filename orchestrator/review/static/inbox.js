@@ -4,7 +4,7 @@ import { decide, undoLatest } from "./decide.js";
 import { commands } from "./keys.js";
 import { refresh } from "./live.js";
 import { post, say } from "./notice.js";
-import { currentStop } from "./stops.js";
+import { selectedItem } from "./selection.js";
 
 async function handIn(job, file, force = false) {
   const form = new FormData();
@@ -31,7 +31,7 @@ async function asPng(image) {
 
 const copied = (what, copying) => copying.then(() => say(`The ${what} is copied.`), (error) => say(error.message, "error"));
 const withJob = (act) => (control) => {
-  const job = control.closest(".job") ?? currentStop();
+  const job = control.closest(".job") ?? selectedItem();
   if (job) act(job);
 };
 

@@ -41,9 +41,9 @@ function findingAlong(direction) {
   jumpTo(current < 0 ? gravest : findings.at((current + direction) % findings.length));
 }
 
-function ask(wish) {
+function ask(choice) {
   transport.step(0);
-  decide([{ shot: heading().shot, ...wish }]);
+  decide([{ shot: heading().shot, ...choice }]);
 }
 
 function allow() {

@@ -11,7 +11,7 @@ from orchestrator.store.layout import VIDEO_SUFFIXES
 _MEDIA_SUFFIXES = VIDEO_SUFFIXES | pictures.SUFFIXES
 
 
-class Library:
+class ServedFiles:
     def __init__(self, root: Path) -> None:
         self._root = root
         self._files: dict[str, Path] = {}

@@ -11,7 +11,7 @@ from orchestrator.show.settings import FILE
 from orchestrator.store.lock import is_driven
 
 
-class Sight(Status):
+class Snapshot(Status):
     """The episode at one moment."""
 
     @cached_property
@@ -27,7 +27,7 @@ class Sight(Status):
         return by_shot
 
 
-class Lookout:
+class StatusReader:
     def __init__(self, project: Project, episode: str, renderer: str | None = None) -> None:
         self.episode = episode
         self.renderer = renderer
@@ -37,13 +37,13 @@ class Lookout:
         self._project = project
         self._settings = self._read_settings()
 
-    def look(self) -> Sight:
+    def read(self) -> Snapshot:
         with self.lock:
             # The Project is kept while it can be, since it remembers the digests of the takes.
             if (settings := self._read_settings()) != self._settings:
                 self._project, self._settings = Project(self.root), settings
             ledger, rules = self._project.ledger(self.episode), self._project.rules(self.renderer)
-            return Sight(self._project, ledger, rules, self._project.plan(ledger, rules))
+            return Snapshot(self._project, ledger, rules, self._project.plan(ledger, rules))
 
     def _read_settings(self) -> bytes:
         return (self.root / FILE).read_bytes()

@@ -1,0 +1,19 @@
+"""What every route of one running page shares."""
+
+from dataclasses import dataclass
+
+from flask import current_app
+
+from orchestrator.review.reader import StatusReader
+from orchestrator.review.served import ServedFiles
+
+
+@dataclass(frozen=True)
+class AppState:
+    reader: StatusReader
+    files: ServedFiles
+
+
+def app_state() -> AppState:
+    found: AppState = current_app.extensions["state"]
+    return found
