@@ -12,6 +12,7 @@ from detectors.finding import Finding, found
 from detectors.frame import Frame, Pixels
 from detectors.letterbox import LetterboxDetector
 from detectors.reel import Reel
+from detectors.samples import Sampler
 from detectors.settings import ScanSettings
 from detectors.sound import find_sound_faults
 from detectors.text.captions import CaptionDetector
@@ -45,6 +46,8 @@ class Scan:
     times: NDArray[np.float64]
     """Seconds since the first frame."""
     audio: Audio | None
+    samples: tuple[Frame, ...] = ()
+    """About a dozen whole frames from first to last, for the models to look at."""
     thumbnails: Pixels | None = None
     """BGR, about 128 by 72. Kept only on request, at 28 kB a frame."""
     ends: tuple[Frame, Frame] | None = None
@@ -65,11 +68,12 @@ def scan(
         decoded = clip.frames(meter)
         first = last = next(decoded)
         reel, thumbnails = Reel(settings, clip.fps), []
+        sampler = Sampler(round(clip.seconds * clip.fps), clip.fps)
         watchers: list[LetterboxDetector | CaptionDetector] = [LetterboxDetector(settings.letterbox, clip.fps)]
         if settings.text.enabled:
             watchers.append(CaptionDetector(settings.text, clip.fps, *first.size))
         for last in chain([first], decoded):
-            for detector in (reel, *watchers):
+            for detector in (reel, sampler, *watchers):
                 detector.feed(last)
             if keep_thumbnails:
                 thumbnails.append(in_colour(last))
@@ -99,6 +103,7 @@ def scan(
         sharpness=frames["sharpness"].copy(),
         times=frames["time"].copy(),
         audio=audio,
+        samples=sampler.finish(),
         thumbnails=np.array(thumbnails) if keep_thumbnails else None,
         ends=(first, last) if keep_thumbnails and not (first.between or last.between) else None,
     )
