@@ -1,11 +1,14 @@
 """What a take was meant to be."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 from pydantic import BaseModel, ConfigDict
 
 AudioPolicy = Literal["any", "required", "silent"]
+#: What a verdict lists as checked or unchecked.
+Area = Literal["picture", "sound", "identity", "speech", "prompt"]
+AREAS: tuple[Area, ...] = get_args(Area)
 
 
 class Brief(BaseModel):
@@ -15,7 +18,10 @@ class Brief(BaseModel):
 
     shot_id: str = ""
     prompt: str = ""
+    #: The words that are spoken, without the speakers' names.
     dialogue: str = ""
+    #: Such as "vi". If empty, it is told from the line.
+    speech_language: str = ""
     duration: float | None = None
     #: Width and height. Only the shape is compared.
     size: tuple[int, int] | None = None
@@ -30,3 +36,10 @@ class Brief(BaseModel):
     continuous: bool = False
     #: Everyone in the shot by name, the anchor first.
     portraits: dict[str, Path] = {}
+
+    @property
+    def areas(self) -> tuple[Area, ...]:
+        """Those in which there is something to hold the take against."""
+        spoken = self.dialogue.strip() and self.audio != "silent"
+        grounds = (True, True, self.portraits, spoken, self.prompt)
+        return tuple(area for area, ground in zip(AREAS, grounds, strict=True) if ground)

@@ -3,17 +3,10 @@
 from collections.abc import Sequence
 
 from critic.brief import Brief
-from critic.kinds import ALLOWABLE
-from detectors.finding import Finding, Severity
+from critic.checks.protocol import rated
+from critic.kinds import ALLOWABLE, KINDS, is_blank_edge
+from detectors.finding import Finding
 
-#: An allowed kind also covers these kinds where they touch it.
-_COVERS = {
-    "fade_in": ("black", "frozen"),
-    "fade_out": ("black", "frozen"),
-    "black": ("frozen",),
-    "dissolve": ("cut",),
-    "flicker": ("cut",),
-}
 #: Spans this many frames apart still touch: the last steps of a fade are too dark to measure.
 _TOUCHING = 4
 
@@ -40,20 +33,10 @@ def excuse(findings: Sequence[Finding], brief: Brief) -> list[Finding]:
     return [rated(f, "info", "The shot allows it.") if f in intended else f for f in findings]
 
 
-def rated(finding: Finding, severity: Severity, why: str = "") -> Finding:
-    message = f"{finding.message.rstrip('.')}. {why}" if why else finding.message
-    return finding.model_copy(update={"severity": severity, "message": message})
-
-
-def is_blank_edge(finding: Finding) -> bool:
-    """A cut to or from a blank picture, which is one fault with the blank itself."""
-    return finding.kind == "cut" and bool(finding.measures.get("blank"))
-
-
 def _covers(cover: Finding, other: Finding) -> bool:
     if is_blank_edge(other) and cover.kind in ("black", "fade_in", "fade_out"):
         return cover.start_frame - _TOUCHING <= other.start_frame <= cover.end_frame + _TOUCHING
-    if other.kind not in _COVERS.get(cover.kind, ()):
+    if other.kind not in KINDS[cover.kind].covers:
         return False
     if cover.kind == "fade_out":
         return cover.start_frame <= other.start_frame <= cover.end_frame + _TOUCHING

@@ -4,8 +4,9 @@ from itertools import takewhile
 from pathlib import Path
 
 from critic.brief import Brief
+from critic.policy import model_verdict
 from critic.purse import Purse
-from critic.rubric import CRITERIA, MAX_PORTRAITS, MAX_SENTENCES, Opinion, Question, load_rubric
+from critic.rubric import MAX_PORTRAITS, Question, load_rubric
 from critic.services.calls import redact
 from critic.settings import CriticSettings
 from critic.tiers.antigravity import Antigravity
@@ -13,13 +14,9 @@ from critic.tiers.genai import Genai
 from critic.tiers.local import Local
 from critic.tiers.protocol import Tier
 from critic.tiers.seat import PassedOver, Seat
-from critic.verdict import Action, ShotEvaluation, VideoCriticVerdict
-
-#: The note on a verdict that no model has seen.
-UNCHECKED = "Not checked, as no model judged this take: identity, prompt adherence, anatomy and physics."
+from critic.verdict import VideoCriticVerdict
 
 _OFFLINE = "The run is offline."
-_WITHOUT = {"identity": "there is no portrait", "prompt_adherence": "there is no prompt"}
 #: Stands for a shot's prompt and dialogue in an estimate.
 _LONG_PROMPT = " " * 4000
 
@@ -63,47 +60,10 @@ class Panel:
                 continue
             try:
                 question = question or Question.about(clip, brief, self._rubric, self._threshold)
-                return _verdict(name, self._seats[name].judge(question), measured, passed_over)
+                verdict = model_verdict(measured, name, self._seats[name].judge(question))
+                return verdict.model_copy(update={"passed_over": passed_over})
             except PassedOver as error:
                 passed_over[name] = redact(str(error))
             except Exception as error:  # a portrait that has gone missing must not end a night's run
                 passed_over[name] = redact(f"Not asked: {type(error).__name__}: {error}")
         return measured.model_copy(update={"passed_over": passed_over})
-
-
-def _verdict(
-    tier: str, opinion: Opinion, measured: VideoCriticVerdict, passed_over: dict[str, str]
-) -> VideoCriticVerdict:
-    """The lowest score counts: fine acting does not make up for the wrong face."""
-    scores = opinion.scores
-    score = min(measured.overall_score, *scores.values())
-    faults = _sentences(opinion.faults)
-    low = [f"{_spoken(name)} {value:g}" for name, value in scores.items() if value < measured.threshold]
-    notes = [note for note in measured.notes if note != UNCHECKED]
-    if low:
-        notes.insert(0, f"{tier} scored it low: {', '.join(low)}.")
-    notes += faults
-    notes += [f"Not checked, as {_WITHOUT[c]}: {_spoken(c)}." for c in CRITERIA if c in _WITHOUT and c not in scores]
-    retake_notes = _sentences(opinion.retake_notes) or tuple(f"Avoid: {f}" for f in faults)
-    shot = measured.shot or ShotEvaluation(score=score)
-    return measured.model_copy(
-        update={
-            "overall_score": score,
-            "approved": not low,
-            "action": Action.RETAKE_SHOT if low else Action.APPROVE,
-            "tier": tier,
-            "notes": tuple(notes),
-            "retake_notes": measured.retake_notes + (retake_notes if low else ()),
-            "passed_over": passed_over,
-            "shot": shot.model_copy(update={"score": score, **scores}),
-        }
-    )
-
-
-def _sentences(said: tuple[str, ...]) -> tuple[str, ...]:
-    """Few, short and each once: they go into the next prompt, and a small model repeats itself."""
-    return tuple(filter(None, dict.fromkeys(map(redact, said))))[:MAX_SENTENCES]
-
-
-def _spoken(criterion: str) -> str:
-    return criterion.replace("_", " ")

@@ -6,9 +6,10 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
 
 from critic.brief import Brief
+from critic.services.calls import redact
 from critic.verdict import Score
 
 CRITERIA = ("identity", "prompt_adherence", "anatomy_and_physics", "continuity")
@@ -38,6 +39,12 @@ class Opinion(BaseModel):
     continuity: Score | None = None
     approved: bool
     retake_notes: tuple[str, ...] = ()
+
+    @field_validator("faults", "retake_notes")
+    @classmethod
+    def _tidy(cls, said: tuple[str, ...]) -> tuple[str, ...]:
+        """Few, short and each once: they go into the next prompt, and a small model repeats itself."""
+        return tuple(filter(None, dict.fromkeys(map(redact, said))))[:MAX_SENTENCES]
 
     @property
     def scores(self) -> dict[str, float]:

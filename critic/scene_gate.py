@@ -6,8 +6,8 @@ from os import PathLike
 from pathlib import Path
 
 import detectors
-from critic.audio_guard import is_heard
 from critic.brief import Brief
+from critic.checks.sound import is_heard
 from critic.intent import allowed_kinds, excuse
 from critic.joins import (
     at_head,
@@ -20,11 +20,11 @@ from critic.joins import (
     softening,
     strength,
 )
-from critic.request import picture_at
-from critic.salvage import COLOUR_KINDS, is_end_hold
-from critic.scoring import errors_in, retake_notes, score_of
+from critic.kinds import is_end_hold
+from critic.opening import picture_at
+from critic.policy import action_for, errors_in, scene_verdict, score_of
 from critic.settings import CriticSettings, JoinSettings
-from critic.verdict import Action, JoinEvaluation, SceneEvaluation, VideoCriticVerdict
+from critic.verdict import JoinEvaluation, VideoCriticVerdict
 from detectors import colour
 from detectors.finding import Finding
 from detectors.frame import Pixels
@@ -36,7 +36,6 @@ from detectors.video import UnreadableMedia
 _CUT_DISTANCE, _CUT_CORRELATION = 12.0, 0.5
 #: A chain's total is a sum of measurements, and so is given more room than one join.
 _CHAIN_ROOM = 2.0
-_GRAVITY = (Action.APPROVE, Action.APPLY_COLOR_MATCH, Action.TRIM_STATIC, Action.RETAKE_SHOT)
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,7 +91,7 @@ def evaluate_scene_gate(
             join, chain = _evaluate((paths[index - 1], path), before, after, linked, chain, settings.joins)
             joins.append(join)
         before = after
-    return _verdict(scene_id, joins, failures, settings.threshold)
+    return scene_verdict(scene_id, joins, failures, settings.threshold)
 
 
 def _read_ends(path: Path, brief: Brief, settings: CriticSettings) -> _Ends:
@@ -129,7 +128,7 @@ def _evaluate(
         after=paths[1].name,
         continuous=bool(linked),
         score=score_of(findings, 1),
-        action=max(map(_cure, errors_in(findings)), key=_GRAVITY.index, default=Action.APPROVE),
+        action=action_for(findings),
         findings=tuple(findings),
         measures=measures,
     )
@@ -164,27 +163,3 @@ def _cut(join: Join) -> list[Finding]:
         return []
     message = f"The colours differ across the cut, by {join.colour_distance:.0f} in CIELAB"
     return [at_head("colour_shift", "info", message)]
-
-
-def _cure(error: Finding) -> Action:
-    if error.kind in COLOUR_KINDS:
-        return Action.APPLY_COLOR_MATCH
-    return Action.TRIM_STATIC if error.kind == "frozen" else Action.RETAKE_SHOT
-
-
-def _verdict(scene_id: str, joins: list[JoinEvaluation], failures: list[str], threshold: float) -> VideoCriticVerdict:
-    """A scene is as good as its worst join."""
-    score = 0.0 if failures else min((join.score for join in joins), default=1.0)
-    action = max((join.action for join in joins), key=_GRAVITY.index, default=Action.APPROVE)
-    if failures or (action is Action.APPROVE and score < threshold):
-        action = Action.RETAKE_SHOT
-    doubts = [(join, f) for join in joins for f in join.findings if f.severity != "info" and f.kind != "unreadable"]
-    return VideoCriticVerdict(
-        overall_score=score,
-        approved=action is Action.APPROVE,
-        action=action,
-        threshold=threshold,
-        notes=(*failures, *(f"{join.before} to {join.after}: {finding.message}" for join, finding in doubts)),
-        retake_notes=retake_notes(finding for _, finding in doubts),
-        scene=SceneEvaluation(scene_id=scene_id, score=score, joins=tuple(joins)),
-    )

@@ -1,13 +1,16 @@
 """The three verdict models."""
 
 from enum import StrEnum
-from typing import Annotated, Self
+from typing import Annotated, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError, model_validator
 
+from critic.brief import Area
 from detectors.finding import Finding
+from detectors.words import Word
 
 Score = Annotated[float, Field(ge=0, le=1)]
+Evidence = TypeVar("Evidence", bound=BaseModel)
 
 
 class Action(StrEnum):
@@ -30,6 +33,10 @@ class ShotEvaluation(BaseModel):
     prompt_adherence: Score | None = None
     anatomy_and_physics: Score | None = None
     continuity: Score | None = None
+    #: What was heard, if speech was checked.
+    words: tuple[Word, ...] = ()
+    #: What each check left for reports, and for the next shot of the chain.
+    evidence: dict[str, JsonValue] = {}
 
 
 class JoinEvaluation(BaseModel):
@@ -74,8 +81,19 @@ class VideoCriticVerdict(BaseModel):
     retake_notes: tuple[str, ...] = ()
     #: Why each earlier tier gave no verdict.
     passed_over: dict[str, str] = {}
+    #: An area in which a shot asks for nothing, such as speech where it has no line, is in neither list.
+    checked: tuple[Area, ...] = ()
+    unchecked: tuple[Area, ...] = ()
+    why_unchecked: dict[Area, str] = {}
     shot: ShotEvaluation | None = None
     scene: SceneEvaluation | None = None
+
+    def evidence(self, check: str, model: type[Evidence]) -> Evidence | None:
+        """What a check left on this verdict. None if it left nothing, or left it in a form that it no longer reads."""
+        try:
+            return model.model_validate(self.shot.evidence.get(check) if self.shot else None)
+        except ValidationError:
+            return None
 
     @model_validator(mode="after")
     def _approval_follows_score(self) -> Self:

@@ -1,23 +1,30 @@
 """Brings a take from its arrival to its tail: gate, repair, gate again."""
 
 import hashlib
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import Self
 
 import detectors
-from critic.audio_guard import is_heard
-from critic.intent import allowed_kinds, excuse, rated
+from critic.checks import CHECKS
+from critic.checks.protocol import CheckInput, CheckResult
+from critic.checks.sound import is_heard
+from critic.intent import allowed_kinds, excuse
 from critic.joins import end_paces, in_words, is_jump, judge_carry, softening
-from critic.request import hides_head, opening_join, picture_at
-from critic.salvage import COLOUR_KINDS, Salvage, is_end_hold, salvage
-from critic.scoring import describe, errors_in
-from critic.shot_gate import examine, judge, unreadable
+from critic.kinds import COLOUR_KINDS
+from critic.opening import hides_head, join_at, picture_at
+from critic.policy import errors_in, forgive
+from critic.shot_gate import Examined, examine, judge, unreadable
+from critic.usable import UsablePart, usable_part
 from critic.verdict import Action, VideoCriticVerdict
-from detectors.finding import Finding
+from critic.wording import describe
+from detectors.finding import Finding, found
 from detectors.join import Join, read_picture
 from detectors.scan import Scan
 from detectors.video import UnreadableMedia, read_frames
+from detectors.words import Word
 from orchestrator.repair.encode import repair, timetable
 from orchestrator.repair.grade import ColourPlan, mean_colour, plan_chain, plan_cut
 from orchestrator.repair.job import GateJob
@@ -26,20 +33,26 @@ from orchestrator.store.results import GateResult, Handover, Look, Recipe, Tail
 
 __all__ = ["gate_take"]
 
-#: A colour shift that is still this many times what is worth a grade, after one, is beyond repair.
-_BEYOND_GRADING = 8
-
 
 @dataclass(frozen=True, eq=False)
-class _Version:
+class _Version(Examined):
     """The untouched take or a repair of it, with what the gate found."""
 
     clip: str
     recipe: Recipe
-    scan: Scan
-    findings: list[Finding]
     #: For each of its frames, the index in the untouched take.
     origins: Sequence[int]
+
+    @property
+    def scan(self) -> Scan:
+        return self.take.scan
+
+    @property
+    def findings(self) -> list[Finding]:
+        return list(self.take.findings)
+
+    def with_findings(self, findings: Sequence[Finding]) -> Self:
+        return replace(self, take=replace(self.take, findings=findings))
 
 
 def gate_take(job: GateJob) -> GateResult:
@@ -48,14 +61,14 @@ def gate_take(job: GateJob) -> GateResult:
         return _remake(job, job.remake)
     job = _rooted(job)
     try:
-        take = _view(job, job.take)
+        take = _examine(job, job.take, _scan(job, job.take))
     except UnreadableMedia as error:
         return GateResult(verdict=unreadable(error, job.brief, job.settings), clip=job.take)
     if job.whole:
         return _deliver(job, take, Look())
-    kept = salvage(take.scan, take.findings, job.brief, job.settings.gate)
+    kept = usable_part(take.scan, take.findings, job.brief, job.settings.gate)
     if kept is None:
-        return _reject(job, take)
+        return _reject(take)
 
     plan = _plan_colour(job, take, kept)
     grade = tuple((kept.first + at, key) for at, key in plan.keys)
@@ -65,9 +78,9 @@ def gate_take(job: GateJob) -> GateResult:
     repaired = _forgiven(_repair(job, take, recipe))
     if left := errors_in(repaired.findings):
         if errors_in(_forgiven(take).findings):
-            return _reject(job, take, f"A repair was tried and failed the gate: {describe(left[0])}")
+            return _reject(take, f"A repair was tried and failed the gate: {describe(left[0])}")
         return _deliver(job, _forgiven(take), Look())
-    before = _verdict(job, _with_drift(take, plan))
+    before = judge(_with_drift(take, plan))
     update = {"before_repair": before, "repairs": _names(recipe, take.findings)}
     return _deliver(job, repaired, plan.look).model_copy(update=update)
 
@@ -79,27 +92,24 @@ def _rooted(job: GateJob) -> GateJob:
     return job.model_copy(update={"brief": brief})
 
 
-def _view(job: GateJob, clip: str) -> _Version:
-    scan = detectors.scan(job.root / clip, job.settings.scan, keep_thumbnails=True)
-    heard = job.previous is not None and job.previous.handover.heard
-    findings = examine(job.root / clip, scan, job.brief, job.settings, neighbours_heard=heard)
-    return _Version(clip, Recipe(), scan, findings, range(scan.frames))
+def _scan(job: GateJob, clip: str) -> Scan:
+    return detectors.scan(job.root / clip, job.settings.scan, keep_thumbnails=True)
 
 
-def _verdict(job: GateJob, version: _Version) -> VideoCriticVerdict:
-    return judge(version.scan, version.findings, job.brief, job.settings)
+def _examine(job: GateJob, clip: str, scan: Scan, known: dict[str, CheckResult] | None = None) -> _Version:
+    previous, heard = (job.previous.verdict, job.previous.handover.heard) if job.previous else (None, False)
+    examined = examine(CheckInput(job.root / clip, scan, job.brief, job.settings, previous, heard), known)
+    return _Version(examined.take, examined.results, clip, Recipe(), range(scan.frames))
 
 
 def _join(job: GateJob, version: _Version, first: int) -> Join | None:
     """With the previous shot's tail, if the take carries on from it."""
     tail = read_picture(job.brief.start_frame) if job.brief.continuous and job.brief.start_frame else None
-    if tail is None:
-        return None
-    join = opening_join(tail, picture_at(job.root / version.clip, version.scan, first), version.findings)
-    return None if is_jump(join, job.settings.joins) else join
+    join = None if tail is None else join_at(version.take, tail, first)
+    return None if join is None or is_jump(join, job.settings.joins) else join
 
 
-def _plan_colour(job: GateJob, take: _Version, kept: Salvage) -> ColourPlan:
+def _plan_colour(job: GateJob, take: _Version, kept: UsablePart) -> ColourPlan:
     assert take.scan.thumbnails is not None
     allowed, settings = allowed_kinds(job.brief), job.settings.joins
     if "colour_drift" in allowed or any(hides_head(f) and f.end_frame >= kept.first for f in take.findings):
@@ -114,28 +124,32 @@ def _plan_colour(job: GateJob, take: _Version, kept: Salvage) -> ColourPlan:
 
 def _repair(job: GateJob, take: _Version, recipe: Recipe) -> _Version:
     clip, origins = f"{job.repair_folder}/{_stem(job, recipe)}.mp4", timetable(take.scan, recipe)
-    repaired = None
+    scan = None
     with suppress(UnreadableMedia):
-        repaired = _view(job, clip)
-    if repaired is None or repaired.scan.frames != len(origins):
+        scan = _scan(job, clip)
+    if scan is None or scan.frames != len(origins):
         repair(job.root / job.take, take.scan, recipe, job.root / clip)
-        repaired = _view(job, clip)
-    # These were settled on the take: a trim changes the length on purpose, and only a join needs the new head to match.
-    settled = ("length", "start_mismatch")
-    findings = [f for f in repaired.findings if f.kind not in settled]
-    return _Version(clip, recipe, repaired.scan, findings + [f for f in take.findings if f.kind == "length"], origins)
+        scan = _scan(job, clip)
+    known = {name: _carried(result, take.scan, origins) for name, result in take.results.items() if CHECKS[name].once}
+    repaired = replace(_examine(job, clip, scan, known), recipe=recipe, origins=origins)
+    # Only a join needs the new head to match. A start frame was settled on the take.
+    return repaired.with_findings([f for f in repaired.findings if f.kind != "start_mismatch"])
+
+
+def _carried(result: CheckResult, scan: Scan, origins: Sequence[int]) -> CheckResult:
+    """A check's result on the untouched take, as it falls on the frames that a repair keeps."""
+    findings = []
+    for finding in result.findings:
+        first, last = bisect_left(origins, finding.start_frame), bisect_right(origins, finding.end_frame) - 1
+        if finding.start_frame <= origins[-1] and finding.end_frame >= origins[0]:
+            findings.append(finding.model_copy(update={"start_frame": min(first, last), "end_frame": last}))
+    dropped = float(scan.times[origins[0]])
+    words = [Word(text=w.text, start=max(0, w.start - dropped), end=max(0, w.end - dropped)) for w in result.words]
+    return replace(result, findings=findings, words=tuple(words))
 
 
 def _forgiven(version: _Version) -> _Version:
-    """The little that a repair leaves of a hold or a colour shift is a doubt, and not worth a retake."""
-
-    def is_slight(error: Finding) -> bool:
-        if error.kind in COLOUR_KINDS:
-            return error.measures["strength"] < _BEYOND_GRADING
-        return version.recipe != Recipe() and is_end_hold(error, version.scan.frames)
-
-    findings = [rated(f, "warning") if f.severity == "error" and is_slight(f) else f for f in version.findings]
-    return replace(version, findings=findings)
+    return version.with_findings(forgive(version.findings, version.scan.frames, repaired=version.recipe != Recipe()))
 
 
 def _with_drift(take: _Version, plan: ColourPlan) -> _Version:
@@ -143,14 +157,12 @@ def _with_drift(take: _Version, plan: ColourPlan) -> _Version:
     if not plan.keys or any(finding.kind in COLOUR_KINDS for finding in take.findings):
         return take
     message = f"The colour strays from the look that it should have: {in_words(plan.worst)}"
-    drift = Finding(
-        kind="colour_drift", start_frame=0, end_frame=take.scan.frames - 1, severity="error", message=message
-    )
-    return replace(take, findings=[*take.findings, drift])
+    drift = found("colour_drift", (0, take.scan.frames - 1), message)
+    return take.with_findings([*take.findings, drift])
 
 
-def _reject(job: GateJob, take: _Version, *why: str) -> GateResult:
-    verdict = _verdict(job, take)
+def _reject(take: _Version, *why: str) -> GateResult:
+    verdict = judge(take)
     return _result(take, verdict.model_copy(update={"action": Action.RETAKE_SHOT, "notes": (*verdict.notes, *why)}))
 
 
@@ -162,12 +174,12 @@ def _deliver(job: GateJob, version: _Version, look: Look) -> GateResult:
         within = softening(picture_at(path, scan, 0), picture_at(path, scan, scan.frames - 1))
         sharpness = min(1.0, job.previous.handover.sharpness * join.sharpness * within)
         carried = judge_carry(job.previous.handover.pace, opening, sharpness, settings)
-        version = replace(version, findings=version.findings + excuse(carried, job.brief))
+        version = version.with_findings(version.findings + excuse(carried, job.brief))
         if version.recipe.grade:  # what the grade and its encode fell short by must not add up either
             look = look.model_copy(update={"owed": join.grade})
-    verdict = _verdict(job, version)
+    verdict = judge(version)
     if not (verdict.approved or job.whole):
-        return _reject(job, version)
+        return _reject(version)
     frame, picture = choose_tail(path, scan, version.findings, settings)
     index = version.origins[frame]
     tail = Tail(index=index, path=f"{job.tail_folder}/{_stem(job, version.recipe)}/clean_frame_{index}.jpg")

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from critic.joins import is_jump
-from critic.request import picture_at
+from critic.opening import picture_at
 from critic.settings import JoinSettings
 from detectors.finding import Finding
 from detectors.frame import Pixels

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from critic.brief import Brief
-from critic.panel import UNCHECKED, Panel
+from critic.panel import Panel
 from critic.purse import Allowance
 from critic.settings import CriticSettings
 from critic.verdict import Action, ShotEvaluation, VideoCriticVerdict
@@ -16,6 +16,7 @@ from tests import standins
 from tests.media import pan, picture, write_clip, write_picture
 from tests.standins import KEY, Reply, error, verdict
 
+UNCHECKED = "Not checked, as no model judged this take: identity, prompt adherence, anatomy and physics."
 MEASURED = VideoCriticVerdict(
     overall_score=0.95, approved=True, action=Action.APPROVE, notes=(UNCHECKED,), shot=ShotEvaluation(score=0.95)
 )

@@ -10,11 +10,12 @@ from pydantic import ValidationError
 
 import detectors
 from critic import Brief, CriticSettings, VideoCriticVerdict, evaluate_shot_gate
-from critic.panel import UNCHECKED
 from detectors.finding import Finding
 from orchestrator.media.ffmpeg import run, target
 from tests.faults import barred, blacked, captioned, drifted, faded_out, held
 from tests.media import RATE, pan, picture, tone, write_clip, write_picture
+
+UNCHECKED = "Not checked, as no model judged this take: identity, prompt adherence, anatomy and physics."
 
 
 @pytest.fixture
@@ -153,9 +154,9 @@ def test_captions_are_rejected_with_a_reason_unless_they_are_meant(gate):
 
 def test_expected_words_are_checked_and_captions_read_on_request(gate, monkeypatch):
     wrong = Finding(kind="wrong_text", start_frame=0, end_frame=47, severity="error", message="It reads otherwise")
-    monkeypatch.setattr("critic.shot_gate.check_words", lambda _, words, __: None if "Wait" in words else wrong)
+    monkeypatch.setattr("detectors.text.check_words", lambda _, words, __: None if "Wait" in words else wrong)
     monkeypatch.setattr(
-        "critic.shot_gate.read_findings",
+        "detectors.text.read_findings",
         lambda _, found, language: [f.model_copy(update={"text": language}) for f in found],
     )
     frames = captioned(pan(1, 24), 0)

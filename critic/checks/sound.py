@@ -1,26 +1,33 @@
 """Judges a take's sound by the shot's `audio` policy."""
 
-from critic.brief import AudioPolicy
-from critic.intent import rated
-from critic.kinds import SOUND_KINDS
-from detectors.finding import Finding
-from detectors.scan import Scan
+from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
+from critic.checks.protocol import Check, CheckInput, CheckResult, Kind, rated
+from detectors.finding import Finding, found
+
+if TYPE_CHECKING:
+    from detectors.scan import Scan
+
+_BROKEN = Kind(retake_note="Give the shot clear, unbroken sound from start to end.")
+KINDS = {
+    **dict.fromkeys(("no_audio", "silence", "dropout", "audio_length", "audio_broken"), _BROKEN),
+    "clipping": Kind(retake_note="Keep the sound at a moderate level, with no distortion."),
+    "loudness": Kind(),
+}
 #: A track that lacks more than this share of the picture's length is broken, whatever the policy.
 _MOST_MISSING = 0.25
 
 
-def guard_audio(scan: Scan, policy: AudioPolicy, *, neighbours_heard: bool = False) -> list[Finding]:
-    """The scan's findings about sound, each as grave as the policy makes it."""
-    findings = [finding for finding in scan.findings if finding.kind in SOUND_KINDS]
+def run(take: CheckInput) -> CheckResult:
+    scan, policy = take.scan, take.brief.audio
+    findings = [finding for finding in scan.findings if finding.kind in KINDS]
     if policy == "silent":
-        return [rated(finding, "info", "The shot is silent in the film.") for finding in findings]
+        return CheckResult([rated(finding, "info", "The shot is silent in the film.") for finding in findings])
     if scan.audio is None:
-        message = "The clip has no sound track"
-        findings.append(
-            Finding(kind="no_audio", start_frame=0, end_frame=scan.frames - 1, severity="info", message=message)
-        )
-    return [_judged(finding, scan, policy == "required", neighbours_heard) for finding in findings]
+        findings.append(found("no_audio", (0, scan.frames - 1), "The clip has no sound track", "info"))
+    return CheckResult([_judged(f, scan, policy == "required", take.previous_has_sound) for f in findings])
 
 
 def is_heard(scan: Scan) -> bool:
@@ -48,3 +55,6 @@ def _judged(finding: Finding, scan: Scan, required: bool, neighbours_heard: bool
 def _is_mute(finding: Finding, scan: Scan) -> bool:
     span = finding.end_frame - finding.start_frame + 1
     return finding.kind == "no_audio" or (finding.kind == "silence" and span >= 0.9 * scan.frames)
+
+
+CHECK = Check("sound", KINDS, run)

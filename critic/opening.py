@@ -1,15 +1,15 @@
-"""Holds a take against what was asked for: its length, its shape and the picture that it opens on."""
+"""Holds a take against the picture that it was given to open on."""
 
 from pathlib import Path
 
 import numpy as np
 
 from critic.brief import Brief
-from critic.intent import rated
+from critic.checks.protocol import CheckInput, rated
+from critic.checks.size import misfit
 from critic.joins import at_head, is_jump, judge_join, measures_of
-from critic.salvage import clear_run
-from critic.settings import CriticSettings, GateSettings
-from detectors.finding import Finding, Severity
+from critic.usable import clear_run
+from detectors.finding import Finding, found
 from detectors.frame import Pixels
 from detectors.join import Join, measure_join, read_picture
 from detectors.scan import Scan
@@ -19,28 +19,6 @@ from detectors.video import read_frames
 _FLASH_SECONDS = 0.3
 #: Bars are no brighter than this.
 _BAR_LEVEL = 24
-
-
-def check_length(scan: Scan, brief: Brief, settings: GateSettings) -> list[Finding]:
-    if (
-        not brief.duration
-        or abs(scan.seconds - brief.duration) <= settings.length_tolerance * brief.duration + 1 / scan.fps
-    ):
-        return []
-    share = scan.seconds / brief.duration
-    severity: Severity = "error" if share < settings.least_length else "warning"
-    message = f"The clip lasts {scan.seconds:.1f} s, and {brief.duration:g} s was asked for"
-    return [_throughout(scan, "length", severity, message, {"missing": round(1 - share, 3)})]
-
-
-def check_shape(scan: Scan, brief: Brief, settings: GateSettings) -> list[Finding]:
-    if brief.size is None:
-        return []
-    off = _misfit((scan.width, scan.height), brief.size)
-    if off <= settings.shape_tolerance:
-        return []
-    message = f"The clip is {scan.width}x{scan.height}, which is not the shape of {brief.size[0]}x{brief.size[1]}"
-    return [_throughout(scan, "shape", "error" if off > settings.shape_limit else "warning", message, {})]
 
 
 def excuse_fitted_bars(finding: Finding, scan: Scan, brief: Brief) -> Finding:
@@ -53,9 +31,7 @@ def excuse_fitted_bars(finding: Finding, scan: Scan, brief: Brief) -> Finding:
         if picture is None:
             continue
         down, across = picture.shape[:2]
-        fitted = _misfit((across, down), (width, height)) < min(
-            0.03, _misfit((across, down), (scan.width, scan.height))
-        )
+        fitted = misfit((across, down), (width, height)) < min(0.03, misfit((across, down), (scan.width, scan.height)))
         outside = np.ones((down, across), bool)
         rows = slice(y * down // scan.height, (y + height) * down // scan.height)
         outside[rows, x * across // scan.width : (x + width) * across // scan.width] = False
@@ -66,10 +42,9 @@ def excuse_fitted_bars(finding: Finding, scan: Scan, brief: Brief) -> Finding:
     return finding
 
 
-def check_opening(
-    path: Path, scan: Scan, findings: list[Finding], brief: Brief, settings: CriticSettings
-) -> list[Finding]:
-    """The first sound frame against the start frame. `findings` are the scan's, and tell which frame that is."""
+def check_opening(take: CheckInput) -> list[Finding]:
+    """The first sound frame against the start frame. What has been found so far tells which frame that is."""
+    scan, findings, brief, settings = take.scan, take.findings, take.brief, take.settings
     if brief.start_frame is None:
         return []
     wanted = read_picture(brief.start_frame)
@@ -94,24 +69,25 @@ def check_opening(
         )
 
     kind = "jump" if brief.continuous else "start_mismatch"
-    join = opening_join(wanted, picture_at(path, scan, first), findings)
+    join = join_at(take, wanted, first)
     if matches(join):
         return judge_join(join, settings.joins) if strict else []
-    later = read_frames(path, range(first + 1, first + 1 + round(_FLASH_SECONDS * scan.fps)))
+    later = read_frames(take.path, range(first + 1, first + 1 + round(_FLASH_SECONDS * scan.fps)))
     for index, picture in later.items():
-        if matches(opening_join(wanted, picture, findings)):
-            flash = at_head(kind, "error", "The clip flashes before it settles on its start frame")
-            return [flash.model_copy(update={"end_frame": index - 1})]
+        if matches(join_at(take, wanted, index, picture)):
+            return [found(kind, (0, index - 1), "The clip flashes before it settles on its start frame")]
     message = judge_join(join, settings.joins)[0].message if strict else "The clip does not open on its start frame"
-    return [_throughout(scan, kind, "error", message, measures_of(join))]
+    return [found(kind, (0, scan.frames - 1), message, "error", **measures_of(join))]
 
 
-def opening_join(wanted: Pixels, head: Pixels, findings: list[Finding]) -> Join:
-    """Bars that will be cropped off take no part."""
-    joins = [measure_join(wanted, head)]
-    for x, y, width, height in [f.box for f in findings if f.kind == "letterbox" and f.box and f.severity == "error"]:
-        joins.append(measure_join(wanted, head[y : y + height, x : x + width]))
-    return max(joins, key=lambda join: join.similarity)
+def join_at(take: CheckInput, wanted: Pixels, index: int, head: Pixels | None = None) -> Join:
+    """Frame `index`, which is `head`, against the start frame. Bars that will be cropped off take no part."""
+    if index not in take.joins:
+        head = picture_at(take.path, take.scan, index) if head is None else head
+        bars = [f.box for f in take.findings if f.kind == "letterbox" and f.box and f.severity == "error"]
+        views = [head, *(head[y : y + height, x : x + width] for x, y, width, height in bars)]
+        take.joins[index] = max((measure_join(wanted, view) for view in views), key=lambda join: join.similarity)
+    return take.joins[index]
 
 
 def picture_at(path: Path, scan: Scan, index: int) -> Pixels:
@@ -124,13 +100,3 @@ def picture_at(path: Path, scan: Scan, index: int) -> Pixels:
 def hides_head(finding: Finding) -> bool:
     """The first steps of a fade are too dark to measure, so it may seem to start a little way in."""
     return finding.kind in ("black", "fade_in") and finding.start_frame <= 4
-
-
-def _misfit(size: tuple[int, int], wanted: tuple[int, int]) -> float:
-    ratio = size[0] * wanted[1] / (size[1] * wanted[0])
-    return 1 - min(ratio, 1 / ratio)
-
-
-def _throughout(scan: Scan, kind: str, severity: Severity, message: str, measures: dict[str, float]) -> Finding:
-    last = scan.frames - 1
-    return Finding(kind=kind, start_frame=0, end_frame=last, severity=severity, message=message, measures=measures)

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from critic.brief import Brief
-from critic.intent import rated
-from critic.scoring import errors_in
+from critic.checks.protocol import rated
+from critic.kinds import COLOUR_KINDS, KINDS, is_end_hold
+from critic.policy import errors_in
 from critic.settings import GateSettings
 from critic.speech import speech_span
 from detectors.finding import Finding
@@ -15,25 +16,12 @@ from detectors.scan import Scan
 
 Box = tuple[int, int, int, int]
 
-COLOUR_KINDS = ("colour_shift", "colour_drift")
-#: Faults that go when their frames do, and how many frames more to drop, as their ends are known no better.
-_MARGINS = {
-    "black": 0,
-    "flicker": 0,
-    "jump": 0,
-    "start_mismatch": 0,
-    "blurred_tail": 0,
-    "burned_text": 2,
-    "fade_in": 2,
-    "fade_out": 2,
-    "dissolve": 2,
-}
 #: Pixels more to crop, since the edge of a bar is soft.
 _BAR_EDGE = 2
 
 
 @dataclass(frozen=True)
-class Salvage:
+class UsablePart:
     """The first and last frames to keep, and the part of the picture."""
 
     first: int
@@ -41,7 +29,7 @@ class Salvage:
     crop: Box | None = None
 
 
-def salvage(scan: Scan, findings: Sequence[Finding], brief: Brief, settings: GateSettings) -> Salvage | None:
+def usable_part(scan: Scan, findings: Sequence[Finding], brief: Brief, settings: GateSettings) -> UsablePart | None:
     """What leaves every error out, colour apart. None if nothing sound does."""
     errors = [error for error in errors_in(findings) if error.kind not in COLOUR_KINDS]
     crop = None
@@ -61,7 +49,7 @@ def salvage(scan: Scan, findings: Sequence[Finding], brief: Brief, settings: Gat
             if any(before < last and after > first for before, after in others) or not _holds_at_ends(faults, scan):
                 continue
         if not faults or _leaves_enough(scan, *clear_run(faults, scan.frames), brief, settings):
-            return Salvage(first, last, crop)
+            return UsablePart(first, last, crop)
     return None
 
 
@@ -73,20 +61,16 @@ def clear_run(findings: Iterable[Finding], frames: int) -> tuple[int, int]:
     return max(runs, key=lambda run: run[1] - run[0])
 
 
-def is_end_hold(finding: Finding, frames: int) -> bool:
-    return finding.kind == "frozen" and (finding.start_frame == 0) != (finding.end_frame == frames - 1)
-
-
 def spare_spoken_holds(scan: Scan, findings: Sequence[Finding], brief: Brief, settings: GateSettings) -> list[Finding]:
     """A hold that would have been trimmed, but for the words over it, is a doubt and no more."""
     holds = [error for error in errors_in(findings) if is_end_hold(error, scan.frames)]
-    kept = salvage(scan, holds, brief, settings) if holds else None
+    kept = usable_part(scan, holds, brief, settings) if holds else None
     spared = [hold for hold in holds if kept and kept.first <= hold.start_frame and hold.end_frame <= kept.last]
     return [rated(f, "warning", "A trim would cut into speech.") if f in spared else f for f in findings]
 
 
 def _can_be_cut_off(finding: Finding) -> bool:
-    return finding.kind in _MARGINS or finding.kind in ("cut", "frozen")
+    return finding.kind in KINDS and KINDS[finding.kind].trim_margin is not None
 
 
 def _barrier(finding: Finding) -> tuple[int, int]:
@@ -95,7 +79,7 @@ def _barrier(finding: Finding) -> tuple[int, int]:
         return finding.start_frame - 1, finding.start_frame
     if finding.kind == "frozen":  # one copy of the held frame stays
         return finding.start_frame, finding.end_frame
-    margin = _MARGINS[finding.kind] + 1
+    margin = (KINDS[finding.kind].trim_margin or 0) + 1
     return finding.start_frame - margin, finding.end_frame + margin
 
 

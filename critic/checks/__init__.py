@@ -1,0 +1,28 @@
+"""The shot gate's checks, in the order in which they run. To add one, write its file and name it here.
+
+`orch plan` imports every check, so a check imports NumPy, OpenCV and PyAV only inside its functions.
+"""
+
+from importlib import import_module
+
+from critic.checks.protocol import Check
+
+_NAMES = (
+    "picture",
+    "lettering",
+    "blur",
+    "opening",
+    "size",
+    "sound",
+)
+
+CHECKS: dict[str, Check] = {name: import_module(f"{__name__}.{name}").CHECK for name in _NAMES}
+
+
+def checks_signature() -> tuple[str, ...]:
+    """Changes when a check's version does, or when a model of its comes or goes. It reads no model."""
+    return tuple(
+        f"{name} {check.version} {[model.extra_installed and not model.missing_files() for model in check.models]}"
+        for name, check in CHECKS.items()
+        if check.version
+    )

@@ -1,0 +1,85 @@
+"""What a check is given, and what it gives back."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pydantic import BaseModel
+
+from critic.brief import Area, Brief
+from critic.settings import CriticSettings
+from critic.verdict import VideoCriticVerdict
+from detectors.finding import Finding, Severity
+from detectors.words import Word
+
+if TYPE_CHECKING:
+    from detectors.join import Join
+    from detectors.learned.models import Model
+    from detectors.scan import Scan
+
+
+@dataclass(frozen=True)
+class Kind:
+    """All that the gate needs to know about one kind of finding."""
+
+    #: The share of the score that an error costs when it spoils one frame, and when it spoils them all. The best
+    #: rejected take is offered for review, so one that an editor could still use must rank above one that nobody could.
+    cost: tuple[float, float] = (0.3, 0.3)
+    #: What the next take's prompt is told after such an error.
+    retake_note: str = ""
+    #: Set if the fault goes when its frames do: how many frames more to drop, as its ends are known no better.
+    trim_margin: int | None = None
+    allowable: bool = True
+    #: Allowing it also allows these kinds where they touch it.
+    covers: tuple[str, ...] = ()
+    #: It can be seen in its own frames. Reports show those, and an animatic is not held to it.
+    visible: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class CheckInput:
+    path: Path
+    scan: Scan
+    brief: Brief
+    settings: CriticSettings
+    #: On the take that this one continues, with the evidence that each check left there.
+    previous: VideoCriticVerdict | None = None
+    previous_has_sound: bool = False
+    #: What the checks before this one found, with what the shot allows as `info`.
+    findings: Sequence[Finding] = ()
+    #: Frames that have been measured against the start frame, so that none is measured twice.
+    joins: dict[int, Join] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    findings: Sequence[Finding] = ()
+    #: Why the check could not run or could not tell, with the cure if there is one. Its area is then `unchecked`.
+    unchecked: str = ""
+    #: Stored on the verdict under the check's name. `VideoCriticVerdict.evidence` reads it back.
+    evidence: BaseModel | None = None
+    #: The words that were heard, which no trim may cut.
+    words: tuple[Word, ...] = ()
+
+
+@dataclass(frozen=True)
+class Check:
+    #: The check runs only if the brief gives this area something to be checked against.
+    area: Area
+    kinds: Mapping[str, Kind]
+    #: It may raise `ModelUnavailable`, which leaves the area unchecked.
+    run: Callable[[CheckInput], CheckResult]
+    #: Raise it when takes that were rejected deserve another look.
+    version: int = 0
+    models: tuple[Model, ...] = ()
+    #: It looks only at the untouched take, as it is slow or as a repair would hide what it looks for.
+    #: A repair keeps its evidence, and those of its findings and words that are not trimmed off.
+    once: bool = False
+
+
+def rated(finding: Finding, severity: Severity, why: str = "") -> Finding:
+    message = f"{finding.message.rstrip('.')}. {why}" if why else finding.message
+    return finding.model_copy(update={"severity": severity, "message": message})

@@ -1,0 +1,157 @@
+"""Every rule of pass and fail. The checks say what is wrong and how gravely; this says what follows from it."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from math import prod
+
+from critic.brief import AREAS, Area
+from critic.checks import CHECKS
+from critic.checks.protocol import Kind, rated
+from critic.kinds import COLOUR_KINDS, KINDS, is_blank_edge, is_end_hold
+from critic.rubric import Opinion
+from critic.verdict import Action, JoinEvaluation, SceneEvaluation, ShotEvaluation, VideoCriticVerdict
+from critic.wording import describe
+from detectors.finding import Finding
+
+#: The most that a take with an error can score, and the least that warnings alone can leave it.
+_BEST_REJECTED, _WORST_ACCEPTED = 0.75, 0.85
+_WARNING_COST = 0.04
+#: A colour shift that is still this many times what is worth a grade, after one, is beyond repair.
+_BEYOND_GRADING = 8
+_GRAVITY = (Action.APPROVE, Action.APPLY_COLOR_MATCH, Action.TRIM_STATIC, Action.RETAKE_SHOT)
+_NO_MODEL = "Not checked, as no model judged this take: "
+#: The area that a model critic's score stands for, and why the score may not have been asked for.
+_CRITERIA: dict[str, tuple[Area, str]] = {
+    "identity": ("identity", "there is no portrait"),
+    "prompt_adherence": ("prompt", "there is no prompt"),
+}
+
+
+def errors_in(findings: Iterable[Finding]) -> list[Finding]:
+    return [finding for finding in findings if finding.severity == "error"]
+
+
+def forgive(findings: Iterable[Finding], frames: int, *, repaired: bool) -> list[Finding]:
+    """The little that a repair leaves of a hold or a colour shift is a doubt, and not worth a retake."""
+
+    def is_slight(error: Finding) -> bool:
+        if error.kind in COLOUR_KINDS:
+            return error.measures["strength"] < _BEYOND_GRADING
+        return repaired and is_end_hold(error, frames)
+
+    return [rated(f, "warning") if f.severity == "error" and is_slight(f) else f for f in findings]
+
+
+def score_of(findings: Sequence[Finding], frames: int) -> float:
+    warnings = len({finding.kind for finding in findings if finding.severity == "warning"})
+    score = max(_WORST_ACCEPTED, 1 - _WARNING_COST * warnings)
+    if errors := errors_in(findings):
+        score *= _BEST_REJECTED * prod(1 - _cost(error, frames) for error in errors)
+    return round(score, 3)
+
+
+def action_for(findings: Iterable[Finding], *, holds_can_go: bool = True) -> Action:
+    """The gravest cure that these findings call for."""
+    cures = dict.fromkeys(COLOUR_KINDS, Action.APPLY_COLOR_MATCH)
+    cures |= {"frozen": Action.TRIM_STATIC} if holds_can_go else {}
+    needed = (cures.get(error.kind, Action.RETAKE_SHOT) for error in errors_in(findings))
+    return max(needed, key=_GRAVITY.index, default=Action.APPROVE)
+
+
+def shot_verdict(
+    shot: ShotEvaluation, frames: int, action: Action, threshold: float, areas: Mapping[Area, str], advice: str = ""
+) -> VideoCriticVerdict:
+    """The verdict of measurement. `areas` says why each went unchecked, or holds "" for one that was checked."""
+    score = score_of(shot.findings, frames)
+    # The first note is given as the reason for a rejection, so the gravest fault leads.
+    ranked = sorted(shot.findings, key=lambda finding: -_cost(finding, frames) if finding.severity == "error" else 1)
+    notes = [describe(finding) for finding in ranked if finding.severity != "info"]
+    if action is Action.APPROVE and score < threshold:
+        action = Action.RETAKE_SHOT
+        notes.append(f"The score of {score:g} is under the threshold of {threshold:g}.")
+    identity = "" if areas.get("identity") == "" else "identity, "
+    audio_ok = frames > 0 and not any(error.kind in CHECKS["sound"].kinds for error in errors_in(shot.findings))
+    return VideoCriticVerdict(
+        overall_score=score,
+        approved=action is Action.APPROVE,
+        action=action,
+        threshold=threshold,
+        notes=(*notes, *filter(None, [advice]), f"{_NO_MODEL}{identity}prompt adherence, anatomy and physics."),
+        retake_notes=_retake_notes(shot.findings),
+        shot=shot.model_copy(update={"score": score, "audio_ok": audio_ok}),
+    ).model_copy(update=_coverage(areas))
+
+
+def model_verdict(measured: VideoCriticVerdict, tier: str, opinion: Opinion) -> VideoCriticVerdict:
+    """The lowest score counts: fine acting does not make up for the wrong face."""
+    scores = opinion.scores
+    score = min(measured.overall_score, *scores.values())
+    low = [f"{name.replace('_', ' ')} {value:g}" for name, value in scores.items() if value < measured.threshold]
+    notes = [f"{tier} scored it low: {', '.join(low)}."] if low else []
+    notes += [note for note in measured.notes if not note.startswith(_NO_MODEL)] + list(opinion.faults)
+    areas = dict.fromkeys(measured.checked, "") | measured.why_unchecked
+    for name, (area, why) in _CRITERIA.items():
+        if name in scores:
+            areas[area] = ""
+        else:
+            notes.append(f"Not checked, as {why}: {name.replace('_', ' ')}.")
+    retake_notes = opinion.retake_notes or tuple(f"Avoid: {fault}" for fault in opinion.faults)
+    shot = measured.shot or ShotEvaluation(score=score)
+    return measured.model_copy(
+        update={
+            "overall_score": score,
+            "approved": not low,
+            "action": Action.RETAKE_SHOT if low else Action.APPROVE,
+            "tier": tier,
+            "notes": tuple(notes),
+            "retake_notes": measured.retake_notes + (retake_notes if low else ()),
+            "shot": shot.model_copy(update={"score": score, **scores}),
+            **_coverage(areas),
+        }
+    )
+
+
+def earlier_verdict_stands(earlier: VideoCriticVerdict | None, latest: VideoCriticVerdict) -> bool:
+    """What a model has said of a take stands until a model says otherwise, or measurement rejects the take."""
+    return earlier is not None and earlier.tier != "heuristic" and latest.tier == "heuristic" and latest.approved
+
+
+def awaits_model(verdict: VideoCriticVerdict, require_model: bool) -> bool:
+    """Whether a take that measurement has passed is held, as the show wants a model to see every take."""
+    return require_model and verdict.approved and verdict.tier == "heuristic"
+
+
+def scene_verdict(
+    scene_id: str, joins: Sequence[JoinEvaluation], failures: Sequence[str], threshold: float
+) -> VideoCriticVerdict:
+    """A scene is as good as its worst join."""
+    score = 0.0 if failures else min((join.score for join in joins), default=1.0)
+    action = max((join.action for join in joins), key=_GRAVITY.index, default=Action.APPROVE)
+    if failures or (action is Action.APPROVE and score < threshold):
+        action = Action.RETAKE_SHOT
+    doubts = [(join, f) for join in joins for f in join.findings if f.severity != "info" and f.kind != "unreadable"]
+    return VideoCriticVerdict(
+        overall_score=score,
+        approved=action is Action.APPROVE,
+        action=action,
+        threshold=threshold,
+        notes=(*failures, *(f"{join.before} to {join.after}: {finding.message}" for join, finding in doubts)),
+        retake_notes=_retake_notes(finding for _, finding in doubts),
+        scene=SceneEvaluation(scene_id=scene_id, score=score, joins=tuple(joins)),
+    ).model_copy(update=_coverage(dict.fromkeys(("picture", "sound"), failures[0] if failures else "")))
+
+
+def _coverage(areas: Mapping[Area, str]) -> dict[str, object]:
+    why = {area: areas[area] for area in AREAS if areas.get(area)}
+    return {"checked": tuple(a for a in AREAS if areas.get(a) == ""), "unchecked": tuple(why), "why_unchecked": why}
+
+
+def _retake_notes(findings: Iterable[Finding]) -> tuple[str, ...]:
+    return tuple(filter(None, dict.fromkeys(KINDS.get(e.kind, Kind()).retake_note for e in errors_in(findings))))
+
+
+def _cost(error: Finding, frames: int) -> float:
+    if is_blank_edge(error):
+        return 0.0
+    least, most = KINDS.get(error.kind, Kind()).cost
+    spoiled = error.measures.get("missing", (error.end_frame - error.start_frame + 1) / max(1, frames))
+    return least + (most - least) * min(1.0, max(0.0, spoiled))
