@@ -1,7 +1,7 @@
 """What a take was meant to be."""
 
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict
 
@@ -36,6 +36,20 @@ class Brief(BaseModel):
     continuous: bool = False
     #: Everyone in the shot by name, the anchor first.
     portraits: dict[str, Path] = {}
+    #: The rest of the cast, who should not be in it.
+    other_cast: dict[str, Path] = {}
+    #: What the show's bible says of this shot: its style, what to avoid, its people, place and props.
+    bible: str = ""
+
+    def under(self, root: Path) -> Self:
+        """With its paths, which are relative to a show, made whole."""
+        return self.model_copy(
+            update={
+                "start_frame": self.start_frame and root / self.start_frame,
+                "portraits": {name: root / path for name, path in self.portraits.items()},
+                "other_cast": {name: root / path for name, path in self.other_cast.items()},
+            }
+        )
 
     @property
     def areas(self) -> tuple[Area, ...]:

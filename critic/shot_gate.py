@@ -17,6 +17,7 @@ from critic.policy import action_for, errors_in, shot_verdict
 from critic.settings import CriticSettings
 from critic.usable import spare_spoken_holds, usable_part
 from critic.verdict import Action, ShotEvaluation, VideoCriticVerdict
+from detectors.finding import Finding
 from detectors.learned.models import ModelUnavailable
 from detectors.scan import Scan
 from detectors.video import UnreadableMedia
@@ -61,7 +62,8 @@ def evaluate_shot_gate(
 
 def examine(take: CheckInput, known: Mapping[str, CheckResult] | None = None) -> Examined:
     """Runs each check that applies, unless its result is `known`."""
-    results, findings = {}, []
+    results: dict[str, CheckResult] = {}
+    findings: list[Finding] = []
     for name, check in CHECKS.items():
         if check.area not in take.brief.areas:
             continue

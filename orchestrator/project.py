@@ -6,6 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from critic.checks import checks_signature
 from critic.panel import Panel
 from critic.purse import Purse
 from critic.settings import CRITIC_VERSION
@@ -132,7 +133,8 @@ class Project:
             raise InputError(
                 f"{FILE}: render.stills: '{stills}' makes no start frames. Use gemini_image, inbox or none."
             )
-        gate = signature(CRITIC_VERSION, settings.critic.model_dump_json(exclude_defaults=True), settings.show.size)
+        critic = settings.critic.model_dump_json(exclude_defaults=True)
+        gate = signature(CRITIC_VERSION, critic, settings.show.size, *checks_signature())
         price = cache(self.panel(offline=offline).most_per_take)
         return Rules(name, terms, stills, still_terms, settings.render.max_takes, settings.show.allow, gate, price)
 

@@ -4,8 +4,10 @@ from concurrent.futures import Executor
 from pathlib import Path, PurePosixPath
 
 from critic.brief import Brief
+from critic.kinds import VISIBLE_KINDS
 from critic.panel import Panel
-from detectors.finding import PICTURE_KINDS
+from critic.policy import awaits_model, earlier_verdict_stands
+from critic.wording import repair_words
 from orchestrator.graph.plan import Step, Work
 from orchestrator.log import log
 from orchestrator.production.requests import reference, start_picture
@@ -42,15 +44,11 @@ class Gate:
         if take.kind == "previs" or not result.verdict.approved:
             return take.changed(result=result, awaits_model=False)
         root = self._project.root
-        portraits = {name: root / path for name, path in brief.portraits.items()}
-        start = root / brief.start_frame if brief.start_frame else None
-        rooted = brief.model_copy(update={"portraits": portraits, "start_frame": start})
-        verdict = self._panel.review(root / result.clip, rooted, result.verdict)
-        unjudged = verdict.tier == "heuristic"
-        if unjudged and take.result and take.result.verdict.tier != "heuristic":
-            return take  # a model's rejection stands until a model lifts it
-        awaits_model = unjudged and self._project.settings.critic.require_model
-        return take.changed(result=result.model_copy(update={"verdict": verdict}), awaits_model=awaits_model)
+        verdict = self._panel.review(root / result.clip, brief.under(root), result.verdict)
+        if take.result and earlier_verdict_stands(take.result.verdict, verdict):
+            return take
+        held = awaits_model(verdict, self._project.settings.critic.require_model)
+        return take.changed(result=result.model_copy(update={"verdict": verdict}), awaits_model=held)
 
     def _job(self, step: Step, take: Take, scene_opener: GateResult | None) -> GateJob:
         project, approval = self._project, step.history.approval
@@ -76,7 +74,7 @@ class Gate:
         size = project.settings.show.width, project.settings.show.height
         if take.kind == "previs":
             # Whatever the picture shows comes from the still, and another animatic would show the same.
-            return Brief(shot_id=shot.id, duration=take.duration, size=size, allow=(*PICTURE_KINDS, *step.allow))
+            return Brief(shot_id=shot.id, duration=take.duration, size=size, allow=(*VISIBLE_KINDS, *step.allow))
         # Many tools take a portrait only as a likeness. Nobody knows what an adopted clip started from, so it is
         # matched to the tail if it carries on from it, and not rejected if it does not.
         adopted = take.origin == "adopted"
@@ -86,6 +84,7 @@ class Gate:
             shot_id=shot.id,
             prompt=shot.prompt,
             dialogue=shot.dialogue,
+            speech_language=project.settings.show.speech_language or "",
             duration=take.duration,
             size=size,
             allow=(*step.allow, "jump") if adopted and start else step.allow,
@@ -99,10 +98,10 @@ class Gate:
 
 def _report(take: Take) -> None:
     assert take.result is not None
-    verdict, repairs = take.result.verdict, ", ".join(take.result.repairs)
+    verdict, repairs = take.result.verdict, repair_words(take.result.repairs)
     name = f"{take.shot} animatic" if take.kind == "previs" else f"{take.shot} take {take.number}"
     if take.passed:
-        log.info("%s approved%s", name, f" after {repairs}" if repairs else "")
+        log.info("%s approved%s", name, f", {repairs}" if repairs else "")
     elif take.awaits_model:
         log.warning("%s is held until a model has judged it", name)
     else:

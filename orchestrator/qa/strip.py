@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import BaseModel, ConfigDict
 
-from detectors.finding import PICTURE_KINDS, Finding
+from critic.kinds import VISIBLE_KINDS
+from detectors.finding import Finding
 from detectors.frame import Pixels
 from detectors.scan import Scan
 from detectors.video import read_frames
@@ -44,7 +45,7 @@ def draw_strip(path: Path, scan: Scan, findings: Sequence[Finding]) -> Strip:
     shape = scan.width / scan.height
     count = min(scan.frames, 32, max(4, round(STRIP_SHAPE / shape)))
     cells = tuple(int((cell + 0.5) * scan.frames / count) for cell in range(count))
-    visible = [(place, finding) for place, finding in enumerate(findings) if finding.kind in PICTURE_KINDS]
+    visible = [(place, finding) for place, finding in enumerate(findings) if finding.kind in VISIBLE_KINDS]
     evidence = {place: _evidence(finding, scan.frames) for place, finding in visible[:MOST_ILLUSTRATED]}
     wanted = sorted({*cells}.union(*evidence.values()))
     pictures = read_frames(path, wanted, width=min(scan.width, max(16, round(STILL_HEIGHT * shape))))

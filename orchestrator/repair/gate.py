@@ -22,6 +22,7 @@ from critic.verdict import Action, VideoCriticVerdict
 from critic.wording import describe
 from detectors.finding import Finding, found
 from detectors.join import Join, read_picture
+from detectors.learned.models import downloads
 from detectors.scan import Scan
 from detectors.video import UnreadableMedia, read_frames
 from detectors.words import Word
@@ -59,7 +60,11 @@ def gate_take(job: GateJob) -> GateResult:
     """A bad clip gets a rejected verdict. A failure of ffmpeg or of the disk is raised, as no retake would cure it."""
     if job.remake is not None:
         return _remake(job, job.remake)
-    job = _rooted(job)
+    with downloads(job.may_download):
+        return _gate(job.model_copy(update={"brief": job.brief.under(job.root)}))
+
+
+def _gate(job: GateJob) -> GateResult:
     try:
         take = _examine(job, job.take, _scan(job, job.take))
     except UnreadableMedia as error:
@@ -83,13 +88,6 @@ def gate_take(job: GateJob) -> GateResult:
     before = judge(_with_drift(take, plan))
     update = {"before_repair": before, "repairs": _names(recipe, take.findings)}
     return _deliver(job, repaired, plan.look).model_copy(update=update)
-
-
-def _rooted(job: GateJob) -> GateJob:
-    start_frame = job.brief.start_frame and job.root / job.brief.start_frame
-    portraits = {name: job.root / path for name, path in job.brief.portraits.items()}
-    brief = job.brief.model_copy(update={"start_frame": start_frame, "portraits": portraits})
-    return job.model_copy(update={"brief": brief})
 
 
 def _scan(job: GateJob, clip: str) -> Scan:

@@ -20,6 +20,8 @@ class GateJob(BaseModel):
     #: Its paths are relative to `root` too.
     brief: Brief
     settings: CriticSettings
+    #: Whether a check may download a model that it lacks.
+    may_download: bool = False
     #: The shot that this one continues.
     previous: GateResult | None = None
     #: The scene's first shot, when the show matches colour across cuts.
