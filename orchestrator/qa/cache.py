@@ -13,6 +13,7 @@ from pydantic import BaseModel
 
 import critic
 import detectors
+from critic.checks import checks_signature
 from critic.settings import CRITIC_VERSION
 from orchestrator.files import write_text
 
@@ -59,7 +60,7 @@ def content_digest(path: Path) -> str | None:
 
 def cache_key(*parts: str | BaseModel | None) -> str | None:
     """None, which is never stored, if any part is unknown."""
-    texts = [_critic_edition()]
+    texts = [_critic_edition(), *checks_signature()]
     for part in parts:
         if part is None:
             return None
