@@ -20,22 +20,22 @@ def check(
 ) -> None:
     """List everything that is wrong with an episode. It costs nothing, and writes nothing without --fix."""
     from orchestrator.intake.check import check_episode
-    from orchestrator.intake.mend import mend_references
+    from orchestrator.intake.fix_references import fix_references
 
     show = open_project(project)
     name = show.episode_named(episode)
-    fixed = mend_references(show, name, write=True) if fix else []
+    fixed = fix_references(show, name, write=True) if fix else []
     report = check_episode(show, name)
-    miscast = any(concern.kind == "safeguard" for concern in report.problems)
-    fixable = mend_references(show, name, write=False) if miscast else []
+    miscast = any(problem.kind == "safeguard" for problem in report.problems)
+    fixable = fix_references(show, name, write=False) if miscast else []
     if as_json:
         print_json(
             {
                 "episode": name,
                 "shots": report.shots,
                 "ok": not report.problems,
-                "problems": [asdict(concern) for concern in report.problems],
-                "advice": [asdict(concern) for concern in report.concerns if concern.severity == "advice"],
+                "problems": [asdict(problem) for problem in report.problems],
+                "advice": [asdict(problem) for problem in report.found if problem.severity == "advice"],
                 "fixed": [asdict(made) for made in fixed],
                 "fixable": [asdict(offered) for offered in fixable],
             }
@@ -47,10 +47,10 @@ def check(
             say(f"+ {made.new}", "green")
         if fix:
             say(f"Rewrote {counted(len(fixed), 'reference')}. No take is made stale by that.\n", "bold")
-        for concern in report.concerns:
-            shot = f"{concern.shot}: " if concern.shot and concern.kind != "input" else ""
-            say(f"{concern.severity}: {shot}{concern.message}", _STYLES[concern.severity])
-        found = Counter(concern.severity for concern in report.problems)
+        for problem in report.found:
+            shot = f"{problem.shot}: " if problem.shot and problem.kind != "input" else ""
+            say(f"{problem.severity}: {shot}{problem.message}", _STYLES[problem.severity])
+        found = Counter(problem.severity for problem in report.problems)
         tally = " and ".join(counted(number, severity) for severity, number in found.items())
         say(f"{name}: {counted(report.shots, 'shot')}, {tally or 'all in order'}.", "bold")
         if fixable:

@@ -9,7 +9,7 @@ from orchestrator.cli.options import ProjectDir
 from orchestrator.cli.terminal import counted, say
 
 if TYPE_CHECKING:
-    from orchestrator.intake.survey import Survey
+    from orchestrator.intake.existing_files import ExistingFiles
 
 
 def init(
@@ -37,7 +37,7 @@ def init(
     say(f"{go_there or 'Next:'} {step}.")
 
 
-def print_proposal(found: "Survey") -> None:
+def print_proposal(found: "ExistingFiles") -> None:
     say("\nThe cast is a proposal. Read it through in orch.toml:" if found.cast else "\nNo portraits were found.")
     for key, character in found.cast.items():
         files = ", ".join(Path(path).name for path in character.portraits) or "no portrait"

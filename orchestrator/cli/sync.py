@@ -8,6 +8,8 @@ import typer
 from orchestrator.cli.options import Json, ProjectDir, open_project
 from orchestrator.cli.terminal import counted, print_json, say
 
+_LOSSES_NAMED = 20
+
 
 def sync_to_master(
     episodes: Annotated[
@@ -24,9 +26,11 @@ def sync_to_master(
 
     show = open_project(project)
     names = dict.fromkeys(map(show.episode_named, episodes or show.layout.episodes()))
-    drifts = sync.sync_to_master(show, list(names), check=check)
+    drifts, copy = sync.sync_to_master(show, list(names), check=check)
     if as_json:
-        print_json({"master": show.settings.paths.master, "episodes": [asdict(drift) for drift in drifts]})
+        print_json(
+            {"master": show.settings.paths.master, "episodes": [asdict(drift) for drift in drifts], "copy": copy}
+        )
     else:
         for drift in drifts:
             counts = {"added": drift.added, "changed": drift.changed, "dropped": drift.dropped}
@@ -34,6 +38,13 @@ def sync_to_master(
                 f"{len(shots)} {'to be ' if check else ''}{word}" for word, shots in counts.items() if shots
             )
             say(f"{drift.episode}: {counted(drift.shots, 'shot')}; {change or 'already in step'}.")
+            for lost in drift.lost[:_LOSSES_NAMED]:
+                fate = "would be lost" if check else "is no longer there"
+                say(f"  {lost.shot}: the registry's {lost.field}, {str(lost.value)[:60]!r}, {fate}.", "yellow")
+            if len(drift.lost) > _LOSSES_NAMED:
+                say(f"  ...and {len(drift.lost) - _LOSSES_NAMED:,} more. --json lists them all.", "yellow")
+        if copy:
+            say(f"The registry as it was is kept as {copy}. Make such edits in the episode's own list.", "yellow")
         drifted = check and any(drifts)
         say(
             f"{show.settings.paths.master} "

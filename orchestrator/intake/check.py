@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from orchestrator.errors import InputError
 from orchestrator.graph.resolve import ResolvedShot, resolve
-from orchestrator.intake import concerns
-from orchestrator.intake.concerns import Concern
+from orchestrator.intake import problems
+from orchestrator.intake.problems import Problem
 from orchestrator.intake.sync import sync_to_master
 from orchestrator.production.preflight import refusals
 from orchestrator.project import Project
@@ -23,13 +23,13 @@ _SHOTS_NAMED = 3
 class Report:
     episode: str
     shots: int = 0
-    concerns: list[Concern] = field(default_factory=list)
+    found: list[Problem] = field(default_factory=list)
     #: The shot list or the keyframe prompt file could not be read at all.
     unreadable: bool = False
 
     @property
-    def problems(self) -> list[Concern]:
-        return [concern for concern in self.concerns if concern.severity != "advice"]
+    def problems(self) -> list[Problem]:
+        return [problem for problem in self.found if problem.severity != "advice"]
 
 
 def check_episode(project: Project, name: str) -> Report:
@@ -45,15 +45,15 @@ def check_episode(project: Project, name: str) -> Report:
     ids = [named for named in written or () if not named.is_scene]
     report.shots = len(ids)
 
-    found = report.concerns
+    found = report.found
     found += map(_input_error, episode.problems)
     found += _orphans(layout.keyframe_prompts(name), framed or [], ids) if ids else ()
-    found += concerns.misfits(episode.rows)
-    found += concerns.unread_keys(listed, project.spelling)
-    found += concerns.gaps(ids)
-    found += concerns.miscasting(episode, resolved_shots)
-    found += concerns.wrong_shapes(resolved_shots, show.width, show.height)
-    found += concerns.long_chains(resolved_shots)
+    found += problems.misfits(episode.rows)
+    found += problems.unread_keys(listed, project.spelling)
+    found += problems.gaps(ids)
+    found += problems.cast_problems(episode, resolved_shots)
+    found += problems.wrong_shapes(resolved_shots, show.width, show.height)
+    found += problems.long_chains(resolved_shots)
     for more in (_planned(project, name, resolved_shots, ids), _drift(project, name, listed)):
         try:
             found += more
@@ -82,51 +82,51 @@ def ids_in(project: Project, episode: str, label: str) -> list[ShotId] | None:
     return [named for named in ids if named and named.episode == episode]
 
 
-def _input_error(problem: str) -> Concern:
+def _input_error(problem: str) -> Problem:
     named = next(filter(None, map(parse_id, problem.split(": ")[:2])), None)
-    return Concern("error", "input", named.text if named else None, problem)
+    return Problem("error", "input", named.text if named else None, problem)
 
 
-def _orphans(label: str, framed: list[ShotId], ids: list[ShotId]) -> Iterator[Concern]:
+def _orphans(label: str, framed: list[ShotId], ids: list[ShotId]) -> Iterator[Problem]:
     known = {order for named in ids for order in (named.order, (named.order[0], -1, ""))}
     for named in framed:
         if named.order not in known:
             message = f"{label} has an entry for it, but the shot list has none. Correct the id or remove the entry."
-            yield Concern("warning", "disagreement", named.text, message)
+            yield Problem("warning", "disagreement", named.text, message)
 
 
-def _planned(project: Project, name: str, resolved_shots: list[ResolvedShot], ids: list[ShotId]) -> Iterator[Concern]:
+def _planned(project: Project, name: str, resolved_shots: list[ResolvedShot], ids: list[ShotId]) -> Iterator[Problem]:
     for remark in (remark for resolved in resolved_shots for remark in resolved.remarks):
-        yield Concern("error" if remark.kind == "held" else "warning", remark.kind, remark.shot, remark.message)
+        yield Problem("error" if remark.kind == "held" else "warning", remark.kind, remark.shot, remark.message)
     if not resolved_shots:
         return
     ledger, rules = project.ledger(name), project.rules()
     plan = project.plan(ledger, rules, resolved_shots=resolved_shots)
-    yield from (Concern("warning", r.kind, r.shot, r.message) for r in plan.remarks if r.kind == "length")
-    yield from concerns.strays(project, ledger, plan, ids)
-    yield from (Concern("error", "record", None, why) for why in ledger.unreadable.values())
+    yield from (Problem("warning", r.kind, r.shot, r.message) for r in plan.remarks if r.kind == "length")
+    yield from problems.strays(project, ledger, plan, ids)
+    yield from (Problem("error", "record", None, why) for why in ledger.unreadable.values())
     if archive := ledger.archive:
-        yield Concern("advice", "archived", None, f"{name} is archived in {archive.folder}.")
+        yield Problem("advice", "archived", None, f"{name} is archived in {archive.folder}.")
         return
     missing = project.facts(ledger).missing
     for step in plan.steps:
         if step.history.accepted and step.held and step.history.accepted.file in missing:
-            yield Concern("error", "missing", step.id, step.reason)
+            yield Problem("error", "missing", step.id, step.reason)
     for refusal in dict.fromkeys(refusals(project, ledger, plan.steps, rules)):
-        yield Concern("error", "setup", None, refusal)
+        yield Problem("error", "setup", None, refusal)
 
 
-def _drift(project: Project, name: str, listed: ShotList) -> Iterator[Concern]:
+def _drift(project: Project, name: str, listed: ShotList) -> Iterator[Problem]:
     """A show that keeps no master registry has none to drift."""
     label = locate(project.root, project.settings.paths.master)
     if listed.problems or not (project.root / label).exists():
         return
-    (drift,) = sync_to_master(project, [name], check=True)
+    (drift,) = sync_to_master(project, [name], check=True).drifts
     if drift:
         changes = {"lacks": drift.added, "differs on": drift.changed, "still has": drift.dropped}
         said = "; it ".join(f"{verb} {_some(shots)}" for verb, shots in changes.items() if shots)
         message = f"the master registry, {label}, has drifted: it {said}. Run `orch episode sync-to-master {name}`."
-        yield Concern("warning", "master", None, message)
+        yield Problem("warning", "master", None, message)
 
 
 def _some(shots: tuple[str, ...]) -> str:

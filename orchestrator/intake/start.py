@@ -7,7 +7,7 @@ from pathlib import Path
 
 from orchestrator.errors import InputError
 from orchestrator.files import write_bytes, write_text
-from orchestrator.intake.survey import Survey, holds_production, survey
+from orchestrator.intake.existing_files import ExistingFiles, find_existing, holds_production
 from orchestrator.show.cast import Character
 from orchestrator.show.settings import FILE
 
@@ -49,7 +49,7 @@ _NO_CAST = """
 """
 
 
-def start_show(root: Path) -> Survey | None:
+def start_show(root: Path) -> ExistingFiles | None:
     """What was found there, or None if there was no production and the starter show was copied in."""
     if root.exists() and not root.is_dir():
         raise InputError(f"{root} is a file. Name a folder for the show.")
@@ -64,16 +64,16 @@ def start_show(root: Path) -> Survey | None:
 def is_as_proposed(root: Path) -> bool:
     """Whether orch.toml is just what `init` would write now, and so holds nothing of the owner's."""
     written = (root / FILE).read_bytes()
-    return written.startswith(_SETTINGS[:40].encode()) and written == _settings_for(survey(root)).encode()
+    return written.startswith(_SETTINGS[:40].encode()) and written == _settings_for(find_existing(root)).encode()
 
 
-def propose(root: Path) -> Survey:
-    found = survey(root)
+def propose(root: Path) -> ExistingFiles:
+    found = find_existing(root)
     write_text(root / FILE, _settings_for(found))
     return found
 
 
-def _settings_for(found: Survey) -> str:
+def _settings_for(found: ExistingFiles) -> str:
     cast = "".join(_table(key, character) for key, character in found.cast.items())
     return _SETTINGS.format(show=found.show) + (cast or _NO_CAST)
 

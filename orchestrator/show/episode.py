@@ -9,7 +9,7 @@ from typing import Any
 from orchestrator.errors import InputError, suggest
 from orchestrator.show.cast import NOBODY, Cast, fold
 from orchestrator.show.ids import Order
-from orchestrator.show.paths import CLIP_SUFFIXES, SOUND_SUFFIXES, comparable, inside_show, locate
+from orchestrator.show.paths import CLIP_SUFFIXES, SOUND_SUFFIXES, comparable, inside_show, locate, nearest_file
 from orchestrator.show.pictures import SUFFIXES, Picture
 from orchestrator.show.settings import FILE, Settings
 from orchestrator.show.shot import Shot, misfit
@@ -85,6 +85,7 @@ class _Checker:
         self._episode = episode
         self._root = root
         self._read_picture = read_picture
+        self._hints: dict[str, str] = {}
         self._portraits = [path for character in episode.cast.characters.values() for path in character.portraits]
 
     def usable(self, listed: ShotList) -> Iterable[Shot]:
@@ -103,7 +104,7 @@ class _Checker:
             if typed is not None:
                 self._picture(typed)
         except ValueError as error:
-            self._episode.problems.append(f"{place}: {error}.")
+            self._episode.problems.append(f"{place}: {error}" + ("" if str(error).endswith("?") else "."))
 
     def fitted(self, shot: Shot) -> Shot:
         """With names as the settings spell them and files as the disk does. What does not fit is left out."""
@@ -149,7 +150,7 @@ class _Checker:
         try:
             self._episode.pictures[typed] = self._read_picture(path)
         except ValueError as error:
-            raise ValueError(f"{path} {error}") from None
+            raise ValueError(f"{path} {error}{self._hint(path)}") from None
         return typed
 
     def _footage(self, typed: str) -> str:
@@ -166,8 +167,14 @@ class _Checker:
             raise ValueError(f"{typed[:60]!r} is not the path of {wanted}")
         path = locate(self._root, inside_show(typed, self._root))
         if not os.path.isfile(self._root / path):  # noqa: PTH113  Path.is_file raises on a name that is too long
-            raise _MissingFile(f"{path} is missing")
+            raise _MissingFile(f"{path} is missing{self._hint(path)}")
         return path
+
+    def _hint(self, path: str) -> str:
+        if path not in self._hints:
+            there = os.path.isfile(self._root / path)  # noqa: PTH113
+            self._hints[path] = "" if there else nearest_file(self._root, path, self._portraits)
+        return self._hints[path] and f". {self._hints[path]}"
 
 
 def _key(typed: str, table: Collection[str], name: str) -> str | None:

@@ -8,6 +8,10 @@ _ID = re.compile(
     rf"({EPISODE.pattern}?)[_ -]scene[_ -]?([0-9]{{1,6}})(?:[_ -]shot[_ -]?([0-9]{{1,6}})([a-z]?))?",
 )
 _IN_NAME = re.compile(r"[_ -]scene[_ -]?([0-9]{1,6})[_ -]shot[_ -]?([0-9]{1,6})([a-z](?![a-z0-9]))?")
+_SHORT = re.compile(
+    rf"(?:({EPISODE.pattern})[.:/_ -])??(?:scene|sc|s)?([0-9]{{1,6}})"
+    r"(?:[._ -](?:shot|sh)?|shot|sh)([0-9]{1,6})([a-z]?)"
+)
 
 #: Scene number, shot number and the letter of an inserted shot. It sorts in film order.
 Order = tuple[int, int, str]
@@ -35,6 +39,26 @@ def parse_id(typed: object) -> ShotId | None:
     if shot is None:
         return ShotId(scene_id, episode, scene_id, (int(scene), -1, ""))
     return ShotId(f"{scene_id}_shot{shot}{letter}", episode, scene_id, (int(scene), int(shot), letter))
+
+
+def parse_short_id(typed: str) -> tuple[str, Order] | None:
+    """The episode, or "", and the place that `3.2`, `s3_sh2` or `ep01.3.2` gives."""
+    match = _SHORT.fullmatch(typed.strip().lower())
+    return (match[1] or "", (int(match[2]), int(match[3]), match[4])) if match else None
+
+
+def order_in(episode: str, typed: str) -> Order | None:
+    """Which shot of an episode a person means, by its whole id or a short one."""
+    if named := parse_id(typed):
+        return named.order if named.episode == episode else None
+    short = parse_short_id(typed)
+    return short[1] if short and (not short[0] or is_episode(short[0], episode)) else None
+
+
+def is_episode(typed: str, episode: str) -> bool:
+    """`1` and `ep1` both stand for ep01."""
+    said, own = (re.fullmatch(r"([a-z_-]*)([0-9]+)", name) for name in (typed, episode))
+    return typed == episode or bool(said and own and said[1] in ("", own[1]) and int(said[2]) == int(own[2]))
 
 
 def order_in_name(name: str, episode: str) -> Order | None:

@@ -1,13 +1,30 @@
 """The master registry: every episode's shots, as their authors wrote them."""
 
+import hashlib
+import json
+from collections.abc import Collection, Iterator, Mapping
 from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
 from orchestrator.errors import InputError
-from orchestrator.show.document import Entry, Holder, entries, holders, member
+from orchestrator.show.document import Entry, Holder, entries, holders, is_absent, member
 from orchestrator.show.ids import ShotId, parse_id
+from orchestrator.show.pairing import pair_up
 from orchestrator.show.shot_list import ShotList, Spelling
+
+
+@dataclass(frozen=True)
+class Value:
+    """One field of one shot."""
+
+    shot: str
+    field: str
+    value: Any
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(json.dumps([self.shot, self.field, self.value], sort_keys=True).encode()).hexdigest()[:12]
 
 
 @dataclass(frozen=True)
@@ -19,13 +36,20 @@ class Drift:
     added: tuple[str, ...]
     changed: tuple[str, ...]
     dropped: tuple[str, ...]
+    #: What was written in the registry alone, and has no place in it now.
+    lost: tuple[Value, ...] = ()
 
     def __bool__(self) -> bool:
         return bool(self.added or self.changed or self.dropped)
 
 
-def merge(registry: Any, label: str, episode: str, listed: ShotList, spelling: Spelling) -> tuple[Any, Drift]:
-    """The registry with this episode's shots as listed. It keeps its shape, other episodes, and fields of its own."""
+def merge(
+    registry: Any, label: str, episode: str, listed: ShotList, spelling: Spelling, synced: Collection[str]
+) -> tuple[Any, Drift]:
+    """The registry with this episode's shots as listed. It keeps its shape, other episodes, and fields of its own.
+
+    `synced` has the digests of the values that the last sync copied in. To replace one of those is no loss.
+    """
     registry = deepcopy(registry)
     by_scene = isinstance(member(registry, "scenes"), list | dict) and member(registry, "shots") is None
     if not holders(registry) and not by_scene and registry != {}:
@@ -35,7 +59,15 @@ def merge(registry: Any, label: str, episode: str, listed: ShotList, spelling: S
     old = [(named, row) for row in entries(registry) if (named := _id(row, spelling)) and named.episode == episode]
     old = [(named, row) for named, row in old if not named.is_scene]
     before = {named.text: row.fields for named, row in old}
-    after = {shot.id: _keeping_extras(listed.written[shot.id], before.get(shot.id), spelling) for shot in listed.shots}
+    prompts = {shot: _prompt(row, spelling) for shot, row in before.items()}
+    was = pair_up(prompts, {shot.id: _prompt(listed.written[shot.id], spelling) for shot in listed.shots})
+    after = {s.id: _keeping_extras(listed.written[s.id], before.get(was.get(s.id, "")), spelling) for s in listed.shots}
+    successors = {old_id: after[new_id] for new_id, old_id in was.items()}
+    replaced = (
+        value
+        for value in values_of(before)
+        if spelling.field(value.field) != "id" and successors.get(value.shot, {}).get(value.field) != value.value
+    )
     copies = [named.text for named, row in old if before[named.text] is not row.written and isinstance(row.slot, int)]
     drift = Drift(
         episode,
@@ -43,10 +75,22 @@ def merge(registry: Any, label: str, episode: str, listed: ShotList, spelling: S
         added=tuple(shot for shot in after if shot not in before),
         changed=tuple(shot for shot in after if shot in before and before[shot] != after[shot]),
         dropped=(*(shot for shot in before if shot not in after), *copies),
+        lost=tuple(value for value in replaced if value.digest not in synced),
     )
     if drift:
         _rewrite(registry, old, listed, after, by_scene)
     return registry, drift
+
+
+def values_of(rows: Mapping[str, Any]) -> Iterator[Value]:
+    for shot, row in rows.items():
+        if isinstance(row, dict):
+            yield from (Value(shot, field, value) for field, value in row.items() if not is_absent(value))
+
+
+def _prompt(row: Any, spelling: Spelling) -> str:
+    fields = row.items() if isinstance(row, dict) else ()
+    return next((str(value) for key, value in fields if spelling.field(key) == "prompt"), "")
 
 
 def _id(row: Entry, spelling: Spelling) -> ShotId | None:

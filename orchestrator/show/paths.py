@@ -3,6 +3,8 @@
 import os
 import posixpath
 import unicodedata
+from collections.abc import Iterable
+from difflib import get_close_matches
 from pathlib import Path, PureWindowsPath
 
 CLIP_SUFFIXES = frozenset({".mp4", ".mov", ".m4v", ".webm", ".mkv", ".avi", ".ts", ".mpg", ".mpeg", ".mts", ".mxf"})
@@ -28,6 +30,16 @@ def locate(root: Path, path: str) -> str:
         names = [entry.name for entry in here.iterdir()] if os.path.isdir(here) else []  # noqa: PTH112
         here /= part if part in names else next((n for n in names if comparable(n) == comparable(part)), part)
     return here.relative_to(root).as_posix()
+
+
+def nearest_file(root: Path, path: str, known: Iterable[str] = ()) -> str:
+    """For a file that is missing: a question that offers a like name from its folder or from `known`, or ""."""
+    folder, name = posixpath.split(path)
+    beside = os.listdir(root / folder) if os.path.isdir(root / folder) else []  # noqa: PTH112, PTH208
+    paths = {comparable(posixpath.basename(other)): other for other in known if os.path.isfile(root / other)}  # noqa: PTH113
+    paths |= {comparable(other): posixpath.join(folder, other) for other in beside}
+    nearest = get_close_matches(comparable(name)[:255], paths, n=1, cutoff=0.75)
+    return f"Did you mean {paths[nearest[0]]}?" if nearest else ""
 
 
 def comparable(path: str) -> str:

@@ -6,7 +6,7 @@ import pytest
 
 from orchestrator.project import Project
 from tests.media import picture, write_picture
-from tests.shows import SHOT_LIST, Show, shot, sid
+from tests.shows import SHOT_LIST, Show, portrait, shot, sid
 
 BIBLE = """
 [locations.Garden]
@@ -128,3 +128,11 @@ def test_between_two_fields_the_older_is_filled(tmp_path, line):
 def test_a_missing_picture_of_the_bible_is_an_error(tmp_path):
     (problem,) = opened(tmp_path, [shot(1, 1)], '[props.lute]\npictures = ["lute.png"]').problems
     assert "props.lute.pictures: lute.png" in problem
+
+
+@pytest.mark.parametrize(
+    ("typed", "nearest"), [("gardn.png", "garden.png"), ("art/kim_trong_720.png", portrait("kim_trong"))]
+)
+def test_a_missing_picture_is_named_with_the_nearest(tmp_path, typed, nearest):
+    (problem,) = opened(tmp_path, [shot(1, 1, start_frame=typed)]).problems
+    assert problem.endswith(f"Did you mean {nearest}?")

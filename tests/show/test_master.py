@@ -67,3 +67,27 @@ def test_eleven_wrong_portraits_among_103_shots_are_overridden_reported_and_sync
     assert sid(1, 2) in show.orch("plan", "ep01").out.split("warning")[1]
     show.orch("episode", "sync-to-master", code=0)
     assert json.loads((tmp_path / MASTER).read_bytes()) == {"shots": rows}
+
+
+def test_what_was_written_in_the_registry_alone_is_copied_aside_and_named(tmp_path):
+    rows = [shot(1, number, prompt=words) for number, words in enumerate(("An enters", "An nods", "An leaves"), 1)]
+    show = Show(tmp_path, rows, "animatic")
+    show.orch("episode", "sync-to-master", code=0)
+    edited = [rows[0] | {"prompt": "An runs in"}, rows[1] | {"note": "best so far"}, rows[2] | {"note": "cut?"}]
+    show.write(edited, MASTER)
+    before = (tmp_path / MASTER).read_bytes()
+    show.write([shot(2, 1, prompt="An enters"), shot(2, 2, prompt="An nods")])
+
+    assert "'cut?', would be lost" in show.orch("episode", "sync-to-master", "--check", code=1).out
+    said = show.orch("episode", "sync-to-master", code=0).out
+    (copy,) = (tmp_path / MASTER).parent.glob("*.bak")
+    assert (copy.read_bytes(), copy.name in said) == (before, True)
+    assert [words in said for words in ("An runs in", "cut?", "best so far", "An leaves")] == [True, True, False, False]
+    assert [row.get("note") for row in json.loads((tmp_path / MASTER).read_bytes())["shots"]] == [None, "best so far"]
+
+
+def test_an_ordinary_edit_leaves_no_copy(tmp_path):
+    show = Show(tmp_path, [shot(1, 1), shot(1, 2)], "animatic")
+    show.orch("episode", "sync-to-master", code=0)
+    show.write([shot(1, 1, prompt="Another")])
+    assert json.loads(show.orch("episode", "sync-to-master", "--json", code=0).out)["copy"] is None

@@ -26,7 +26,7 @@ _ROOMY_STEP = 10
 
 
 @dataclass(frozen=True)
-class Concern:
+class Problem:
     #: An error stops a render; a warning is probably a slip; advice leaves the episode in order.
     severity: Literal["error", "warning", "advice"]
     kind: str
@@ -34,7 +34,7 @@ class Concern:
     message: str
 
 
-def gaps(ids: Iterable[ShotId]) -> Iterator[Concern]:
+def gaps(ids: Iterable[ShotId]) -> Iterator[Problem]:
     """Shots may be numbered within each scene or straight through the episode."""
     ordered = sorted(ids, key=lambda named: named.order)
     scenes = [list(shots) for _, shots in groupby(ordered, lambda named: named.order[0])]
@@ -45,13 +45,13 @@ def gaps(ids: Iterable[ShotId]) -> Iterator[Concern]:
             if (last := named.order[1]) - before > step:
                 lost = _span("shot", before + step, last - step)
                 message = f"{lost} of {named.scene} is not in the list. Add it, or renumber to close the gap."
-                yield Concern("warning", "gap", named.text, message)
+                yield Problem("warning", "gap", named.text, message)
             before = last
     step = _step(shots[0].order[0] for shots in scenes)
     for earlier, later in pairwise(shots[0] for shots in scenes):
         if later.order[0] - earlier.order[0] > step:
             lost = _span("scene", earlier.order[0] + step, later.order[0] - step)
-            yield Concern("advice", "gap", later.scene, f"there is a gap in the numbering before it: no {lost}.")
+            yield Problem("advice", "gap", later.scene, f"there is a gap in the numbering before it: no {lost}.")
 
 
 def _step(numbers: Iterable[int]) -> int:
@@ -63,29 +63,29 @@ def _span(noun: str, first: int, last: int) -> str:
     return f"{noun} {first}" if first >= last else f"{noun} {first} to {noun} {last}"
 
 
-def misfits(rows: Sequence[Shot]) -> Iterator[Concern]:
-    """One concern for each message, however many shots it is about."""
+def misfits(rows: Sequence[Shot]) -> Iterator[Problem]:
+    """One problem for each message, however many shots it is about."""
     shots: dict[str, list[str]] = defaultdict(list)
     for row in rows:
         for message in row.misfits:
             shots[message].append(row.id)
     for message, (first, *others) in shots.items():
         more = f" The same goes for {len(others)} more." if others else ""
-        yield Concern("warning", "field", first, message + more)
+        yield Problem("warning", "field", first, message + more)
 
 
-def unread_keys(listed: ShotList, spelling: Spelling) -> Iterator[Concern]:
+def unread_keys(listed: ShotList, spelling: Spelling) -> Iterator[Problem]:
     keys = dict.fromkeys(key for written in listed.written.values() for key in written)
     if unread := [f"'{key[:40]}'" for key in keys if spelling.field(key) is None]:
-        yield Concern("advice", "field", None, f"these keys are kept, but not read: {', '.join(unread[:40])}.")
+        yield Problem("advice", "field", None, f"these keys are kept, but not read: {', '.join(unread[:40])}.")
 
 
-def miscasting(episode: Episode, resolved_shots: Sequence[ResolvedShot]) -> Iterator[Concern]:
+def cast_problems(episode: Episode, resolved_shots: Sequence[ResolvedShot]) -> Iterator[Problem]:
     ownership = Ownership(episode)
     for picture in {p.digest: p for own in ownership.portraits.values() for p in own}.values():
         if len(owners := ownership.owners(picture)) > 1:
             message = f"{picture.path} is a portrait of {' and '.join(owners)} in {FILE}, so either may start from it."
-            yield Concern("advice", "cast", None, message)
+            yield Problem("advice", "cast", None, message)
     faceless = {
         s.anchor.people[0]: s
         for s in reversed(resolved_shots)
@@ -93,10 +93,10 @@ def miscasting(episode: Episode, resolved_shots: Sequence[ResolvedShot]) -> Iter
     }
     for key, resolved in faceless.items():
         message = f"{episode.cast.name(key)} has no portrait in {FILE}, so nothing holds their face from cut to cut."
-        yield Concern("advice", "cast", resolved.shot.id, message)
+        yield Problem("advice", "cast", resolved.shot.id, message)
 
 
-def wrong_shapes(resolved_shots: Sequence[ResolvedShot], width: int, height: int) -> Iterator[Concern]:
+def wrong_shapes(resolved_shots: Sequence[ResolvedShot], width: int, height: int) -> Iterator[Problem]:
     """A portrait is seldom the film's shape. A frame prepared for a shot should be."""
     users: dict[Picture, ResolvedShot] = {
         resolved.picture: resolved for resolved in reversed(resolved_shots) if resolved.picture
@@ -107,10 +107,10 @@ def wrong_shapes(resolved_shots: Sequence[ResolvedShot], width: int, height: int
                 f"{picture.path} is {picture.width}x{picture.height}, another shape than the show's {width}x{height}. "
                 "It will be shown whole between blurred margins; crop it to avoid them."
             )
-            yield Concern("warning" if resolved.source == "keyframe" else "advice", "shape", resolved.shot.id, message)
+            yield Problem("warning" if resolved.source == "keyframe" else "advice", "shape", resolved.shot.id, message)
 
 
-def long_chains(resolved_shots: Sequence[ResolvedShot]) -> Iterator[Concern]:
+def long_chains(resolved_shots: Sequence[ResolvedShot]) -> Iterator[Problem]:
     cuts = [index for index, resolved in enumerate(resolved_shots) if not resolved.continuous]
     for start, end in pairwise([*cuts, len(resolved_shots)]):
         if end - start > LONG_CHAIN:
@@ -118,10 +118,10 @@ def long_chains(resolved_shots: Sequence[ResolvedShot]) -> Iterator[Concern]:
                 f"opens a long chain, of {end - start} shots. Faces drift along it, and a retake redoes all that "
                 f"follows. take_type CINEMATIC_CUT on {resolved_shots[(start + end) // 2].shot.id} would halve it."
             )
-            yield Concern("advice", "chain", resolved_shots[start].shot.id, message)
+            yield Problem("advice", "chain", resolved_shots[start].shot.id, message)
 
 
-def strays(project: Project, ledger: Ledger, plan: Plan, ids: Sequence[ShotId]) -> Iterator[Concern]:
+def strays(project: Project, ledger: Ledger, plan: Plan, ids: Sequence[ShotId]) -> Iterator[Problem]:
     """A clip is premature when it was made before the take that it should continue."""
     clips = stray_clips(project.layout, ledger.takes, plan.episode)
     steps = {step.shot.place.order: step for step in plan.steps}
@@ -141,4 +141,4 @@ def strays(project: Project, ledger: Ledger, plan: Plan, ids: Sequence[ShotId]) 
             why = f"is premature: it is older than the take of {step.parent.id}, which it should continue. Move it away"
         elif step:
             adoptable.add(step.id)
-        yield from (Concern("warning", kind, names.get(order), f"{path} {why}.") for path in paths)
+        yield from (Problem("warning", kind, names.get(order), f"{path} {why}.") for path in paths)

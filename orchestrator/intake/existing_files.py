@@ -22,7 +22,7 @@ _VIETNAMESE = re.compile("[ơư\u1ea0-\u1ef9]", re.IGNORECASE)
 
 
 @dataclass
-class Survey:
+class ExistingFiles:
     #: How many shots could be read in each.
     episodes: dict[str, int] = field(default_factory=dict)
     cast: dict[str, Character] = field(default_factory=dict)
@@ -38,8 +38,8 @@ def holds_production(root: Path) -> bool:
     return (root / locate(root, paths.master)).exists() or any(_files(root, folder) for folder in folders)
 
 
-def survey(root: Path) -> Survey:
-    layout, found = Layout(root, PathsTable()), Survey()
+def find_existing(root: Path) -> ExistingFiles:
+    layout, found = Layout(root, PathsTable()), ExistingFiles()
     shots = [shot for episode in layout.episodes() for shot in _read(layout, episode, found)]
     found.cast = propose_cast(_portraits(layout, found), shots)
     found.doubts += [
@@ -60,7 +60,7 @@ def _files(root: Path, folder: str) -> list[Path]:
     return sorted(path for path in shown if path.is_file())
 
 
-def _read(layout: Layout, episode: str, found: Survey) -> list[Shot]:
+def _read(layout: Layout, episode: str, found: ExistingFiles) -> list[Shot]:
     listed = read_shot_list(layout.root, layout.shot_list(episode), episode, Spelling({}))
     found.episodes[episode] = len(listed.shots)
     if listed.problems:
@@ -71,7 +71,7 @@ def _read(layout: Layout, episode: str, found: Survey) -> list[Shot]:
     return listed.shots + read_shot_list(layout.root, keyframes, episode, Spelling({}), keyframes=True).shots
 
 
-def _portraits(layout: Layout, found: Survey) -> list[str]:
+def _portraits(layout: Layout, found: ExistingFiles) -> list[str]:
     sound = []
     for file in _files(layout.root, layout.paths.characters):
         if file.suffix.lower() in pictures.SUFFIXES:

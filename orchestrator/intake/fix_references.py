@@ -34,7 +34,7 @@ class Fix:
     new: str
 
 
-def mend_references(project: Project, name: str, *, write: bool) -> list[Fix]:
+def fix_references(project: Project, name: str, *, write: bool) -> list[Fix]:
     """Each wrong reference gives way to the picture that the safeguard uses instead, so no render key changes."""
     labels = project.layout.shot_list(name), project.layout.keyframe_prompts(name)
     written, framed = (ids_in(project, name, label) for label in labels)

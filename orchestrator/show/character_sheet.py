@@ -1,0 +1,81 @@
+"""Telling a character sheet from a portrait or a frame: it shows one subject several times, on a plain ground."""
+
+from itertools import combinations
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+Pixels = NDArray[np.int16]
+Mask = NDArray[np.bool_]
+
+_SIDE = 256
+#: A pixel within this many levels of the ground's colour, and on no edge, is ground.
+_GROUND_LEVELS = 22
+_EDGE_LEVELS = 14
+#: The share of the picture's border that must be ground.
+_PLAIN_BORDER = 0.45
+#: A column parts two views if it has this little in it, against the fullest. Guide lines cross it, or wide skirts.
+_GAPS = (0.2, 0.6)
+#: A view's least share of the picture's height and width.
+_VIEW_HEIGHT, _VIEW_WIDTH = 0.17, 0.04
+#: How much of their palettes two views of one subject share.
+_SAME_PALETTE = 0.62
+_VIEWS = 3
+
+
+def looks_like_sheet(image: Image.Image) -> bool:
+    """Whether an RGB picture has three or more separate views, alike in size and colour."""
+    scale = _SIDE / max(image.size)
+    size = max(round(image.width * scale), 2), max(round(image.height * scale), 2)
+    pixels = np.asarray(image.resize(size, Image.Resampling.BOX), dtype=np.int16)
+    subject = _subject(pixels)
+    if _border(subject).mean() > 1 - _PLAIN_BORDER:
+        return False
+    whole = slice(0, size[1]), slice(0, size[0])
+    return any(_most_alike(pixels, subject, _parts(subject, *whole, gap)) >= _VIEWS for gap in _GAPS)
+
+
+def _most_alike(pixels: Pixels, subject: Mask, parts: list[tuple[slice, slice]]) -> int:
+    views = [(_palette(pixels[part][subject[part]]), part[0].stop - part[0].start) for part in parts]
+    alike = [1] * len(views)
+    for (i, (palette, height)), (j, (other, other_height)) in combinations(enumerate(views), 2):
+        if np.minimum(palette, other).sum() >= _SAME_PALETTE and 0.8 < height / other_height < 1.25:
+            alike[i] += 1
+            alike[j] += 1
+    return max(alike, default=0)
+
+
+def _border(values: NDArray[np.generic]) -> NDArray[np.float64]:
+    return np.concatenate([values[0], values[-1], values[:, 0], values[:, -1]]).astype(np.float64)
+
+
+def _subject(pixels: Pixels) -> Mask:
+    """Edges count too, since a white shirt has the colour of a white ground."""
+    subject: Mask = np.abs(pixels - np.median(_border(pixels), axis=0)).max(axis=2) > _GROUND_LEVELS
+    subject[:, 1:] |= np.abs(np.diff(pixels, axis=1)).max(axis=2) > _EDGE_LEVELS
+    subject[1:] |= np.abs(np.diff(pixels, axis=0)).max(axis=2) > _EDGE_LEVELS
+    return subject
+
+
+def _parts(subject: Mask, rows: slice, columns: slice, gap: float, depth: int = 3) -> list[tuple[slice, slice]]:
+    """Cuts a region at its gaps, side by side and then one above the other, as a page is cut into columns."""
+    height, width = subject.shape
+    found = []
+    for across in _runs(subject[rows, columns].mean(axis=0), columns.start, _VIEW_WIDTH * width, gap):
+        # Only an empty row parts views, or a neck would part a head from its body.
+        for down in _runs(subject[rows, across].mean(axis=1), rows.start, _VIEW_HEIGHT * height, 0.03):
+            whole = (down, across) == (rows, columns)
+            found += [(down, across)] if whole or not depth else _parts(subject, down, across, gap, depth - 1)
+    return found
+
+
+def _runs(fullness: NDArray[np.float64], offset: int, shortest: float, gap: float) -> list[slice]:
+    filled = np.concatenate([[False], fullness > gap * fullness.max(), [False]])
+    ends = np.flatnonzero(filled[1:] != filled[:-1]) + offset
+    return [slice(int(start), int(stop)) for start, stop in ends.reshape(-1, 2) if stop - start >= shortest]
+
+
+def _palette(colours: Pixels) -> NDArray[np.float64]:
+    bins = (colours // 52) @ np.array([25, 5, 1])
+    return np.bincount(bins, minlength=125) / len(bins)

@@ -1,0 +1,34 @@
+import pytest
+from PIL import Image, ImageDraw
+
+from orchestrator.show.character_sheet import looks_like_sheet
+from tests.media import picture
+
+
+def figures(coats, rows=1, ground="whitesmoke"):
+    image = Image.new("RGB", (900, 600), ground)
+    draw, step, height = ImageDraw.Draw(image), 900 // len(coats), 600 // rows
+    for top in range(0, 600, height):
+        for index, coat in enumerate(coats):
+            middle = index * step + step // 2
+            draw.ellipse((middle - 30, top + 20, middle + 30, top + 90), "peru")
+            draw.rectangle((middle - 45 - 5 * index, top + 85, middle + 45, top + height - 25), coat)
+    return image
+
+
+@pytest.mark.parametrize("image", [figures(["navy"] * 4), figures(["maroon"] * 2, rows=2, ground="gray")])
+def test_one_figure_several_times_is_a_sheet(image):
+    assert looks_like_sheet(image)
+
+
+@pytest.mark.parametrize(
+    "image",
+    [
+        figures(["navy"]),
+        figures(["navy", "maroon", "green"]),
+        Image.fromarray(picture(1)),
+        Image.new("RGB", (1, 900)),
+    ],
+)
+def test_a_portrait_a_group_or_a_scene_is_not(image):
+    assert not looks_like_sheet(image)
