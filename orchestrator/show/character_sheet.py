@@ -1,5 +1,6 @@
 """Telling a character sheet from a portrait or a frame: it shows one subject several times, on a plain ground."""
 
+import re
 from itertools import combinations
 
 import numpy as np
@@ -14,7 +15,9 @@ _SIDE = 256
 _GROUND_LEVELS = 22
 _EDGE_LEVELS = 14
 #: The share of the picture's border that must be ground.
-_PLAIN_BORDER = 0.45
+_PLAIN_BORDER = 0.6
+#: A darker ground is a night scene or a black bar.
+_DARKEST_GROUND = 60
 #: A column parts two views if it has this little in it, against the fullest. Guide lines cross it, or wide skirts.
 _GAPS = (0.2, 0.6)
 #: A view's least share of the picture's height and width.
@@ -22,6 +25,12 @@ _VIEW_HEIGHT, _VIEW_WIDTH = 0.17, 0.04
 #: How much of their palettes two views of one subject share.
 _SAME_PALETTE = 0.62
 _VIEWS = 3
+_NAMED_SO = re.compile(r"(?:character|char|model|ref|reference|entity|expression)[ _.-]?sheet|turn[ _-]?around")
+
+
+def is_sheet(name: str, image: Image.Image) -> bool:
+    """By its file's name, or by its looks."""
+    return bool(_NAMED_SO.search(name.lower())) or looks_like_sheet(image)
 
 
 def looks_like_sheet(image: Image.Image) -> bool:
@@ -30,7 +39,7 @@ def looks_like_sheet(image: Image.Image) -> bool:
     size = max(round(image.width * scale), 2), max(round(image.height * scale), 2)
     pixels = np.asarray(image.resize(size, Image.Resampling.BOX), dtype=np.int16)
     subject = _subject(pixels)
-    if _border(subject).mean() > 1 - _PLAIN_BORDER:
+    if _border(subject).mean() > 1 - _PLAIN_BORDER or np.median(_border(pixels)) < _DARKEST_GROUND:
         return False
     whole = slice(0, size[1]), slice(0, size[0])
     return any(_most_alike(pixels, subject, _parts(subject, *whole, gap)) >= _VIEWS for gap in _GAPS)

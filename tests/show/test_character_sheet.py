@@ -1,7 +1,7 @@
 import pytest
 from PIL import Image, ImageDraw
 
-from orchestrator.show.character_sheet import looks_like_sheet
+from orchestrator.show.character_sheet import is_sheet, looks_like_sheet
 from tests.media import picture
 
 
@@ -32,3 +32,8 @@ def test_one_figure_several_times_is_a_sheet(image):
 )
 def test_a_portrait_a_group_or_a_scene_is_not(image):
     assert not looks_like_sheet(image)
+
+
+def test_a_sheet_of_another_layout_is_known_by_its_name():
+    names = ("Mai Character-Sheet.png", "mai_turnaround.jpg", "mai_folds_a_sheet.png")
+    assert [is_sheet(name, figures(["navy"])) for name in names] == [True, True, False]
