@@ -39,6 +39,20 @@ class Ownership:
             for key, character in episode.cast.characters.items()
         }
         self._known: dict[str, tuple[str, ...]] = {}
+        self._sheets = [
+            (key, episode.pictures[path])
+            for key, character in episode.cast.characters.items()
+            for path in character.sheets
+            if path in episode.pictures
+        ]
+        self._known_sheets: dict[str, tuple[str, ...]] = {}
+
+    def sheet_owners(self, picture: Picture) -> tuple[str, ...]:
+        """Those who list it, or a copy of it, among their sheets."""
+        if picture.digest not in self._known_sheets:
+            owners = (key for key, sheet in self._sheets if picture.same_as(sheet))
+            self._known_sheets[picture.digest] = tuple(dict.fromkeys(owners))
+        return self._known_sheets[picture.digest]
 
     def owners(self, picture: Picture) -> tuple[str, ...]:
         if picture.digest not in self._known:

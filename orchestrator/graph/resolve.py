@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from orchestrator.graph.anchor import Anchor, Ownership, Remark, find_anchor
+from orchestrator.graph.bible import BiblePicture, ShotBible, bible_for
 from orchestrator.graph.keys import shot_key, still_key
 from orchestrator.graph.start_frame import Safeguard
 from orchestrator.show.cast import NOBODY
@@ -33,6 +34,9 @@ class ResolvedShot:
     still_key: str | None
     shot_key: str
     remarks: tuple[Remark, ...]
+    bible: ShotBible
+    #: The shot's own `end_frame`, if it has passed the safeguard.
+    end_frame: Picture | None
 
     @property
     def continuous(self) -> bool:
@@ -76,6 +80,16 @@ def _resolve_shot(shot: Shot, previous: ResolvedShot | None, episode: Episode, o
             remarks.append(Remark(shot.id, "unused", message))
     elif not prepared:
         still_prompt = next((entry.prompt for entry in entries[1:] if entry.prompt), "")
+    bible = bible_for(shot, anchor.people, episode, guard)
+    # A sheet stays in the key, so that a take that was once made from it is still found.
+    key = shot_key(shot, picture, portrait)
+    if picture and guard.is_sheet(picture, shot.allow):
+        name = episode.cast.name(anchor.people[0]) if anchor.people else "the subject"
+        bible = bible.with_picture(BiblePicture("sheet", name, picture))
+        picture = guard.instead_of_sheet(picture, portrait)
+        source = "portrait" if picture else "none"
+        still_prompt = next((entry.prompt for entry in entries[1:] if entry.prompt), "")
+    end_frame = guard.end_frame(shot, anchor.people)
     return ResolvedShot(
         shot=shot,
         anchor=anchor,
@@ -87,8 +101,10 @@ def _resolve_shot(shot: Shot, previous: ResolvedShot | None, episode: Episode, o
         portraits=tuple((episode.cast.name(key), face) for key, face in faces),
         still_prompt=still_prompt,
         still_key=still_key(still_prompt, [portrait] if portrait else []) if still_prompt else None,
-        shot_key=shot_key(shot, picture, portrait),
+        shot_key=key,
         remarks=(*anchor.remarks, *guard.remarks, *remarks),
+        bible=bible,
+        end_frame=end_frame,
     )
 
 

@@ -1,10 +1,15 @@
-"""Which picture a shot starts from, and the safeguard: never another character's."""
+"""Which pictures a shot may be sent, and the safeguard: never another character's, and no sheet as a frame."""
+
+from collections.abc import Collection, Sequence
 
 from orchestrator.graph.anchor import Ownership, Remark
 from orchestrator.show.cast import NOBODY
 from orchestrator.show.episode import Episode
 from orchestrator.show.paths import comparable
 from orchestrator.show.pictures import Picture
+from orchestrator.show.shot import Shot
+
+_NO_SHEET = "If the shot is meant to show it as it is, add `panels` to its `allow`."
 
 
 class Safeguard:
@@ -25,6 +30,8 @@ class Safeguard:
             if self._anchor == NOBODY:
                 continue
             if self._own and self._anchor not in self._ownership.owners(picture):
+                if self._anchor in self._ownership.sheet_owners(picture):
+                    continue  # It is sent as a reference in any case.
                 name = self._episode.cast.name(self._anchor)
                 message = f"asset_ref {picture.path} is not among {name}'s portraits in orch.toml, so it is not used."
                 self.remarks.append(Remark(self._shot_id, "unused", message))
@@ -40,17 +47,58 @@ class Safeguard:
         pictures = (self._episode.pictures.get(typed or "") for typed in references)
         return next((p for p in pictures if p and self._anchor == NOBODY and self._fault(p) is None), None)
 
+    def end_frame(self, shot: Shot, people: Sequence[str]) -> Picture | None:
+        picture = self._episode.pictures.get(shot.end_frame or "")
+        if picture is None or not self.admits(picture, "end_frame", people):
+            return None
+        if self.is_sheet(picture, shot.allow):
+            self._remark(f"end_frame {picture.path} is a character sheet, so it is not used. {_NO_SHEET}")
+            return None
+        return picture
+
+    def admits(self, picture: Picture, role: str, people: Sequence[str]) -> bool:
+        """Whether a picture that should show these people, or nobody, is free of anyone else."""
+        owners = self._owners(picture)
+        if not owners or set(owners) & set(people):
+            return True
+        whose = " and ".join(map(self._episode.cast.name, owners))
+        self._remark(f"{role}, {picture.path}, belongs to {whose}, so it is not sent.")
+        return False
+
+    def is_sheet(self, picture: Picture, allow: Collection[str] = ()) -> bool:
+        """Listed as one, or known by its name or its looks. `allow` is the shot's."""
+        if "panels" in allow or "panels" in self._episode.settings.show.allow:
+            return False
+        return bool(self._ownership.sheet_owners(picture))
+
+    def instead_of_sheet(self, sheet: Picture, portrait: Picture | None) -> Picture | None:
+        """What a cut starts from when its picture is a sheet: a portrait that is none, if there is one."""
+        plain = next((own for own in (portrait, *self._own) if own and not self.is_sheet(own)), None)
+        start = plain.path if plain else "no picture"
+        self._remark(
+            f"{sheet.path} is a character sheet, so it is only a reference, and the shot starts from {start}. "
+            + _NO_SHEET
+        )
+        return plain
+
+    def _remark(self, message: str) -> None:
+        self.remarks.append(Remark(self._shot_id, "safeguard", message))
+
+    def _owners(self, picture: Picture) -> tuple[str, ...]:
+        """A portrait tells more surely than a sheet, which may have been listed under the wrong name."""
+        return self._ownership.owners(picture) or self._ownership.sheet_owners(picture)
+
     def _vetted(self, field: str, paths: tuple[str | None, ...]) -> list[Picture]:
         sound = []
         for picture in dict.fromkeys(filter(None, (self._episode.pictures.get(typed or "") for typed in paths))):
             if fault := self._fault(picture):
-                self.remarks.append(Remark(self._shot_id, "safeguard", f"{field} {picture.path} {fault}"))
+                self._remark(f"{field} {picture.path} {fault}")
             else:
                 sound.append(picture)
         return sound
 
     def _fault(self, picture: Picture) -> str | None:
-        cast, owners = self._episode.cast, self._ownership.owners(picture)
+        cast, owners = self._episode.cast, self._owners(picture)
         whose = " and ".join(map(cast.name, owners))
         if self._anchor == NOBODY:
             among_portraits = comparable(picture.path).startswith(comparable(self._episode.portrait_folder) + "/")

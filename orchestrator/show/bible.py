@@ -3,25 +3,42 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Kind = Literal["character", "location", "prop"]
+ReferenceKind = Literal["portrait", "sheet", "location", "prop"]
 
 
 @dataclass(frozen=True)
 class Entry:
     """A character, a location or a prop."""
 
-    kind: Kind
+    kind: Literal["character", "location", "prop"]
     name: str
     description: str = ""
-    #: A character's sheets, or the pictures of a location or prop, as paths within the show.
-    pictures: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        heading = {"character": self.name, "location": f"Location, {self.name}", "prop": f"Prop, {self.name}"}
+        return f"{heading[self.kind]}: {self.description}"
 
 
 @dataclass(frozen=True)
 class Bible:
-    """The part of the show's bible that one shot needs."""
+    """The words of the show's bible that one shot needs."""
 
     style: str = ""
     avoid: str = ""
-    #: The characters, the anchor first; then the location; then the props.
+    #: Those that have a description: the characters, the anchor first; then the location; then the props.
     entries: tuple[Entry, ...] = ()
+
+    def __str__(self) -> str:
+        """As a model reads it, a part to a line."""
+        lines = [self.style and f"Style: {self.style}", *map(str, self.entries), self.avoid and f"Avoid: {self.avoid}"]
+        return "\n".join(filter(None, lines))
+
+
+def caption(kind: ReferenceKind, name: str) -> str:
+    """What a reference picture is called in messages."""
+    return {
+        "portrait": f"{name}'s portrait",
+        "sheet": f"{name}'s sheet",
+        "location": f"the picture of {name}",
+        "prop": f"the picture of {name}",
+    }[kind]
