@@ -40,6 +40,8 @@ class Brief(BaseModel):
     other_cast: dict[str, Path] = {}
     #: What the show's bible says of this shot: its style, what to avoid, its people, place and props.
     bible: str = ""
+    #: Its sheets and its pictures of places and props, by label. Model critics see them.
+    references: dict[str, Path] = {}
 
     def under(self, root: Path) -> Self:
         """With its paths, which are relative to a show, made whole."""
@@ -47,6 +49,7 @@ class Brief(BaseModel):
             update={
                 "start_frame": self.start_frame and root / self.start_frame,
                 "portraits": {name: root / path for name, path in self.portraits.items()},
+                "references": {name: root / path for name, path in self.references.items()},
                 "other_cast": {name: root / path for name, path in self.other_cast.items()},
             }
         )

@@ -1,23 +1,25 @@
 """Asks the model critics in turn, within the budget, until one gives a verdict."""
 
+from functools import partial
 from itertools import takewhile
 from pathlib import Path
 
 from critic.brief import Brief
-from critic.policy import model_verdict
-from critic.purse import Purse
-from critic.rubric import MAX_PORTRAITS, Question, load_rubric
+from critic.opinion import Opinion, Preference, Reply, read_opinion, read_preference
+from critic.policy import model_verdict, require_verdict
+from critic.question import MAX_PORTRAITS, about_pair, about_take, criteria_for, load_rubric
 from critic.services.calls import redact
 from critic.settings import CriticSettings
+from critic.spending import SpendingLimit
 from critic.tiers.antigravity import Antigravity
+from critic.tiers.caller import PassedOver, TierCaller
 from critic.tiers.genai import Genai
 from critic.tiers.local import Local
 from critic.tiers.protocol import Tier
-from critic.tiers.seat import PassedOver, Seat
 from critic.verdict import VideoCriticVerdict
 
 _OFFLINE = "The run is offline."
-#: Stands for a shot's prompt and dialogue in an estimate.
+#: Stands for a shot's prompt, bible and dialogue in an estimate.
 _LONG_PROMPT = " " * 4000
 
 
@@ -25,7 +27,12 @@ class Panel:
     """Light to build, and safe to share between threads. Raises ValueError for a rubric that cannot be read."""
 
     def __init__(
-        self, settings: CriticSettings, *, purse: Purse | None = None, offline: bool = False, root: Path | None = None
+        self,
+        settings: CriticSettings,
+        *,
+        limit: SpendingLimit | None = None,
+        offline: bool = False,
+        root: Path | None = None,
     ) -> None:
         self._threshold = settings.threshold
         self._offline = offline
@@ -37,15 +44,15 @@ class Panel:
         }
         # The heuristic tier always has a verdict, so nothing after it is reached.
         names: list[str] = list(takewhile(lambda name: name != "heuristic", settings.tiers))
-        self._seats = {name: Seat(tiers[name], name, purse) for name in names}
+        self._callers = {name: TierCaller(tiers[name], name, limit) for name in names}
 
     def readiness(self) -> dict[str, str | None]:
         """For each model tier, why it cannot be used now, or None. Sends nothing."""
-        return {name: _OFFLINE if self._offline else seat.problem() for name, seat in self._seats.items()}
+        return {name: _OFFLINE if self._offline else caller.problem() for name, caller in self._callers.items()}
 
     def most_per_take(self, seconds: float) -> float:
         """In dollars, whatever the budget: every tier that could be asked may bill before one gives a verdict."""
-        tiers = [] if self._offline else [seat.tier for seat in self._seats.values() if not seat.tier.problem()]
+        tiers = [] if self._offline else [c.tier for c in self._callers.values() if not c.tier.problem()]
         return round(sum(tier.most(seconds, MAX_PORTRAITS + 1, self._rubric + _LONG_PROMPT) for tier in tiers), 6)
 
     def review(self, clip: Path, brief: Brief, measured: VideoCriticVerdict) -> VideoCriticVerdict:
@@ -53,17 +60,34 @@ class Panel:
         if not measured.approved:
             return measured
         passed_over: dict[str, str] = {}
-        question = None
+        ask_again = False
         for name, problem in self.readiness().items():
             if problem:
                 passed_over[name] = problem
+                ask_again |= self._callers[name].setup_problem() is None
                 continue
             try:
-                question = question or Question.about(clip, brief, self._rubric, self._threshold)
-                verdict = model_verdict(measured, name, self._seats[name].judge(question))
-                return verdict.model_copy(update={"passed_over": passed_over})
+                verdict = model_verdict(measured, name, self._opinion(self._callers[name], clip, brief))
+                return verdict.model_copy(update={"passed_over": passed_over, "ask_again": False})
             except PassedOver as error:
                 passed_over[name] = redact(str(error))
-            except Exception as error:  # a portrait that has gone missing must not end a night's run
-                passed_over[name] = redact(f"Not asked: {type(error).__name__}: {error}")
-        return measured.model_copy(update={"passed_over": passed_over})
+                ask_again |= error.may_recover
+        return measured.model_copy(update={"passed_over": passed_over, "ask_again": ask_again})
+
+    def compare(self, first: Path, second: Path, brief: Brief) -> Preference | None:
+        """Which of two takes of one shot a model prefers. None if it sees no difference, or if no model answers."""
+        for name in [name for name, problem in self.readiness().items() if not problem]:
+            try:
+                question = partial(about_pair, first, second, brief, self._rubric)
+                return self._callers[name].ask(question, partial(read_preference, tier=name))
+            except PassedOver:
+                continue
+        return None
+
+    def _opinion(self, caller: TierCaller, clip: Path, brief: Brief) -> Opinion:
+        criteria = criteria_for(brief, hears=caller.tier.hears)
+
+        def read(reply: Reply) -> Opinion:
+            return require_verdict(read_opinion(reply, criteria), self._threshold)
+
+        return caller.ask(partial(about_take, clip, brief, self._rubric, criteria, self._threshold), read)

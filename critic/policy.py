@@ -7,7 +7,7 @@ from critic.brief import AREAS, Area
 from critic.checks import CHECKS
 from critic.checks.protocol import Kind, rated
 from critic.kinds import COLOUR_KINDS, KINDS, is_blank_edge, is_end_hold
-from critic.rubric import Opinion
+from critic.opinion import BadReply, Opinion
 from critic.verdict import Action, JoinEvaluation, SceneEvaluation, ShotEvaluation, VideoCriticVerdict
 from critic.wording import describe
 from detectors.finding import Finding
@@ -19,10 +19,10 @@ _WARNING_COST = 0.04
 _BEYOND_GRADING = 8
 _GRAVITY = (Action.APPROVE, Action.APPLY_COLOR_MATCH, Action.TRIM_STATIC, Action.RETAKE_SHOT)
 _NO_MODEL = "Not checked, as no model judged this take: "
-#: The area that a model critic's score stands for, and why the score may not have been asked for.
-_CRITERIA: dict[str, tuple[Area, str]] = {
-    "identity": ("identity", "there is no portrait"),
-    "prompt_adherence": ("prompt", "there is no prompt"),
+_AREA_OF_SCORE: dict[str, Area] = {"identity": "identity", "prompt_adherence": "prompt", "speech": "speech"}
+_NOT_ASKED = {
+    "identity": "Not checked, as there is no portrait: identity.",
+    "prompt_adherence": "Not checked, as there is no prompt: prompt adherence.",
 }
 
 
@@ -81,33 +81,68 @@ def shot_verdict(
     ).model_copy(update=_coverage(areas))
 
 
+def require_verdict(opinion: Opinion, threshold: float) -> Opinion:
+    """Raises BadReply for a flawed reply, unless it reports a fault: that is never dropped for being untidy."""
+    if opinion.flaw and not _reports_fault(opinion, threshold):
+        raise BadReply(opinion.flaw)
+    return opinion
+
+
 def model_verdict(measured: VideoCriticVerdict, tier: str, opinion: Opinion) -> VideoCriticVerdict:
-    """The lowest score counts: fine acting does not make up for the wrong face."""
-    scores = opinion.scores
-    score = min(measured.overall_score, *scores.values())
+    """The lowest score counts: fine acting does not make up for the wrong face.
+
+    Any report of a fault rejects the take. Only a whole reply whose scores and ruling agree buys a retake.
+    """
+    scores, rejected = opinion.scores, _reports_fault(opinion, measured.threshold)
+    score = min([measured.overall_score, *scores.values()])
     low = [f"{name.replace('_', ' ')} {value:g}" for name, value in scores.items() if value < measured.threshold]
     notes = [f"{tier} scored it low: {', '.join(low)}."] if low else []
+    hold = ""
+    if rejected and (opinion.flaw or opinion.approved or not low):
+        said = " ".join(opinion.faults) or ", ".join(low) or "it rejected the take"
+        hold = f"{tier} reported a fault, but {opinion.flaw or 'contradicted itself'}: {said.rstrip('.')}."
+        notes.insert(0, hold)
     notes += [note for note in measured.notes if not note.startswith(_NO_MODEL)] + list(opinion.faults)
     areas = dict.fromkeys(measured.checked, "") | measured.why_unchecked
-    for name, (area, why) in _CRITERIA.items():
-        if name in scores:
-            areas[area] = ""
-        else:
-            notes.append(f"Not checked, as {why}: {name.replace('_', ' ')}.")
+    areas |= {area: "" for name, area in _AREA_OF_SCORE.items() if name in scores}
+    if not opinion.flaw:
+        notes += [note for name, note in _NOT_ASKED.items() if name not in scores]
     retake_notes = opinion.retake_notes or tuple(f"Avoid: {fault}" for fault in opinion.faults)
     shot = measured.shot or ShotEvaluation(score=score)
     return measured.model_copy(
         update={
             "overall_score": score,
-            "approved": not low,
-            "action": Action.RETAKE_SHOT if low else Action.APPROVE,
+            "approved": not rejected,
+            "action": Action.RETAKE_SHOT if rejected else Action.APPROVE,
             "tier": tier,
+            "hold": hold,
             "notes": tuple(notes),
-            "retake_notes": measured.retake_notes + (retake_notes if low else ()),
+            "retake_notes": measured.retake_notes + (retake_notes if rejected else ()),
             "shot": shot.model_copy(update={"score": score, **scores}),
             **_coverage(areas),
         }
     )
+
+
+def _reports_fault(opinion: Opinion, threshold: float) -> bool:
+    return bool(opinion.faults) or opinion.approved is False or any(s < threshold for s in opinion.scores.values())
+
+
+def why_held(findings: Iterable[Finding], in_tail: Iterable[Finding]) -> str:
+    """Why no retake would cure a rejected take, or "". `in_tail` is what was found on its start frame."""
+    passed_on = {finding.kind for finding in in_tail if KINDS.get(finding.kind, Kind()).inheritable}
+    for error in errors_in(findings):
+        if KINDS.get(error.kind, Kind()).held:
+            return f"A retake is not likely to cure this: {describe(error)}"
+        if error.measures.get("inherited") or (error.kind in passed_on and error.start_frame == 0):
+            return f"The shot before passed this on, so a retake from its tail would have it too: {describe(error)}"
+    return ""
+
+
+def why_unfit(in_tail: Iterable[Finding]) -> str:
+    """Why nothing more should be bought from a tail with these findings, or ""."""
+    grave = (finding for finding in in_tail if finding.severity != "info" and finding.measures.get("grave"))
+    return next((f"{finding.kind}: {finding.message}" for finding in grave), "")
 
 
 def earlier_verdict_stands(earlier: VideoCriticVerdict | None, latest: VideoCriticVerdict) -> bool:

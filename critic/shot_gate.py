@@ -93,6 +93,7 @@ def judge(examined: Examined) -> VideoCriticVerdict:
         score=0,
         findings=tuple(take.findings),
         words=tuple(word for result in results.values() for word in result.words),
+        likeness=next((r.likeness for r in results.values() if r.likeness is not None), None),
         evidence={name: r.evidence.model_dump(mode="json") for name, r in results.items() if r.evidence},
     )
     return shot_verdict(shot, frames, action, take.settings.threshold, _areas(take.brief, results), advice)

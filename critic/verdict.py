@@ -33,6 +33,9 @@ class ShotEvaluation(BaseModel):
     prompt_adherence: Score | None = None
     anatomy_and_physics: Score | None = None
     continuity: Score | None = None
+    speech: Score | None = None
+    #: How closely the anchor's face matches their portrait, by measurement. It only compares takes of one shot.
+    likeness: float | None = None
     #: What was heard, if speech was checked.
     words: tuple[Word, ...] = ()
     #: What each check left for reports, and for the next shot of the chain.
@@ -81,6 +84,10 @@ class VideoCriticVerdict(BaseModel):
     retake_notes: tuple[str, ...] = ()
     #: Why each earlier tier gave no verdict.
     passed_over: dict[str, str] = {}
+    #: No model judged the take, though one is set up. The next run asks it.
+    ask_again: bool = False
+    #: Why a rejected take is for a person to decide on, so that no retake is bought.
+    hold: str = ""
     #: An area in which a shot asks for nothing, such as speech where it has no line, is in neither list.
     checked: tuple[Area, ...] = ()
     unchecked: tuple[Area, ...] = ()

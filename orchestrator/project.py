@@ -8,8 +8,8 @@ from typing import Any
 
 from critic.checks import checks_signature
 from critic.panel import Panel
-from critic.purse import Purse
 from critic.settings import CRITIC_VERSION
+from critic.spending import SpendingLimit
 from orchestrator.errors import InputError, suggest
 from orchestrator.graph.anchor import Remark
 from orchestrator.graph.keys import signature
@@ -114,9 +114,9 @@ class Project:
     def replace_renderer(self, name: str, renderer: Renderer) -> None:
         self._renderers[name] = renderer
 
-    def panel(self, purse: Purse | None = None, *, offline: bool = False) -> Panel:
+    def panel(self, limit: SpendingLimit | None = None, *, offline: bool = False) -> Panel:
         try:
-            return Panel(self.settings.critic, purse=purse, offline=offline, root=self.root)
+            return Panel(self.settings.critic, limit=limit, offline=offline, root=self.root)
         except ValueError as error:
             raise InputError(f"{FILE}: critic.rubric: {error}") from None
 

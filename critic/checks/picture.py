@@ -14,7 +14,7 @@ KINDS = {
     "black": Kind((0.25, 0.98), _EVEN_LIGHT, trim_margin=0, covers=("frozen",), visible=True),
     "frozen": Kind((0.1, 0.9), _MOVING, trim_margin=0, visible=True),
     "flicker": Kind((0.2, 0.6), "Keep the light steady, with no flicker.", 0, covers=("cut",), visible=True),
-    "letterbox": Kind((0.2, 0.2), "Fill the whole frame, with no black bars.", visible=True),
+    "letterbox": Kind((0.2, 0.2), "Fill the whole frame, with no black bars.", visible=True, inheritable=True),
     "unreadable": Kind((1.0, 1.0), allowable=False),
     "truncated": Kind((0.5, 0.9), allowable=False),
     "damaged": Kind((0.4, 0.9), allowable=False),

@@ -37,6 +37,10 @@ class Kind:
     covers: tuple[str, ...] = ()
     #: It can be seen in its own frames. Reports show those, and an animatic is not held to it.
     visible: bool = False
+    #: A tail that shows it passes it on, so a retake from that tail would have it too.
+    inheritable: bool = False
+    #: It comes from how the renderer writes its files. Such an error is held for a person, and buys no retake.
+    held: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +67,8 @@ class CheckResult:
     evidence: BaseModel | None = None
     #: The words that were heard, which no trim may cut.
     words: tuple[Word, ...] = ()
+    #: How closely the anchor matches their portrait. Of two takes that score alike, the closer is chosen.
+    likeness: float | None = None
 
 
 @dataclass(frozen=True)

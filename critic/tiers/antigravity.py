@@ -10,11 +10,11 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
-from critic.rubric import Question, Unfit
+from critic.opinion import Reply
+from critic.question import Question, Unfit
 from critic.services.calls import Cause, Fault, call, http_fault
 from critic.services.google_client import GEMINI_ADDRESS, address, api_key, gemini_problem
 from critic.tiers.gemini import most_cost, real_cost, video_type
-from critic.tiers.protocol import Reply
 from critic.tiers.settings import AntigravitySettings
 
 #: The agent sends everything inline, where 100 MB of base64 is the limit.
@@ -24,6 +24,7 @@ _MAX_BYTES = 70_000_000
 @dataclass(frozen=True)
 class Antigravity:
     settings: AntigravitySettings
+    hears = True
 
     def problem(self) -> str | None:
         if problem := gemini_problem():
@@ -40,13 +41,14 @@ class Antigravity:
     def ask(self, question: Question) -> Reply:
         from google.antigravity import types
 
-        if question.clip.stat().st_size > _MAX_BYTES:
+        if sum(video.path.stat().st_size for video in question.videos) > _MAX_BYTES:
             raise Unfit(f"the clip is over {_MAX_BYTES // 10**6} MB")
         parts: list[Any] = []
         for label, data in question.pictures:
             parts += [label, types.Image(data=data, mime_type="image/jpeg")]
-        video = types.Video(data=question.clip.read_bytes(), mime_type=video_type(question.clip))
-        parts += ["The take:", video, f"{question.text} Give it by calling `finish`."]
+        for video in question.videos:
+            parts += [f"{video.label}:", types.Video(data=video.path.read_bytes(), mime_type=video_type(video.path))]
+        parts.append(f"{question.text} Give it by calling `finish`.")
         logging.getLogger().addFilter(_not_the_agents)
         # The agent leaves transcripts, copies of the media and a program of its own wherever it runs.
         with tempfile.TemporaryDirectory(prefix="orch-", ignore_cleanup_errors=True) as scratch:

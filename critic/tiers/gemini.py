@@ -4,7 +4,7 @@ import math
 from pathlib import Path
 from typing import Protocol
 
-from critic.rubric import Unfit
+from critic.question import Unfit
 from critic.tiers.settings import GeminiSettings
 
 _TOKENS_PER_PICTURE = 1120

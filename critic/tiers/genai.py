@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from critic.rubric import Question
+from critic.opinion import Reply
+from critic.question import Question
 from critic.services.calls import Cause, Fault, call
 from critic.services.google_client import GEMINI_ADDRESS, address, gemini_client, gemini_problem
 from critic.tiers.gemini import most_cost, real_cost, video_type
-from critic.tiers.protocol import Reply
 from critic.tiers.settings import GenaiSettings
 
 if TYPE_CHECKING:
@@ -26,6 +26,7 @@ _MAX_INLINE_BYTES = 14_000_000
 @dataclass(frozen=True)
 class Genai:
     settings: GenaiSettings
+    hears = True
 
     def problem(self) -> str | None:
         return gemini_problem()
@@ -50,25 +51,28 @@ class Genai:
             automatic_continuation=False,
             automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
         )
-        with self._video(client, question.clip) as video:
-            video.video_metadata = types.VideoMetadata(fps=settings.fps)
-            # Otherwise the model chooses what to watch, and the cost has no bound.
-            video.media_processing = types.MediaProcessing.STATIC
-            parts += [types.Part(text="The take:"), video, types.Part(text=question.text)]
-            content = types.Content(role="user", parts=parts)
+        inline = sum(video.path.stat().st_size for video in question.videos) <= _MAX_INLINE_BYTES
+        with ExitStack() as uploads:
+            for video in question.videos:
+                part = uploads.enter_context(self._video(client, video.path, inline))
+                part.video_metadata = types.VideoMetadata(fps=settings.fps)
+                # Otherwise the model chooses what to watch, and the cost has no bound.
+                part.media_processing = types.MediaProcessing.STATIC
+                parts += [types.Part(text=f"{video.label}:"), part]
+            content = types.Content(role="user", parts=[*parts, types.Part(text=question.text)])
             reply = call(
                 lambda: client.models.generate_content(model=settings.model, contents=content, config=config),
                 settings.timeout_seconds,
             )
         text = "".join(part.text or "" for part in reply.parts or () if not part.thought)
-        return Reply(text, real_cost(settings, reply.usage_metadata), _flaw(reply))
+        return Reply(text, real_cost(settings, reply.usage_metadata), _flaw(reply), _is_blocked(reply))
 
     @contextmanager
-    def _video(self, client: Client, clip: Path) -> Iterator[types.Part]:
+    def _video(self, client: Client, clip: Path, inline: bool) -> Iterator[types.Part]:
         from google.genai import types
 
         kind, seconds = video_type(clip), self.settings.timeout_seconds
-        if clip.stat().st_size <= _MAX_INLINE_BYTES:
+        if inline:
             yield types.Part.from_bytes(data=clip.read_bytes(), mime_type=kind)
             return
         # Sent as a stream: the SDK would put a file's name in a header, where only ASCII may go.
@@ -96,6 +100,11 @@ def _unbilled() -> Iterator[None]:
         if fault.cause is Cause.UNKNOWN:
             fault.cause = Cause.UNSENT
         raise
+
+
+def _is_blocked(reply: types.GenerateContentResponse) -> bool:
+    refused = bool(reply.prompt_feedback and reply.prompt_feedback.block_reason)
+    return refused or any(c.finish_reason in ("SAFETY", "PROHIBITED_CONTENT") for c in reply.candidates or ())
 
 
 def _flaw(reply: types.GenerateContentResponse) -> str:

@@ -7,15 +7,16 @@ import os
 from dataclasses import dataclass
 from typing import Any
 
-from critic.rubric import Question, Unfit
+from critic.opinion import Reply
+from critic.question import Question, Unfit, Video
 from critic.services.calls import Cause, Fault, send
-from critic.tiers.protocol import Reply
 from critic.tiers.settings import LocalSettings
 
 
 @dataclass(frozen=True)
 class Local:
     settings: LocalSettings
+    hears = False
 
     def problem(self) -> str | None:
         return None if self.settings.model else "No model is named. Set `model` under [critic.local]."
@@ -50,24 +51,28 @@ class Local:
     def _pictures(self, question: Question) -> list[tuple[str, dict[str, Any]]]:
         from PIL import Image
 
-        from detectors.video import open_clip
-
-        count, width = self.settings.frames, self.settings.frame_width
         pictures = [(label, Image.open(io.BytesIO(data)).convert("RGB")) for label, data in question.pictures]
-        # Chosen by time, as a header's frame count can be missing or wrong.
-        moments = [question.seconds * step / (count - 1) for step in range(count - 1)]
-        chosen, frame = {}, None
-        with open_clip(question.clip) as clip:
-            for frame in clip.frames():
-                if moments and frame.time >= moments[0]:
-                    chosen[frame.index] = frame
-                    moments.pop(0)
-            if frame is None:
-                raise Unfit("the clip has no frames")
-            chosen[frame.index] = frame
-            for shown in chosen.values():
-                pictures.append((f"The take at {shown.time:.1f} seconds:", Image.fromarray(shown.bgr()[..., ::-1])))
-        return [(label, _image(picture, width)) for label, picture in pictures]
+        for video in question.videos:
+            for seconds, bgr in _frames(video, max(2, self.settings.frames // len(question.videos))):
+                pictures.append((f"{video.label} at {seconds:.1f} seconds:", Image.fromarray(bgr[..., ::-1])))
+        return [(label, _image(picture, self.settings.frame_width)) for label, picture in pictures]
+
+
+def _frames(video: Video, count: int) -> list[tuple[float, Any]]:
+    from detectors.video import open_clip
+
+    # Chosen by time, as a header's frame count can be missing or wrong.
+    moments = [video.seconds * step / (count - 1) for step in range(count - 1)]
+    chosen, frame = {}, None
+    with open_clip(video.path) as clip:
+        for frame in clip.frames():
+            if moments and frame.time >= moments[0]:
+                chosen[frame.index] = frame
+                moments.pop(0)
+        if frame is None:
+            raise Unfit("the clip has no frames")
+        chosen[frame.index] = frame
+        return [(shown.time, shown.bgr()) for shown in chosen.values()]
 
 
 def _text(text: str) -> dict[str, Any]:

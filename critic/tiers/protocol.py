@@ -1,19 +1,10 @@
 """What the panel asks of a model critic."""
 
-from dataclasses import dataclass
 from typing import Protocol
 
-from critic.rubric import Question
+from critic.opinion import Reply
+from critic.question import Question
 from critic.tiers.settings import TierSettings
-
-
-@dataclass(frozen=True)
-class Reply:
-    text: str = ""
-    #: What the call cost; None if the service did not say, and then the whole reservation counts.
-    dollars: float | None = None
-    #: Why the text cannot be trusted, such as a block or a cut-off.
-    flaw: str = ""
 
 
 class Tier(Protocol):
@@ -21,6 +12,10 @@ class Tier(Protocol):
 
     @property
     def settings(self) -> TierSettings: ...
+
+    @property
+    def hears(self) -> bool:
+        """Whether it is sent the sound."""
 
     def problem(self) -> str | None:
         """Why it cannot be used, with the cure. Sends nothing."""

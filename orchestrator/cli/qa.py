@@ -35,7 +35,7 @@ def qa(
     project: ProjectDir = None,
 ) -> None:
     """Check any clips or folders for faults. Needs no show."""
-    from critic.purse import Allowance
+    from critic.spending import Allowance
     from orchestrator.cli.qa_table import print_results
     from orchestrator.production.workers import open_workers
     from orchestrator.qa.batch import Batch
@@ -49,9 +49,9 @@ def qa(
     # `--report *.mp4`, with the report's name forgotten, must not overwrite the first clip.
     if report and report.suffix.lower() not in {".html", ".htm"}:
         raise InputError(f"--report {report}: the report is a web page. Give a name that ends in .html.")
-    purse = None if budget is None else Allowance(budget)
+    limit = None if budget is None else Allowance(budget)
     standards = load_standards(
-        project, allow=allow or (), read_text=read_text, language=language, purse=purse, offline=offline
+        project, allow=allow or (), read_text=read_text, language=language, limit=limit, offline=offline
     )
     names = gather(paths)
     clips = [Path(name) for name in names]
@@ -72,8 +72,8 @@ def qa(
             print_json(clip_line(name, clip) | (scene_fields(results.scene, place) if results.scene else {}))
     else:
         print_results(results)
-    if purse and purse.spent:
-        say(f"Spent ${purse.spent:.4f} on critics.", console=err)
+    if limit and limit.spent:
+        say(f"Spent ${limit.spent:.4f} on critics.", console=err)
     if report:
         from orchestrator.qa.report import write_report
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Literal
 
 from critic.panel import Panel
-from critic.purse import Allowance
 from critic.services.calls import redact
+from critic.spending import Allowance
 from orchestrator.errors import InputError
 from orchestrator.project import Project
 from orchestrator.renderers import registry
@@ -133,8 +133,8 @@ def _renderers(project: Project | None, settings: Settings) -> Iterator[Symptom]
 def _critics(project: Project | None, settings: Settings) -> Iterator[Symptom]:
     """As a render would find them: a paid tier needs a budget too."""
     try:
-        purse = None if settings.render.budget is None else Allowance(settings.render.budget)
-        readiness = (project.panel(purse) if project else Panel(settings.critic)).readiness()
+        limit = None if settings.render.budget is None else Allowance(settings.render.budget)
+        readiness = (project.panel(limit) if project else Panel(settings.critic)).readiness()
     except InputError as error:
         yield Symptom("critic", "fault", str(error))
         return

@@ -7,9 +7,9 @@ from pathlib import Path
 from critic.brief import Brief
 from critic.kinds import ALLOWABLE
 from critic.panel import Panel
-from critic.purse import Purse
-from critic.rubric import load_rubric
+from critic.question import load_rubric
 from critic.settings import CriticSettings
+from critic.spending import SpendingLimit
 from orchestrator.errors import InputError, suggest
 from orchestrator.show.settings import FILE, Settings, find_root, load_settings
 
@@ -38,7 +38,7 @@ def load_standards(
     allow: Sequence[str] = (),
     read_text: bool = False,
     language: str | None = None,
-    purse: Purse | None = None,
+    limit: SpendingLimit | None = None,
     offline: bool = False,
 ) -> Standards:
     root, show = nearest_show(project)
@@ -48,7 +48,7 @@ def load_standards(
         table["scan"]["text"]["language"] = language
     settings = CriticSettings.model_validate(table)
     try:
-        panel = Panel(settings, purse=purse, offline=offline, root=root)
+        panel = Panel(settings, limit=limit, offline=offline, root=root)
         rubric = load_rubric(root / settings.rubric.replace("\\", "/") if root and settings.rubric else None)
     except ValueError as error:
         raise InputError(str(error)) from error

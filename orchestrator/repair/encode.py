@@ -1,5 +1,7 @@
 """Carries out a recipe: one encode from the untouched take to a new file."""
 
+import filecmp
+import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -32,9 +34,12 @@ def repair(take: Path, scan: Scan, recipe: Recipe, output: Path) -> None:
     with staged(output) as draft:
         encode = ffmpeg.output(*streams, target(draft), **_PICTURE, **(_SOUND if len(streams) > 1 else {}))
         run(encode, frames=_frames(take, shown, recipe, size))
+        # The same bytes keep their date, so that nothing made from them looks out of date.
+        if output.is_file() and filecmp.cmp(draft, output, shallow=False):
+            shutil.copystat(output, draft)
 
 
-def _mended(picture: Pixels, index: int, recipe: Recipe) -> Pixels:
+def _corrected(picture: Pixels, index: int, recipe: Recipe) -> Pixels:
     """Frame `index` of the take, cropped and graded."""
     if recipe.crop is not None:
         x, y, width, height = recipe.crop
@@ -62,7 +67,7 @@ def timetable(scan: Scan, recipe: Recipe) -> list[int]:
 def _frames(take: Path, shown: list[int], recipe: Recipe, size: tuple[int, int]) -> Iterator[bytes]:
     repeats = np.bincount(shown).tolist()
     for index, picture in zip(range(shown[0], shown[-1] + 1), iter_frames(take, start=shown[0]), strict=False):
-        yield from [_mended(picture, index, recipe)[: size[1], : size[0]].tobytes()] * repeats[index]
+        yield from [_corrected(picture, index, recipe)[: size[1], : size[0]].tobytes()] * repeats[index]
 
 
 def _picture(take: Path, scan: Scan, size: tuple[int, int]) -> Stream:

@@ -3,7 +3,6 @@
 import hashlib
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -15,7 +14,7 @@ from critic.intent import allowed_kinds, excuse
 from critic.joins import end_paces, in_words, is_jump, judge_carry, softening
 from critic.kinds import COLOUR_KINDS
 from critic.opening import hides_head, join_at, picture_at
-from critic.policy import errors_in, forgive
+from critic.policy import errors_in, forgive, why_held, why_unfit
 from critic.shot_gate import Examined, examine, judge, unreadable
 from critic.usable import UsablePart, usable_part
 from critic.verdict import Action, VideoCriticVerdict
@@ -73,7 +72,7 @@ def _gate(job: GateJob) -> GateResult:
         return _deliver(job, take, Look())
     kept = usable_part(take.scan, take.findings, job.brief, job.settings.gate)
     if kept is None:
-        return _reject(take)
+        return _reject(job, take)
 
     plan = _plan_colour(job, take, kept)
     grade = tuple((kept.first + at, key) for at, key in plan.keys)
@@ -83,7 +82,7 @@ def _gate(job: GateJob) -> GateResult:
     repaired = _forgiven(_repair(job, take, recipe))
     if left := errors_in(repaired.findings):
         if errors_in(_forgiven(take).findings):
-            return _reject(take, f"A repair was tried and failed the gate: {describe(left[0])}")
+            return _reject(job, take, f"A repair was tried and failed the gate: {describe(left[0])}")
         return _deliver(job, _forgiven(take), Look())
     before = judge(_with_drift(take, plan))
     update = {"before_repair": before, "repairs": _names(recipe, take.findings)}
@@ -122,12 +121,9 @@ def _plan_colour(job: GateJob, take: _Version, kept: UsablePart) -> ColourPlan:
 
 def _repair(job: GateJob, take: _Version, recipe: Recipe) -> _Version:
     clip, origins = f"{job.repair_folder}/{_stem(job, recipe)}.mp4", timetable(take.scan, recipe)
-    scan = None
-    with suppress(UnreadableMedia):
-        scan = _scan(job, clip)
-    if scan is None or scan.frames != len(origins):
-        repair(job.root / job.take, take.scan, recipe, job.root / clip)
-        scan = _scan(job, clip)
+    # A file that an earlier gating left may be damaged in ways that no scan shows, so it is never trusted.
+    repair(job.root / job.take, take.scan, recipe, job.root / clip)
+    scan = _scan(job, clip)
     known = {name: _carried(result, take.scan, origins) for name, result in take.results.items() if CHECKS[name].once}
     repaired = replace(_examine(job, clip, scan, known), recipe=recipe, origins=origins)
     # Only a join needs the new head to match. A start frame was settled on the take.
@@ -159,9 +155,15 @@ def _with_drift(take: _Version, plan: ColourPlan) -> _Version:
     return take.with_findings([*take.findings, drift])
 
 
-def _reject(take: _Version, *why: str) -> GateResult:
-    verdict = judge(take)
-    return _result(take, verdict.model_copy(update={"action": Action.RETAKE_SHOT, "notes": (*verdict.notes, *why)}))
+def _reject(job: GateJob, take: _Version, *why: str) -> GateResult:
+    verdict, before = judge(take), job.previous
+    in_tail = _at_end(before.verdict.shot.findings, before.frames - 1) if before and before.verdict.shot else []
+    update = {"action": Action.RETAKE_SHOT, "notes": (*verdict.notes, *why), "hold": why_held(take.findings, in_tail)}
+    return _result(take, verdict.model_copy(update=update))
+
+
+def _at_end(findings: Sequence[Finding], frame: int) -> list[Finding]:
+    return [finding for finding in findings if finding.start_frame <= frame <= finding.end_frame]
 
 
 def _deliver(job: GateJob, version: _Version, look: Look) -> GateResult:
@@ -177,7 +179,7 @@ def _deliver(job: GateJob, version: _Version, look: Look) -> GateResult:
             look = look.model_copy(update={"owed": join.grade})
     verdict = judge(version)
     if not (verdict.approved or job.whole):
-        return _reject(version)
+        return _reject(job, version)
     frame, picture = choose_tail(path, scan, version.findings, settings)
     index = version.origins[frame]
     tail = Tail(index=index, path=f"{job.tail_folder}/{_stem(job, version.recipe)}/clean_frame_{index}.jpg")
@@ -189,7 +191,8 @@ def _deliver(job: GateJob, version: _Version, look: Look) -> GateResult:
         mean_colour=mean_colour(scan.thumbnails),
         heard=job.brief.audio != "silent" and is_heard(scan),
     )
-    return _result(version, verdict).model_copy(update={"tail": tail, "handover": handover})
+    unfit = "" if job.whole else why_unfit(_at_end(version.findings, frame))
+    return _result(version, verdict).model_copy(update={"tail": tail, "unfit_tail": unfit, "handover": handover})
 
 
 def _result(version: _Version, verdict: VideoCriticVerdict) -> GateResult:
@@ -208,14 +211,14 @@ def _result(version: _Version, verdict: VideoCriticVerdict) -> GateResult:
 
 
 def _remake(job: GateJob, result: GateResult) -> GateResult:
-    """Writes whichever of its files is missing."""
+    """Writes whichever of its files is missing or damaged."""
     clip, origins = job.root / result.clip, list(range(result.frames))
     if result.recipe != Recipe():
         scan = detectors.scan(job.root / job.take, job.settings.scan)
         origins = timetable(scan, result.recipe)
-        if not clip.exists():
+        if result.clip in job.damaged or not clip.exists():
             repair(job.root / job.take, scan, result.recipe, clip)
-    if result.tail is not None and not (job.root / result.tail.path).exists():
+    if result.tail is not None and (result.tail.path in job.damaged or not (job.root / result.tail.path).exists()):
         frame = max(at for at, origin in enumerate(origins) if origin == result.tail.index)
         findings = result.verdict.shot.findings if result.verdict.shot else ()
         write_tail(job.root / result.tail.path, without_captions(read_frames(clip, [frame])[frame], frame, findings))

@@ -11,13 +11,15 @@ from critic.opening import picture_at
 from critic.settings import JoinSettings
 from detectors.finding import Finding
 from detectors.frame import Pixels
-from detectors.join import measure_join
+from detectors.join import measure_join, read_picture
 from detectors.scan import Scan
 from orchestrator.files import write_bytes
 
 _JPEG = (cv2.IMWRITE_JPEG_QUALITY, 100, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444)
 #: Frames to keep clear of a caption or a fade, whose ends are known no better.
 _MARGIN = 2
+#: Two encodes of one frame agree better than this, in decibels.
+_SAME_PICTURE = 40
 
 
 def choose_tail(clip: Path, scan: Scan, findings: Sequence[Finding], settings: JoinSettings) -> tuple[int, Pixels]:
@@ -48,9 +50,14 @@ def without_captions(picture: Pixels, index: int, findings: Sequence[Finding]) -
 
 
 def write_tail(path: Path, picture: Pixels) -> None:
-    """A tail that is there stays as it is: a later shot may have been made from it."""
-    if not path.exists():
+    """A sound tail that is there stays as it is: a later shot may have been made from it."""
+    if not _shows(path, picture):
         write_bytes(path, cv2.imencode(".jpg", picture, _JPEG)[1].tobytes())
+
+
+def _shows(path: Path, picture: Pixels) -> bool:
+    there = read_picture(path)
+    return there is not None and there.shape == picture.shape and cv2.PSNR(there, picture) > _SAME_PICTURE
 
 
 def _last_without(faults: Sequence[Finding], last: int) -> int | None:

@@ -84,4 +84,6 @@ class GateResult(BaseModel):
     has_sound: bool = False
     #: The last frame of `clip`, unless a caption or a fade had to stay on that one. None for a rejected take.
     tail: Tail | None = None
+    #: Why nothing more should be bought from the tail, though the take itself will do.
+    unfit_tail: str = ""
     handover: Handover = Handover()

@@ -2,15 +2,19 @@
 
 import base64
 import os
+import random
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from critic.brief import Brief
+from critic.opinion import Preference, read_opinion
+from critic.opinion import Reply as Said
 from critic.panel import Panel
-from critic.purse import Allowance
+from critic.policy import model_verdict
 from critic.settings import CriticSettings
+from critic.spending import Allowance
 from critic.verdict import Action, ShotEvaluation, VideoCriticVerdict
 from tests import standins
 from tests.media import pan, picture, write_clip, write_picture
@@ -40,12 +44,12 @@ def take(tmp_path_factory):
 class Bench:
     def __init__(self, google, local, take):
         self.google, self.local, self.take = google, local, take
-        self.purse = Allowance(1)
+        self.limit = Allowance(1)
 
     def panel(self, *tiers, offline=False, root=None, **tables):
         tables["local"] = self.local.settings | tables.get("local", {})
         settings = CriticSettings(tiers=(*tiers, "heuristic"), **tables)
-        return Panel(settings, purse=self.purse, offline=offline, root=root)
+        return Panel(settings, limit=self.limit, offline=offline, root=root)
 
     def review(self, panel):
         result = panel.review(*self.take, MEASURED)
@@ -83,7 +87,7 @@ def test_a_model_sees_the_take_the_prompt_the_portrait_the_tail_and_the_shows_ru
     for words in ("Kiều plays the lute", "Portrait of Thúy Kiều", "previous shot:", "script supervisor", "Áo dài only"):
         assert words in call.text
     assert (call.text.count("image/jpeg"), call.text.count("video/mp4")) == ((8, 0) if tier == "local" else (2, 1))
-    assert bench.purse.spent == (0 if tier == "local" else ONE_VERDICT)
+    assert bench.limit.spent == (0 if tier == "local" else ONE_VERDICT)
     assert [file.name for file in tmp_path.iterdir()] == ["rules.md"]  # which is also the home folder
 
 
@@ -131,14 +135,13 @@ BAD_REPLIES = {
     "no candidates": Reply({}),
     "not JSON": Reply(b"<html>"),
     "prose": verdict(text="Looks good to me!"),
-    "approves a low score": verdict(identity=0.2),
-    "rejects high scores": verdict(approved=False),
+    "cut off in a score": verdict(text='{"faults": [], "identity": 0'),
     "out of range": verdict(identity=9),
     "not a number": verdict(identity=True),
     "NaN": verdict(identity=float("nan")),
     "a score missing": verdict(continuity=None),
 }
-FOR_THE_AGENT = ["filtered", "prose", "approves a low score", "out of range"]
+FOR_THE_AGENT = ["filtered", "prose", "out of range"]
 
 
 @pytest.mark.parametrize(
@@ -154,6 +157,98 @@ def test_a_bad_reply_is_never_a_pass_and_the_next_tier_judges(bench, tier, reply
     assert len(bench.sent(tier)) == 1
 
 
+STRANGER = "A different person"
+UNTIDY = {
+    "approves a low score": verdict(identity=0.1, faults=[STRANGER]),
+    "rejects passing scores": verdict(identity=0.8, approved=False, faults=[STRANGER]),
+    "approves a fault": verdict(faults=[STRANGER]),
+    "a score missing": verdict(identity=0.1, continuity=None, approved=False, faults=[STRANGER]),
+    "marked out of ten": verdict(identity=2, approved=False, faults=[STRANGER]),
+    "cut off": verdict(text='{"faults": ["A different person', finish="MAX_TOKENS"),
+    "in prose": verdict(text='Sure! ```json\n{"Faults": "A different person", "identity": "0.1"}\n```'),
+    "faults as objects": verdict(faults=[{"second": 2, "fault": STRANGER}]),
+}
+
+
+@pytest.mark.parametrize(
+    ("tier", "reply"), [*(("genai", r) for r in UNTIDY), *((t, "approves a low score") for t in TIERS[::2])]
+)
+def test_a_report_of_a_fault_holds_the_take_however_untidy_and_no_later_tier_lifts_it(bench, tier, reply):
+    bench.script(tier, UNTIDY[reply])
+    result = bench.review(bench.panel(tier, "genai" if tier == "local" else "local"))
+    assert (result.tier, result.approved, result.ask_again) == (tier, False, False)
+    assert STRANGER in result.hold
+    assert result.notes[0] == result.hold
+
+
+@pytest.mark.parametrize("reply", [verdict(identity=0.1), verdict(approved=False)])
+def test_a_score_or_a_ruling_alone_reports_a_fault(bench, reply):
+    bench.script("genai", reply)
+    assert "contradicted itself" in bench.review(bench.panel("genai")).hold
+
+
+def test_a_list_that_says_there_is_no_fault_reports_none(bench):
+    bench.script("genai", verdict(faults=["None.", "", "No faults found"]))
+    assert bench.review(bench.panel("genai")).approved
+
+
+def test_no_garbled_reply_is_a_crash_or_a_pass_for_a_low_score():
+    whole, dice = '{"identity": 0.1, "faults": [], "anatomy_and_physics": 0.9, "approved": true}', random.Random(1)
+    for _ in range(2000):
+        at = dice.randrange(len('{"identity": 0.1,'), len(whole))
+        text = whole[:at] + dice.choice(["", "}", "[" * 500, '"', "\0", "\ud800"]) + dice.choice(["", whole[at:]])
+        opinion = read_opinion(Said(text), ["identity", "anatomy_and_physics"])
+        assert opinion.flaw or not model_verdict(MEASURED, "local", opinion).approved
+
+
+@pytest.mark.parametrize(
+    ("reply", "again"),
+    [(error(500), True), (BAD_REPLIES["prose"], True), (BAD_REPLIES["blocked"], False), (verdict(), False)],
+    ids=["down", "nonsense", "blocked", "answered"],
+)
+def test_a_take_is_to_be_asked_about_again_if_that_could_help(bench, reply, again):
+    bench.script("genai", reply, times=None)
+    first = bench.review(bench.panel("genai"))
+    assert (first.approved, first.ask_again) == (True, again)
+    bench.google.recover()
+    second = bench.panel("genai").review(*bench.take, first)
+    assert (second.tier, second.ask_again, second.passed_over, second.notes) == ("genai", False, {}, ())
+
+
+def test_nobody_is_asked_again_where_no_model_is_set_up(bench, monkeypatch):
+    assert bench.review(bench.panel("genai", offline=True)).ask_again
+    monkeypatch.delenv("GEMINI_API_KEY")
+    assert not bench.review(bench.panel("genai")).ask_again
+    assert not bench.review(bench.panel()).ask_again
+
+
+@pytest.mark.parametrize("tier", ["genai", "local"])
+def test_a_model_is_told_the_bible_and_asked_about_the_line_if_it_hears(bench, tier):
+    brief = Brief(dialogue="Trăm năm trong cõi người ta", bible="Ink and watercolour")
+    measured = MEASURED.model_copy(update={"unchecked": ("speech",), "why_unchecked": {"speech": "No extra."}})
+    if tier == "genai":
+        bench.script(tier, verdict(speech=0.2, approved=False, faults=["She says good morning."]))
+    result = bench.panel(tier).review(bench.take[0], brief, measured)
+    assert "Ink and watercolour" in bench.sent(tier)[0].text
+    expected = (False, ("speech",), ()) if tier == "genai" else (True, (), ("speech",))
+    assert (result.approved, result.checked, result.unchecked) == expected
+
+
+@pytest.mark.parametrize("tier", TIERS)
+def test_a_model_chooses_between_two_takes(bench, tier):
+    clip, brief = bench.take
+    bench.script(tier, verdict(better=2, reason="Her hands hold their shape."))
+    assert bench.panel(tier).compare(clip, clip, brief) == Preference(1, tier, "Her hands hold their shape.")
+    assert all(words in bench.sent(tier)[0].text for words in ("Take 1", "Take 2", "Portrait of Thúy Kiều"))
+    assert bench.limit.spent == (0 if tier == "local" else ONE_VERDICT)
+
+
+@pytest.mark.parametrize("reply", [verdict(better=0), verdict(better=3), error(401)], ids=["tie", "nonsense", "down"])
+def test_without_a_clear_answer_neither_take_is_preferred(bench, reply):
+    bench.script("genai", reply)
+    assert bench.panel("genai").compare(bench.take[0], *bench.take) is None
+
+
 @pytest.mark.parametrize("tier", TIERS)
 def test_a_tier_that_is_down_is_tried_once_and_never_repeats_the_key(bench, tier, caplog, capfd):
     bench.script(tier, error(503, message=f"Overloaded for {KEY}"), times=None)
@@ -164,7 +259,7 @@ def test_a_tier_that_is_down_is_tried_once_and_never_repeats_the_key(bench, tier
     assert all(result.tier == "heuristic" and "It is down: HTTP 503" in result.passed_over[tier] for result in results)
     assert all(UNCHECKED in result.notes for result in results)
     assert KEY not in f"{results} {caplog.text} {capfd.readouterr()}"
-    assert tier == "local" or bench.purse.spent > ONE_VERDICT
+    assert tier == "local" or bench.limit.spent > ONE_VERDICT
 
 
 @pytest.mark.parametrize("tier", ["antigravity", "genai"])
@@ -180,7 +275,7 @@ def test_a_call_that_was_turned_away_costs_nothing(bench, tier, trouble, monkeyp
     result = bench.review(panel)
     assert result.passed_over[tier] == panel.readiness()[tier]
     assert "my-own-secret" not in result.model_dump_json()
-    assert bench.purse.spent == 0
+    assert bench.limit.spent == 0
 
 
 def test_a_tier_comes_back_after_its_rest(bench):
@@ -194,7 +289,7 @@ def test_a_tier_that_keeps_talking_nonsense_is_no_longer_paid(bench):
     panel = bench.panel("genai")
     for _ in range(6):
         bench.review(panel)
-    assert bench.purse.spent == pytest.approx(3 * ONE_VERDICT)
+    assert bench.limit.spent == pytest.approx(3 * ONE_VERDICT)
 
 
 def test_a_short_rate_limit_is_waited_out_and_a_long_one_falls_through(bench):
@@ -204,7 +299,7 @@ def test_a_short_rate_limit_is_waited_out_and_a_long_one_falls_through(bench):
     assert [bench.review(panel).tier for _ in range(3)] == ["genai", "heuristic", "heuristic"]
     first, second, _ = bench.sent("genai")
     assert second.time - first.time >= 0.3
-    assert bench.purse.spent == ONE_VERDICT
+    assert bench.limit.spent == ONE_VERDICT
 
 
 @pytest.mark.parametrize("tier", TIERS)
@@ -216,9 +311,9 @@ def test_every_tier_has_a_deadline(bench, tier):
     assert "It is down" in result.passed_over[tier]
 
 
-@pytest.mark.parametrize(("purse", "words"), [(None, "no budget is set"), (Allowance(0.01), "no room")])
-def test_without_money_paid_tiers_are_passed_over_and_a_free_one_judges(bench, purse, words):
-    bench.purse = purse
+@pytest.mark.parametrize(("limit", "words"), [(None, "no budget is set"), (Allowance(0.01), "no room")])
+def test_without_money_paid_tiers_are_passed_over_and_a_free_one_judges(bench, limit, words):
+    bench.limit = limit
     result = bench.review(bench.panel(*TIERS))
     assert result.tier == "local"
     assert [words in reason for reason in result.passed_over.values()] == [True, True]
@@ -229,7 +324,7 @@ def test_the_estimate_covers_what_is_reserved(bench):
     bench.script("genai", Reply({}))
     panel = bench.panel("genai")
     bench.review(panel)
-    assert ONE_VERDICT < bench.purse.spent <= panel.most_per_take(2)
+    assert ONE_VERDICT < bench.limit.spent <= panel.most_per_take(2)
 
 
 def test_offline_with_no_key_or_with_no_model_named_nothing_is_asked_or_estimated(bench, monkeypatch):
@@ -267,7 +362,7 @@ def test_a_clip_that_cannot_be_shown_costs_nothing_and_rests_nobody(bench, tmp_p
     for file, told in [(tmp_path / "a.mxf", brief), (clip, Brief(portraits={"A": tmp_path / "gone.png"}))]:
         assert panel.review(file, told, MEASURED).passed_over["genai"].startswith("Not ")
     assert "max_seconds" in bench.review(bench.panel("genai", genai={"max_seconds": 1})).passed_over["genai"]
-    assert (bench.purse.spent, panel.readiness()) == (0, {"genai": None})
+    assert (bench.limit.spent, panel.readiness()) == (0, {"genai": None})
 
 
 @pytest.mark.parametrize(
@@ -283,9 +378,9 @@ def test_a_rubric_that_cannot_be_used_names_the_cure(tmp_path, content, words):
 
 
 def test_an_allowance_counts_calls_in_flight_and_frees_what_was_not_used():
-    purse = Allowance(0.3)
-    tickets = [purse.reserve("genai", 0.1) for _ in range(4)]
+    limit = Allowance(0.3)
+    tickets = [limit.reserve("genai", 0.1) for _ in range(4)]
     assert [ticket is not None for ticket in tickets] == [True, True, True, False]
-    purse.settle(tickets[0], 0.02)
-    assert purse.spent == 0.22
-    assert purse.reserve("genai", 0.08)
+    limit.settle(tickets[0], 0.02)
+    assert limit.spent == 0.22
+    assert limit.reserve("genai", 0.08)

@@ -36,10 +36,10 @@ def test_after_a_bad_reply_the_next_tier_judges_and_the_verdict_says_why(show, g
     with standins.LocalModel() as local:
         show.configure(critic={"tiers": ["genai", "local", "heuristic"], "local": local.settings})
         show.write(shot(1))
-        google.script("critic", verdict(identity=0.2))
+        google.script("critic", verdict(text="Hm."))
         assert show.render() == 0
     given = show.status()["shots"][0]["verdict"]
-    assert (given["tier"], "contradicted itself" in given["passed_over"]["genai"]) == ("local", True)
+    assert (given["tier"], "not a verdict" in given["passed_over"]["genai"]) == ("local", True)
 
 
 @pytest.mark.parametrize("trouble", [error(503, message=f"Bad {KEY}"), verdict(text="")], ids=["down", "empty"])

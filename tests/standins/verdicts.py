@@ -7,5 +7,5 @@ def verdict(**changes):
 
 
 def opinion(schema, changes):
-    good = {"number": 0.9, "boolean": True, "array": []}
+    good = {"number": 0.9, "boolean": True, "array": [], "string": ""}
     return {name: good[field["type"].lower()] for name, field in schema["properties"].items()} | changes

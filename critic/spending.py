@@ -4,7 +4,7 @@ import threading
 from typing import Protocol
 
 
-class Purse(Protocol):
+class SpendingLimit(Protocol):
     """Safe to call from several threads."""
 
     def reserve(self, tier: str, dollars: float) -> str | None:
@@ -15,7 +15,7 @@ class Purse(Protocol):
 
 
 class Allowance:
-    """A purse that lasts as long as the process."""
+    """A spending limit that lasts as long as the process."""
 
     def __init__(self, dollars: float) -> None:
         self._dollars = dollars

@@ -1,0 +1,108 @@
+"""Reads a model critic's reply. Only a tidy reply can pass a take, but any reply can report a fault."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic_core import from_json
+
+from critic.services.calls import redact
+
+MAX_SENTENCES = 5
+#: How much of a reply that is no verdict is quoted.
+_QUOTED = 160
+#: What a small model writes in place of an empty list.
+_NOTHING = re.compile(r"(none|n/?a|no (visible |obvious )?(faults?|issues?)( (found|detected|observed))?)?\W*", re.I)
+
+
+class BadReply(Exception):
+    """The model answered, but not with a verdict on this take."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str = ""
+    #: What the call cost; None if the service did not say, and then the whole reservation counts.
+    dollars: float | None = None
+    #: Why the text cannot be trusted, such as a block or a cut-off.
+    flaw: str = ""
+    #: The service's filter refused the take, and would again.
+    blocked: bool = False
+
+
+@dataclass(frozen=True)
+class Opinion:
+    """As much of a verdict as the reply holds."""
+
+    #: Of the criteria that were asked, those that got a score from 0 to 1.
+    scores: dict[str, float]
+    approved: bool | None
+    faults: tuple[str, ...]
+    retake_notes: tuple[str, ...]
+    #: Why it is less than a whole verdict. Empty if it is whole.
+    flaw: str
+
+
+@dataclass(frozen=True)
+class Preference:
+    #: 0 for the first take, 1 for the second.
+    winner: int
+    tier: str
+    why: str
+
+
+def read_opinion(reply: Reply, criteria: Sequence[str]) -> Opinion:
+    said = _fields(reply.text)
+    scores = {name: score for name in criteria if (score := _score(said.get(name))) is not None}
+    approved = {"true": True, "false": False}.get(str(said.get("approved")).lower())
+    # Some servers pass on no sound. Speech is then unchecked, and the rest of the verdict stands.
+    missing = [name for name in criteria if name not in scores and name != "speech"]
+    if reply.flaw or not said:
+        flaw = reply.flaw or _not_a_verdict(reply.text)
+    elif missing:
+        flaw = f"the reply gave no score from 0 to 1 for {', '.join(missing)}"
+    else:
+        flaw = "the reply neither approved nor rejected the take" if approved is None else ""
+    return Opinion(scores, approved, _sentences(said.get("faults")), _sentences(said.get("retake_notes")), flaw)
+
+
+def read_preference(reply: Reply, tier: str) -> Preference | None:
+    """None for a tie. Raises BadReply."""
+    said = _fields(reply.text)
+    better = said.get("better")
+    if reply.flaw or isinstance(better, bool) or better not in (0, 1, 2):
+        raise BadReply(reply.flaw or _not_a_verdict(reply.text))
+    return Preference(int(better) - 1, tier, " ".join(_sentences(said.get("reason")))) if better else None
+
+
+def _fields(text: str) -> dict[str, Any]:
+    """The JSON object in `text`, though it be wrapped in prose or cut off."""
+    start, end = text.find("{"), text.rfind("}")
+    # A number that is cut off, such as the 0 of 0.9, would be read as another.
+    found = text[start : end + 1] if end > start else text[start:].rstrip("0123456789.")
+    with suppress(ValueError):
+        if start >= 0 and isinstance(
+            fields := from_json(found.encode(errors="replace"), allow_partial="trailing-strings"), dict
+        ):
+            return {name.lower(): value for name, value in fields.items()}
+    return {}
+
+
+def _score(value: object) -> float | None:
+    with suppress(ValueError):
+        if 0 <= (score := float(str(value))) <= 1:
+            return score
+    return None
+
+
+def _sentences(said: object) -> tuple[str, ...]:
+    """Few, short and each once: they go into the next prompt, and a small model repeats itself."""
+    items = said if isinstance(said, list) else [said]
+    texts = (", ".join(map(str, item.values())) if isinstance(item, dict) else str(item) for item in items if item)
+    return tuple(text for text in dict.fromkeys(map(redact, texts)) if not _NOTHING.fullmatch(text))[:MAX_SENTENCES]
+
+
+def _not_a_verdict(text: str) -> str:
+    return f'the reply was not a verdict: "{redact(text)[:_QUOTED]}"' if text.strip() else "the reply was empty"
