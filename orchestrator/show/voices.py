@@ -1,0 +1,35 @@
+"""The `[voices]` table."""
+
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field
+
+from orchestrator.show.table import Table, lowered
+
+EngineName = Annotated[Literal["none", "piper", "gemini", "command"], BeforeValidator(lowered)]
+
+
+class GeminiVoiceTable(Table):
+    model: str = Field("gemini-3.8-flash-tts", min_length=1)
+    price_per_second: float | None = Field(None, ge=0)
+    """US dollars for a second of speech. 0.001 for the default model; any other model needs its own."""
+    timeout_seconds: float = Field(180, gt=0, le=3600)
+    """The deadline for each line."""
+
+
+class CommandVoiceTable(Table):
+    run: tuple[str, ...] = ()
+    """The program and its arguments. `{request}` becomes the path of the request file."""
+    price_per_second: float | None = Field(None, ge=0)
+    """US dollars for a second of speech. A show with a budget must give it, even if it is 0."""
+    timeout_seconds: float = Field(600, gt=0, le=86400)
+    """A script that runs longer is stopped."""
+
+
+class VoiceSettings(Table):
+    engine: EngineName = "none"
+    """What speaks narration and dubbed lines. With none, those that have no recording are only subtitled."""
+    narrator: str = ""
+    """The narrator's voice, as the engine names it. Also the voice of any character who has none."""
+    gemini: GeminiVoiceTable = GeminiVoiceTable()
+    command: CommandVoiceTable = CommandVoiceTable()

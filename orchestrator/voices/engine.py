@@ -1,0 +1,22 @@
+"""What orch asks of a voice engine."""
+
+from pathlib import Path
+from typing import Protocol
+
+
+class Engine(Protocol):
+    """Building one reads no key, opens no connection and imports nothing slow: `plan` builds one for its price."""
+
+    #: US dollars for a second of speech. None if the show has not said.
+    price_per_second: float | None
+    #: An outside service, which `--offline` refuses.
+    hosted: bool
+
+    def problems(self, voice: str) -> list[str]:
+        """What would stop it from speaking in this voice, each with its cure. Sends nothing."""
+
+    def warm_up(self, voice: str) -> None:
+        """Does what is slow or can fail before any money is committed. It orders nothing."""
+
+    def speak(self, text: str, voice: str, output: Path) -> None:
+        """Sends the order at most once, and writes the sound. Raises the errors of `renderers.protocol`."""
