@@ -10,9 +10,10 @@ from critic.checks.protocol import rated
 from critic.kinds import COLOUR_KINDS, KINDS, is_end_hold
 from critic.policy import errors_in
 from critic.settings import GateSettings
-from critic.speech import speech_span
+from critic.speech_levels import speech_span
 from detectors.finding import Finding
 from detectors.scan import Scan
+from detectors.words import Word
 
 Box = tuple[int, int, int, int]
 
@@ -29,7 +30,9 @@ class UsablePart:
     crop: Box | None = None
 
 
-def usable_part(scan: Scan, findings: Sequence[Finding], brief: Brief, settings: GateSettings) -> UsablePart | None:
+def usable_part(
+    scan: Scan, findings: Sequence[Finding], brief: Brief, settings: GateSettings, words: Sequence[Word] = ()
+) -> UsablePart | None:
     """What leaves every error out, colour apart. None if nothing sound does."""
     errors = [error for error in errors_in(findings) if error.kind not in COLOUR_KINDS]
     crop = None
@@ -38,7 +41,7 @@ def usable_part(scan: Scan, findings: Sequence[Finding], brief: Brief, settings:
         crop = _inside(bars[0], scan)
     if not all(map(_can_be_cut_off, errors)):
         return None
-    spoken = _spoken_frames(scan, brief)
+    spoken = _spoken_frames(scan, brief, words)
     blurred = [finding for finding in findings if finding.kind == "blurred_tail" and finding.severity != "info"]
     for faults in ([*errors, *blurred], errors):
         first, last = clear_run(faults, scan.frames)
@@ -61,10 +64,12 @@ def clear_run(findings: Iterable[Finding], frames: int) -> tuple[int, int]:
     return max(runs, key=lambda run: run[1] - run[0])
 
 
-def spare_spoken_holds(scan: Scan, findings: Sequence[Finding], brief: Brief, settings: GateSettings) -> list[Finding]:
+def spare_spoken_holds(
+    scan: Scan, findings: Sequence[Finding], brief: Brief, settings: GateSettings, words: Sequence[Word] = ()
+) -> list[Finding]:
     """A hold that would have been trimmed, but for the words over it, is a doubt and no more."""
     holds = [error for error in errors_in(findings) if is_end_hold(error, scan.frames)]
-    kept = usable_part(scan, holds, brief, settings) if holds else None
+    kept = usable_part(scan, holds, brief, settings, words) if holds else None
     spared = [hold for hold in holds if kept and kept.first <= hold.start_frame and hold.end_frame <= kept.last]
     return [rated(f, "warning", "A trim would cut into speech.") if f in spared else f for f in findings]
 
@@ -95,8 +100,8 @@ def _leaves_enough(scan: Scan, first: int, last: int, brief: Brief, settings: Ga
     return seconds >= settings.least_length * asked - 1e-3
 
 
-def _spoken_frames(scan: Scan, brief: Brief) -> tuple[int, int] | None:
-    span = None if brief.audio == "silent" else speech_span(scan.audio, scripted=bool(brief.dialogue))
+def _spoken_frames(scan: Scan, brief: Brief, words: Sequence[Word]) -> tuple[int, int] | None:
+    span = None if brief.audio == "silent" else speech_span(scan.audio, scripted=bool(brief.dialogue), words=words)
     if span is None:
         return None
     # Consonants are quiet, and begin and end a little outside the span.

@@ -14,6 +14,7 @@ _NAMES = (
     "opening",
     "size",
     "sound",
+    "speech",
 )
 
 CHECKS: dict[str, Check] = {name: import_module(f"{__name__}.{name}").CHECK for name in _NAMES}

@@ -24,6 +24,7 @@ _WINDOW = 30
 _TOKENS_PER_SECOND, _MOST_TOKENS = 20, 440
 #: A quiet take is turned up, by this factor at most, since Silero misses a faint voice.
 _MOST_GAIN = 100
+_CERTAIN = 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +63,12 @@ def read_recording(clip: Path, start: float = 0.0) -> Recording:
 def languages(model: Model) -> list[str]:
     """The codes of the languages that the model knows."""
     return list(load(model, _open).supported_languages)
+
+
+def plain_language(recording: Recording, model: Model) -> str | None:
+    """The language that is spoken, if the model has no doubt of it."""
+    language, probability, _ = load(model, _open).detect_language(recording.samples)
+    return str(language) if probability >= _CERTAIN else None
 
 
 def transcribe(recording: Recording, model: Model, language: str | None) -> Transcript:

@@ -70,7 +70,7 @@ def _gate(job: GateJob) -> GateResult:
         return GateResult(verdict=unreadable(error, job.brief, job.settings), clip=job.take)
     if job.whole:
         return _deliver(job, take, Look())
-    kept = usable_part(take.scan, take.findings, job.brief, job.settings.gate)
+    kept = usable_part(take.scan, take.findings, job.brief, job.settings.gate, take.words)
     if kept is None:
         return _reject(job, take)
 

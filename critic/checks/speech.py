@@ -1,0 +1,98 @@
+"""Holds what is said in a take against the shot's line."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from critic.checks.protocol import Check, CheckInput, CheckResult, Kind
+from critic.dialogue import Objection, gravity, object_to
+from critic.lines import language_of, readings
+from detectors.finding import Finding, found
+from detectors.learned.catalogue import WHISPER_BASE, WHISPER_SMALL
+from detectors.learned.models import ModelUnavailable, ensure
+
+if TYPE_CHECKING:
+    from detectors.learned.speech import Recording, Transcript
+    from detectors.scan import Scan
+
+KINDS = {
+    "wrong_speech": Kind((0.5, 0.5), "The line is said word for word, in its own language, and nothing else is said."),
+    "missing_speech": Kind((0.4, 0.4), "The line starts at once, and is said aloud and in full before the shot ends."),
+}
+#: Another take from a renderer that makes no sound would be as mute, so these are doubts and buy nothing.
+_DUB_IT = 'If the renderer makes no speech, give the shot audio = "silent" to dub its line.'
+
+
+def run(take: CheckInput) -> CheckResult:
+    from critic.speech_levels import is_silent, is_steady
+
+    scan, line = take.scan, take.brief.dialogue
+    if not readings(line):
+        return CheckResult()
+    problem = ensure(WHISPER_BASE) or ""
+    if scan.audio is None or is_silent(scan.audio):
+        lack = "has no sound track" if scan.audio is None else "is silent"
+        return CheckResult([_mute(scan, f"The shot has a line, but the clip {lack}. {_DUB_IT}")], problem)
+    if not problem:
+        try:
+            return _listen(take, scan.audio.start)
+        except ModelUnavailable as error:
+            problem = str(error)
+    if is_steady(scan.audio):
+        return CheckResult([_mute(scan, "The shot has a line, but the sound is as steady as a hum")], problem)
+    return CheckResult(unchecked=problem)
+
+
+def _listen(take: CheckInput, start: float) -> CheckResult:
+    from detectors.learned import speech
+    from detectors.video import UnreadableMedia
+
+    line, told = take.brief.dialogue, take.brief.speech_language
+    language = re.split("[-_]", told.strip().lower())[0] or language_of(line)
+    if language and language not in speech.languages(WHISPER_BASE):
+        cure = 'Set speech_language under [show] to a code such as "vi" or "en", or leave it out.'
+        return CheckResult(unchecked=f"Whisper does not know the language '{told}'. {cure}")
+    try:
+        recording = speech.read_recording(take.path, start)
+    except UnreadableMedia as error:
+        return CheckResult(unchecked=str(error))
+
+    heard = speech.transcribe(recording, WHISPER_BASE, language)
+    objection = object_to(line, heard, recording.voice, take.scan.seconds)
+    if objection:
+        heard, objection = _listen_again(take, recording, heard, objection)
+    if objection is None:
+        return CheckResult(words=heard.words)
+    finding = found(objection.kind, (0, take.scan.frames - 1), objection.message, objection.severity)
+    if not recording.voice:  # The words are most likely invented.
+        return CheckResult([finding])
+    return CheckResult([finding.model_copy(update={"text": heard.text})], words=heard.words)
+
+
+def _listen_again(
+    take: CheckInput, recording: Recording, heard: Transcript, objection: Objection
+) -> tuple[Transcript, Objection | None]:
+    """Asks the larger model. Its word stands unless it is the harsher, so it takes both to reject a take."""
+    from detectors.learned import speech
+
+    if not recording.voice and not heard.text:
+        return heard, objection
+    # Told the wrong language, Whisper writes nonsense or a translation, and neither is what was said.
+    language = (recording.voice and speech.plain_language(recording, WHISPER_BASE)) or heard.language
+    try:
+        again = speech.transcribe(recording, WHISPER_SMALL, language)
+    except ModelUnavailable as error:
+        message = f"{objection.message.rstrip('.')}. A larger model could not confirm it: {error}"
+        return heard, Objection(objection.kind, "warning", message)
+    second = object_to(take.brief.dialogue, again, recording.voice, take.scan.seconds)
+    if language != heard.language or gravity(second) <= gravity(objection):
+        return again, second
+    return heard, objection
+
+
+def _mute(scan: Scan, message: str) -> Finding:
+    return found("missing_speech", (0, scan.frames - 1), message, "warning")
+
+
+CHECK = Check("speech", KINDS, run, version=1, models=(WHISPER_BASE, WHISPER_SMALL), once=True)
