@@ -1,10 +1,15 @@
-"""How long a sound file is, and whether anything is on it."""
+"""How long a sound file is, and where there is something to hear on it."""
 
 from functools import lru_cache
 from pathlib import Path
 
-#: Nothing that peaks below this share of full scale is a voice. It is -60 dBFS.
+Span = tuple[float, float]
+
+_RATE, _STEP = 8000, 80
+#: Nothing that stays below this share of full scale is a voice. It is -60 dBFS.
 _FAINTEST = 0.001
+#: A pause is this many dB under the loudest moment, for at least this many seconds.
+_PAUSE_DEPTH, _PAUSE_SECONDS = 30, 0.15
 
 
 def sound_seconds(path: Path) -> float:
@@ -16,13 +21,23 @@ def sound_seconds(path: Path) -> float:
     return _measure(path, status.st_size, status.st_mtime_ns)
 
 
-def is_silent(path: Path) -> bool:
+def phrases(path: Path) -> list[Span]:
+    """The stretches between its pauses, in seconds. A file that is silent or cannot be read has none."""
     import av
+    import numpy as np
 
-    with av.open(str(path)) as container:
-        resampler = av.AudioResampler("fltp")
-        blocks = (block for frame in container.decode(audio=0) for block in resampler.resample(frame))
-        return all(abs(block.to_ndarray()).max(initial=0) < _FAINTEST for block in blocks)
+    resampler = av.AudioResampler("fltp", "mono", _RATE)
+    try:
+        with av.open(str(path), metadata_errors="ignore") as container:
+            blocks = (block for frame in container.decode(audio=0) for block in resampler.resample(frame))
+            samples = np.concatenate([block.to_ndarray()[0] for block in blocks])
+    except (av.FFmpegError, OSError, IndexError, ValueError):
+        return []
+    steps = np.pad(samples, (0, -len(samples) % _STEP)).reshape(-1, _STEP)
+    levels = np.sqrt(np.square(steps).mean(axis=1))
+    loud = np.flatnonzero(levels > max(_FAINTEST, levels.max() * 10 ** (-_PAUSE_DEPTH / 20))) * _STEP / _RATE
+    runs = np.split(loud, np.flatnonzero(np.diff(loud) > _PAUSE_SECONDS) + 1)
+    return [(float(run[0]), float(run[-1]) + _STEP / _RATE) for run in runs if len(run)]
 
 
 @lru_cache(maxsize=4096)
