@@ -23,6 +23,22 @@ class Clip(BaseModel):
     has_sound: bool = False
 
 
+class Voice(BaseModel):
+    """A shot's narration, or one of its dubbed lines."""
+
+    model_config = ConfigDict(frozen=True)
+
+    text: str
+    narration: bool = False
+    #: None until it has been made. `seconds` is then an estimate.
+    file: str | None = None
+    seconds: float
+    #: Changes whenever the bytes of the file would.
+    signature: str = ""
+    #: Seconds into the shot's clip, if the author said.
+    at: float | None = None
+
+
 class Event(BaseModel):
     """One shot in the cut. It shows a take, one's own clip, a still or a title; with none of these it is a slate."""
 
@@ -49,7 +65,13 @@ class Event(BaseModel):
     #: A fade is from or to black. A dissolve is with the neighbour on that side, and either of the two may ask for it.
     transition_in: Transition | None = None
     transition_out: Transition | None = None
+    #: The words in the clip's own sound. In a muted shot they are only subtitled, as `narration` is.
     dialogue: str = ""
+    narration: str = ""
+    #: Words that are here are in neither of those two.
+    voices: tuple[Voice, ...] = ()
+    #: Shown in place of all the shot's words; or by language.
+    subtitle: str | dict[str, str] | None = None
     #: The shot's audio policy is `silent`.
     muted: bool = False
     previs: bool = False
@@ -104,11 +126,14 @@ class Edit(BaseModel):
 
     root: Path
     episode: str
+    speech_language: str | None = None
     width: int
     height: int
     fps: float
     settings: FilmSettings
     events: tuple[Event, ...]
+    #: It has another shape than the show. Its crops widen where they would cut a face.
+    is_version: bool = False
 
 
 def same_shape(size: tuple[int, int], other: tuple[int, int]) -> bool:

@@ -35,6 +35,11 @@ class Placement:
         """The first frame after it."""
         return self.start + self.frames
 
+    @property
+    def out(self) -> int:
+        """The first frame of the clip that is not shown."""
+        return self.skip + self.frames - self.hold
+
 
 @dataclass(frozen=True)
 class Chapter:

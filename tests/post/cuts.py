@@ -7,9 +7,10 @@ import av
 import imageio_ffmpeg
 import numpy as np
 
-from critic.verdict import Action, VideoCriticVerdict
+from critic.verdict import Action, ShotEvaluation, VideoCriticVerdict
+from detectors.words import Word
 from orchestrator.post.assemble import assemble
-from orchestrator.post.edit import Edit, Event
+from orchestrator.post.edit import Edit, Event, Voice
 from orchestrator.show.film import FilmSettings
 from orchestrator.store.results import GateResult
 from tests.media import FPS, RATE, write_clip
@@ -35,6 +36,23 @@ def edit(root, *events, fps=FPS, size=(WIDTH, HEIGHT), **settings):
     width, height = size
     film = FilmSettings(**settings)
     return Edit(root=root, episode="ep01", width=width, height=height, fps=fps, settings=film, events=events)
+
+
+def narration(seconds, text="Long ago."):
+    return Voice(text=text, narration=True, file="voice.wav", seconds=seconds)
+
+
+def line(seconds, at=None):
+    return Voice(text="Row!", file="voice.wav", seconds=seconds, at=at)
+
+
+def heard(text, start, end, *more):
+    """An event's `result`, for a take that says these words evenly from `start` to `end`, and then `more` alike."""
+    words = []
+    for said, first, last in ((text, start, end), *more):
+        edges = np.linspace(first, last, len(said.split()) + 1)
+        words += [Word(text=word, start=edges[n], end=edges[n + 1]) for n, word in enumerate(said.split())]
+    return {"verdict": APPROVED.model_copy(update={"shot": ShotEvaluation(score=1, words=words)})}
 
 
 def flat(levels, size=(WIDTH, HEIGHT)):

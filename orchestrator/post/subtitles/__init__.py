@@ -1,0 +1,110 @@
+"""Subtitles: the cues of an edit, and SubRip and WebVTT files of them."""
+
+import html
+import math
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from orchestrator.post.edit import Edit
+from orchestrator.post.subtitles.breaks import group_into_cues, one_line, split_words
+from orchestrator.post.subtitles.passages import Passage, languages_note, passages, reading_seconds
+from orchestrator.post.subtitles.timing import time_words
+from orchestrator.post.timeline import exact_rate, lay_out, nearest
+
+__all__ = ["Cue", "cues", "one_line", "subtitle_notes", "to_srt", "to_vtt"]
+
+#: No cue gets less than this share of its reading time while there is room, even if it then lags the speech.
+_LEAST_SHARE = 0.65
+#: A shorter gap between two cues would look like a flicker.
+_SHORTEST_GAP = 0.5
+#: SubRip has no escapes, so an unseen word joiner breaks up whatever a player would take for a tag or a time line.
+_MARKUP = re.compile(r"<(?=/?[A-Za-z])|\{(?=\\|[A-Za-z]:)|\\(?=[Nnh])|--(?=>)")
+_JOINER = "\u2060"
+
+
+@dataclass(frozen=True)
+class Cue:
+    #: Frames of the film. `end` is the first one without it.
+    start: int
+    end: int
+    #: One line or two.
+    text: str
+
+
+def cues(edit: Edit, language: str | None = None, width: int = 42) -> list[Cue]:
+    """In order, and never two at once. With no `language`, the words are those that are spoken."""
+    timeline = lay_out(edit)
+    found = passages(edit, timeline, language)
+    limits = [*(passage.start for passage in found[1:]), timeline.seconds]
+    result: list[Cue] = []
+    for passage, limit in zip(found, limits, strict=False):
+        for start, end, text in _cues_of(passage, max(limit, passage.end), edit, width):
+            first = max(nearest(start * timeline.rate), result[-1].end if result else 0)
+            result.append(Cue(first, max(first + 1, nearest(end * timeline.rate)), text))
+    return result
+
+
+def subtitle_notes(edit: Edit, language: str | None = None) -> list[str]:
+    """What a person should know before publishing them."""
+    rate = exact_rate(edit.fps)
+    rushed = [c for c in cues(edit, language) if (c.end - c.start + 1) / rate < _LEAST_SHARE * reading_seconds(c.text)]
+    notes = [note] if (note := languages_note(edit, language)) else []
+    if rushed:
+        minutes, seconds = divmod(int(rushed[0].start / rate), 60)
+        notes.append(
+            f"Subtitles that pass too quickly to read: {len(rushed)}. The first is at {minutes}:{seconds:02}, "
+            f'"{one_line(rushed[0].text)}". Give the shot a shorter `subtitle`.'
+        )
+    return notes
+
+
+def to_srt(edit: Edit, language: str | None = None) -> str:
+    return _written(edit, language, "srt", _defused)
+
+
+def to_vtt(edit: Edit, language: str | None = None) -> str:
+    return _written(edit, language, "vtt", lambda text: _defused(html.escape(text, quote=False)))
+
+
+def _cues_of(passage: Passage, limit: float, edit: Edit, width: int) -> list[tuple[float, float, str]]:
+    """Each cue's start and end in seconds, and its text. None ends after `limit`."""
+    words = time_words(split_words(passage.text, width), passage, edit.root)
+    groups = group_into_cues(words, width, follow_speech=passage.is_timed)
+    if not passage.is_timed or not groups:
+        return groups
+    starts, free = [], 0.0
+    for start, _, text in groups:
+        starts.append(max(start, free))
+        free = starts[-1] + _LEAST_SHARE * reading_seconds(text)
+    if starts[-1] > groups[-1][0] and free > limit:
+        starts = _shared_evenly([text for _, _, text in groups], starts[0], limit)
+
+    timed = []
+    for start, following, (_, last_word, text) in zip(starts, [*starts[1:], None], groups, strict=True):
+        end = max(last_word, start + reading_seconds(text))
+        if following is not None and following - end < _SHORTEST_GAP:
+            end = following
+        timed.append((start, min(end, limit), text))
+    return timed
+
+
+def _shared_evenly(texts: Sequence[str], start: float, end: float) -> list[float]:
+    """When each text starts, if all are to be read at one pace."""
+    needs = [reading_seconds(text) for text in texts]
+    return [start + (end - start) * sum(needs[:index]) / sum(needs) for index in range(len(needs))]
+
+
+def _defused(text: str) -> str:
+    return _MARKUP.sub(rf"\g<0>{_JOINER}", text)
+
+
+def _written(edit: Edit, language: str | None, format: str, escape: Callable[[str], str]) -> str:
+    import pysubs2
+
+    rate, file = exact_rate(edit.fps), pysubs2.SSAFile()
+    for cue in cues(edit, language):
+        # Rounded down, so that the words are up on the cue's first frame and gone on the one after its last.
+        start, end = (math.floor(frame * 1000 / rate) for frame in (cue.start, cue.end))
+        file.append(pysubs2.SSAEvent(start=start, end=end, text=escape(cue.text)))
+    return file.to_string(format, keep_ssa_tags=True)

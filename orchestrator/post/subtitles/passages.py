@@ -1,0 +1,168 @@
+"""Which words are subtitled, in which language, and over which stretch of the film."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from critic.lines import language_of
+from detectors.words import Word
+from orchestrator.errors import InputError
+from orchestrator.post.edit import Edit, Event
+from orchestrator.post.subtitles.breaks import columns
+from orchestrator.post.timeline import Placement, Timeline
+from orchestrator.post.voices import PlacedVoice, Span, clip_span, heard_words, on_screen, place_voices, take_speech
+
+#: Characters a second that most adults read with ease, and the seconds that any cue needs to be noticed.
+_READING_PACE, _SHORTEST = 17, 1.0
+
+
+@dataclass(frozen=True)
+class Passage:
+    """One shot's narration, one of its lines, or the `subtitle` that stands for them."""
+
+    shot: str
+    text: str
+    #: Seconds of the film.
+    start: float
+    end: float
+    #: Who says it: the take, in words that the gate heard, and voices. With neither, its times are not known.
+    heard: tuple[Word, ...] = ()
+    voices: tuple[PlacedVoice, ...] = ()
+    #: When the take plays. Words that were heard outside this have been trimmed away.
+    clip: Span | None = None
+    #: It is narration that nobody speaks, which may stay up over later shots.
+    runs_on: bool = False
+
+    @property
+    def is_timed(self) -> bool:
+        return bool(self.heard or self.voices)
+
+
+def reading_seconds(text: str) -> float:
+    return max(_SHORTEST, columns(text) / _READING_PACE)
+
+
+def passages(edit: Edit, timeline: Timeline, language: str | None) -> list[Passage]:
+    """In the film's order. Raises InputError for a language that no shot has."""
+    language = _chosen(edit, language)
+    voices = defaultdict(list)
+    for voice in place_voices(timeline):
+        voices[voice.shot].append(voice)
+    found = []
+    for placed in timeline.placements:
+        spoken = _spoken(placed, timeline.rate, voices[placed.event.shot])
+        text = _subtitle(placed.event, language)
+        if text is None:
+            found += spoken
+        elif text.strip():
+            found.append(_in_place_of(spoken, text, placed, timeline.rate))
+    return _one_at_a_time(sorted(found, key=lambda passage: passage.start), timeline.seconds)
+
+
+def languages_note(edit: Edit, language: str | None) -> str | None:
+    """Names the shots that were not translated."""
+    language = _chosen(edit, language)
+    if language == _spoken_language(edit):
+        return None
+    lacking = [
+        e.shot for e in edit.events if language not in _translations(e) and _subtitle(e, language) != "" and _words(e)
+    ]
+    if not lacking:
+        return None
+    named = ", ".join(lacking[:5]) + (f" and {len(lacking) - 5} more" if len(lacking) > 5 else "")
+    return f'No "{language}" subtitle is given for {named}, so the spoken words are shown there.'
+
+
+def unreadable_narration(edit: Edit, timeline: Timeline) -> list[tuple[str, str]]:
+    """A warning for each shot whose narration is only subtitled, and has too little time to be read."""
+    return [
+        (
+            passage.shot,
+            f"its narration takes about {reading_seconds(passage.text):.0f} s to read, and has "
+            f"{passage.end - passage.start:.1f} s. Shorten the words, or give them more picture.",
+        )
+        for passage in passages(edit, timeline, None)
+        if passage.runs_on and passage.end - passage.start < 0.8 * reading_seconds(passage.text)
+    ]
+
+
+def _spoken(placed: Placement, rate: Fraction, voices: Sequence[PlacedVoice]) -> list[Passage]:
+    event, (start, end) = placed.event, on_screen(placed, rate)
+    found = [Passage(event.shot, v.voice.text, v.start, v.end, voices=(v,)) for v in voices]
+    heard, speech = heard_words(placed, rate), take_speech(placed, rate)
+    if event.dialogue and heard and speech:
+        found.append(Passage(event.shot, event.dialogue, *speech, heard=tuple(heard), clip=clip_span(placed, rate)))
+    narration = Passage(event.shot, event.narration, start, end, runs_on=True)
+    if event.dialogue and not heard:
+        # Nothing says when the line is spoken, so it shares the shot with the narration by their lengths.
+        split = start + (end - start) * len(event.narration) / (len(event.narration) + len(event.dialogue))
+        found.append(Passage(event.shot, event.dialogue, split, end))
+        narration = replace(narration, end=split)
+    elif found and min(passage.start for passage in found) - start < reading_seconds(event.narration):
+        narration = replace(narration, start=max(passage.end for passage in found))
+    return [narration, *found] if event.narration else found
+
+
+def _in_place_of(spoken: Sequence[Passage], text: str, placed: Placement, rate: Fraction) -> Passage:
+    if not spoken:
+        return Passage(placed.event.shot, text, *on_screen(placed, rate))
+    start, end = min(passage.start for passage in spoken), max(passage.end for passage in spoken)
+    if not all(passage.is_timed for passage in spoken):
+        return Passage(placed.event.shot, text, start, end, runs_on=any(passage.runs_on for passage in spoken))
+    heard = tuple(word for passage in spoken for word in passage.heard)
+    voices = tuple(voice for passage in spoken for voice in passage.voices)
+    return Passage(placed.event.shot, text, start, end, heard, voices, None if voices else clip_span(placed, rate))
+
+
+def _one_at_a_time(found: Sequence[Passage], film_end: float) -> list[Passage]:
+    """Words whose times are not known give way to the others."""
+    fitted: list[Passage] = []
+    for passage, limit in zip(found, [*(later.start for later in found[1:]), film_end], strict=False):
+        if not passage.is_timed:
+            start = max(passage.start, fitted[-1].end if fitted else 0.0)
+            end = passage.end
+            if passage.runs_on or start > passage.start:
+                end = max(end, start + reading_seconds(passage.text))
+            # Words that a long voice has crowded out are shown late, not lost.
+            end = min(end, limit if limit > start else film_end)
+            fitted.append(replace(passage, start=start, end=max(start, end)))
+        else:
+            fitted.append(passage)
+    return fitted
+
+
+def _subtitle(event: Event, language: str | None) -> str | None:
+    """None stands for the spoken words."""
+    return event.subtitle if isinstance(event.subtitle, str) else _translations(event).get(language or "")
+
+
+def _translations(event: Event) -> dict[str, str]:
+    return {_code(name): text for name, text in event.subtitle.items()} if isinstance(event.subtitle, dict) else {}
+
+
+def _chosen(edit: Edit, language: str | None) -> str | None:
+    spoken = _spoken_language(edit)
+    if not language:
+        return spoken
+    known = {name for event in edit.events for name in _translations(event)} | ({spoken} if spoken else set())
+    if _code(language) not in known:
+        has = f"It has {', '.join(sorted(known))}. " if known else ""
+        cure = f'Give its shots a field such as "subtitle": {{"{language}": "…"}}.'
+        raise InputError(f"{edit.episode} has no subtitles in '{language}'. {has}{cure}")
+    return _code(language)
+
+
+def _spoken_language(edit: Edit) -> str | None:
+    if edit.speech_language:
+        return _code(edit.speech_language)
+    sample = "\n".join(filter(None, map(_words, edit.events)))[:2000]
+    return language_of(sample) if sample else None
+
+
+def _words(event: Event) -> str:
+    return " ".join(filter(None, [event.narration, *(voice.text for voice in event.voices), event.dialogue]))
+
+
+def _code(language: str) -> str:
+    return language.strip().lower().replace("_", "-")
