@@ -1,7 +1,7 @@
 """Makes the film from an edit, encoding only the picture that has changed since the last time."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,14 +13,14 @@ from orchestrator.cores import cores
 from orchestrator.errors import InputError
 from orchestrator.files import staged
 from orchestrator.media.ffmpeg import FfmpegError
+from orchestrator.media.lettering import font_problem
 from orchestrator.post.cache import Cache, key_of
-from orchestrator.post.conform import Format
 from orchestrator.post.edit import Edit
+from orchestrator.post.layers import Layers
 from orchestrator.post.master import SILENT, Levels
 from orchestrator.post.mux import mux
-from orchestrator.post.segments import SegmentEncoder, cut_into_segments, in_batches
+from orchestrator.post.segments import Segment, SegmentEncoder, Subtitle, cut_into_segments, in_batches
 from orchestrator.post.sound import Soundtrack
-from orchestrator.post.sources import Sources
 from orchestrator.post.timeline import Timeline, lay_out
 
 __all__ = ["Assembled", "assemble"]
@@ -47,13 +47,20 @@ def assemble(
     cache_folder: Path,
     progress: Progress = lambda done, total: None,
     before_replacing: Callable[[], None] = lambda: None,
+    subtitles: Sequence[Subtitle] = (),
 ) -> Assembled:
-    """Replaces `output` whole or not at all. `cache_folder` is this film's own folder; `progress` counts steps."""
-    _check(edit)
-    timeline = lay_out(edit)
+    """Replaces `output` whole or not at all. `cache_folder` is this film's own; `progress` counts steps."""
+    _check(edit, subtitles)
+    timeline, layers = lay_out(edit), Layers(edit)
+    segments = cut_into_segments(layers, timeline, subtitles)
     try:
         cache = Cache(cache_folder)
-        levels = _assemble(edit, timeline, cache, output, progress, before_replacing)
+        # Nothing asks the cache for this file, so it is pruned with the rest.
+        track = cache_folder / f"{key_of('track')}.m4a"
+        levels = _encode(layers, timeline, segments, track, cache, progress)
+        with staged(output) as draft:
+            mux([cache[segment.key] for segment in segments], track, timeline, _tags(edit), draft)
+            before_replacing()
     except (OSError, FfmpegError, av.FFmpegError) as error:
         raise InputError(
             f"{output} could not be written: {error}. "
@@ -63,42 +70,44 @@ def assemble(
     return Assembled(timeline.frames, levels.loudness, levels.peak, _notes(edit, levels))
 
 
-def _check(edit: Edit) -> None:
+def _check(edit: Edit, subtitles: Sequence[Subtitle]) -> None:
     if not edit.events:
         raise InputError(f"{edit.episode} has no shots to make a film of. Add some to its shot list.")
     if edit.width % 2 or edit.height % 2:
         raise InputError(f"Players need an even width and height, not {edit.width}x{edit.height}. Change [show] size.")
-    missing = [
-        f"{event.shot}: {event.result.clip} is missing. Put it back, or retake the shot."
+    problems = [
+        f"{event.shot}: {event.file} is missing. Put it back, or retake the shot."
         for event in edit.events
-        if event.result and not (edit.root / event.result.clip).is_file()
+        if event.file and not (edit.root / event.file).is_file()
     ]
-    if missing:
-        raise InputError(*missing)
+    words = [(event.shot, event.title) for event in edit.events if event.title]
+    words += [("The subtitles", "".join(text for _, _, text in subtitles))] if subtitles else []
+    problems += [f"{name}: {problem}" for name, text in words if (problem := font_problem(text, edit.font))]
+    if problems:
+        raise InputError(*problems)
 
 
-def _assemble(
-    edit: Edit, timeline: Timeline, cache: Cache, output: Path, progress: Progress, before_replacing: Callable[[], None]
+def _encode(
+    layers: Layers, timeline: Timeline, segments: Sequence[Segment], track: Path, cache: Cache, progress: Progress
 ) -> Levels:
-    segments = cut_into_segments(edit, timeline)
-    film, sources = Format(edit.width, edit.height, timeline.rate), Sources(edit.root)
+    """Makes the segments that the cache lacks and, beside them, the sound."""
     wanted = list({segment.key: segment for segment in segments if segment.key not in cache}.values())
-    batches = list(in_batches(wanted, film))
+    batches = list(in_batches(wanted, layers.film))
     encoders = max(1, min(cores(), _MOST_ENCODERS, len(batches)))
-    encoder = SegmentEncoder(edit, film, sources, cache, threads=-(-cores() // encoders))
-    # Nothing asks the cache for this file, so it is pruned with the rest.
-    track = cache.folder / f"{key_of('track')}.m4a"
+    encoder = SegmentEncoder(layers, cache, threads=-(-cores() // encoders))
     cancelled = threading.Event()
 
     def check_cancelled() -> None:
         if cancelled.is_set():
             raise CancelledError
 
-    done, steps = 0, len(wanted) + 2
+    done, steps = 0, len(wanted) + 1
     progress(done, steps)
     with ThreadPoolExecutor(encoders) as pictures, ThreadPoolExecutor(1) as mixer:
         try:
-            sound = mixer.submit(Soundtrack(edit, timeline, sources, cache, check_cancelled).record, track)
+            sound = mixer.submit(
+                Soundtrack(layers.edit, timeline, layers.sources, cache, check_cancelled).record, track
+            )
             jobs: dict[Future[Any], int] = {pictures.submit(encoder.encode, batch): len(batch) for batch in batches}
             jobs[sound] = 1
             for job in as_completed(jobs):
@@ -108,10 +117,6 @@ def _assemble(
         finally:
             cancelled.set()
             pictures.shutdown(cancel_futures=True)
-    with staged(output) as draft:
-        mux([cache[segment.key] for segment in segments], track, timeline, _tags(edit), draft)
-        before_replacing()
-    progress(steps, steps)
     return sound.result()
 
 
@@ -121,7 +126,7 @@ def _tags(edit: Edit) -> dict[str, str]:
     if any(event.previs for event in edit.events):
         labels.append("previsualisation")
         comments.append("A previsualisation: some or all shots are an animatic, not generated footage.")
-    if slates := sum(event.result is None for event in edit.events):
+    if slates := sum(event.is_slate for event in edit.events):
         labels.append("draft")
         comments.append(f"A draft: slates stand in for {slates} of {len(edit.events)} shots.")
     if not labels:

@@ -23,10 +23,10 @@ def key_of(*recipe: object) -> str:
 
 
 def identity(root: Path, event: Event) -> object:
-    """What stands for an event's picture and sound in a key."""
-    if event.result is None:
-        return "slate", event.shot, event.slate
-    return event.signature or file_state(root / event.result.clip)
+    """What stands for an event's clip, still or slate in a key."""
+    if event.file:
+        return event.signature or file_state(root / event.file)
+    return ("slate", event.shot, event.slate) if event.is_slate else "black"
 
 
 def file_state(path: Path) -> object:

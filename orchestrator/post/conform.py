@@ -2,14 +2,16 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import count
+from itertools import count, pairwise
 from pathlib import Path
 
+import ffmpeg
+
 from orchestrator.media.ffmpeg import Stream, source
+from orchestrator.post.edit import same_shape
+from orchestrator.post.framing import Crop
 from orchestrator.post.sources import Source
 
-#: Within this share of the film's shape a clip is cropped to fill it: bars that thin look like a fault.
-_NEARLY_THE_SHAPE = 0.03
 _PROBE_SIZES = count(5_000_000)
 
 
@@ -19,14 +21,18 @@ class Format:
     height: int
     rate: Fraction
 
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.width, self.height
 
-def conformed(clip: Source, film: Format) -> Stream:
+
+def conformed(clip: Source, film: Format, crop: Crop | None = None) -> Stream:
     """The picture from its first frame, as limited-range BT.709 at a constant rate. ffmpeg turns it upright."""
-    size = _fitted(clip.size, film)
+    size = fitted(clip.size, film, crop)
     # Were the filters started afresh when a clip changes size midway, they would lose count of its frames.
     picture = _reading(clip.path, reinit_filter=0)["V:0"].setpts("PTS-STARTPTS").filter("fps", str(film.rate))
     if clip.hdr:
-        return _framed(_tone_mapped(picture.filter("scale", *size)), size, film)
+        return framed(_tone_mapped(picture.filter("scale", *size)), size, film, crop)
     # Left to change the matrix, scale goes through 8-bit RGB, which is slow and a level dark.
     matrix = clip.matrix.removesuffix("nc")
     picture = picture.filter(
@@ -40,14 +46,13 @@ def conformed(clip: Source, film: Format) -> Stream:
     ).filter("format", "yuv420p")
     if matrix != "bt709":
         picture = picture.filter("colorspace", all="bt709", iall="bt709", ispace=clip.matrix, irange="tv", fast=1)
-    return _framed(picture, size, film)
+    return framed(picture, size, film, crop)
 
 
-def conformed_still(path: Path, film: Format) -> Stream:
-    """One frame, from a PNG of the film's size."""
+def conformed_still(path: Path, film: Format, pixel_format: str = "yuv420p") -> Stream:
+    """One frame, from a PNG."""
     picture = _reading(path, f="png_pipe", framerate=str(film.rate)).video
-    picture = picture.filter("scale", out_color_matrix="bt709", out_range="tv").filter("format", "yuv420p")
-    return _framed(picture, (film.width, film.height), film)
+    return picture.filter("scale", out_color_matrix="bt709", out_range="tv").filter("format", pixel_format)
 
 
 def _reading(path: Path, **options: object) -> Stream:
@@ -56,19 +61,41 @@ def _reading(path: Path, **options: object) -> Stream:
     return source(path, probesize=next(_PROBE_SIZES), threads=1, **options)
 
 
-def _fitted(size: tuple[int, int], film: Format) -> tuple[int, int]:
-    small, large = sorted((film.width / size[0], film.height / size[1]))
-    scale = large if large / small <= 1 + _NEARLY_THE_SHAPE else small
+def fitted(size: tuple[int, int], film: Format, crop: Crop | None) -> tuple[int, int]:
+    """The size to scale a picture to: all of it in the frame, or as much as the crop shows."""
+    whole, filling = sorted((film.width / size[0], film.height / size[1]))
+    scale = filling if same_shape(size, film.size) else whole
+    if crop:
+        scale = min(filling, whole / crop.share)
     return max(2, 2 * round(size[0] * scale / 2)), max(2, 2 * round(size[1] * scale / 2))
 
 
-def _framed(picture: Stream, size: tuple[int, int], film: Format) -> Stream:
+def framed(picture: Stream, size: tuple[int, int], film: Format, crop: Crop | None = None) -> Stream:
+    """Crops or pads a picture of that size to the film's."""
     picture = picture.filter("setparams", colorspace="bt709", color_primaries="bt709", color_trc="bt709", range="tv")
-    if size[0] > film.width or size[1] > film.height:
-        picture = picture.filter("crop", film.width, film.height)
-    elif size != (film.width, film.height):
-        picture = picture.filter("pad", film.width, film.height, -1, -1)
+    kept = min(size[0], film.width), min(size[1], film.height)
+    if kept != size:
+        # ffmpeg keeps the crop inside the picture, so one centre serves for whichever side is too long.
+        centre = _centre_at_t(crop) if crop else "0.5"
+        picture = picture.filter("crop", *kept, f"iw*({centre})-ow/2", f"ih*({centre})-oh/2")
+    if kept != film.size:
+        picture = _over_its_blur(picture, film) if crop else picture.filter("pad", film.width, film.height, -1, -1)
     return picture.filter("setsar", 1)
+
+
+def _centre_at_t(crop: Crop) -> str:
+    """An ffmpeg expression that goes in straight lines through the crop's centres."""
+    moves = [
+        f"{after - before:+.5f}*clip((t-{start:.4f})/{max(end - start, 0.001):.4f},0,1)"
+        for (start, before), (end, after) in pairwise(crop.centres)
+    ]
+    return f"{crop.centres[0][1]:.5f}{''.join(moves)}"
+
+
+def _over_its_blur(picture: Stream, film: Format) -> Stream:
+    copies = picture.split()
+    small = copies[0].filter("scale", 64, 64).filter("gblur", sigma=4)
+    return ffmpeg.overlay(small.filter("scale", *film.size), copies[1], x="(W-w)/2", y="(H-h)/2")
 
 
 def _tone_mapped(picture: Stream) -> Stream:

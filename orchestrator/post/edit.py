@@ -135,6 +135,10 @@ class Edit(BaseModel):
     #: It has another shape than the show. Its crops widen where they would cut a face.
     is_version: bool = False
 
+    @property
+    def font(self) -> Path | None:
+        return self.root / self.settings.font if self.settings.font else None
+
 
 def same_shape(size: tuple[int, int], other: tuple[int, int]) -> bool:
     """Within 3%. Such a clip is cropped to fill the frame, since bars that thin look like a fault."""

@@ -7,50 +7,61 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import ffmpeg
-from PIL import Image
 
 from detectors.video import UnreadableMedia
 from orchestrator.errors import InputError
 from orchestrator.media.ffmpeg import FfmpegError, Stream, run, target, version
-from orchestrator.media.lettering import letter
-from orchestrator.post.cache import Cache, identity, key_of
-from orchestrator.post.conform import Format, conformed, conformed_still
-from orchestrator.post.edit import Edit, Event
+from orchestrator.post.cache import Cache, key_of
+from orchestrator.post.conform import Format
+from orchestrator.post.edit import Event
+from orchestrator.post.layers import Layers
 from orchestrator.post.mux import count_frames
-from orchestrator.post.sources import Sources
-from orchestrator.post.timeline import Timeline
+from orchestrator.post.timeline import Placement, Timeline
 
 #: Starting ffmpeg takes as long as encoding a small segment, so small ones share a process, up to these limits.
 _BATCH_SEGMENTS = 8
 _BATCH_PIXELS = 1280 * 720 * 48
 
 
+#: Words to burn in, from one frame up to another.
+Subtitle = tuple[int, int, str]
+
+
 @dataclass(frozen=True)
 class Segment:
     key: str
-    #: One event, or the two of a dissolve, each with the frame of its clip at which the segment opens.
-    layers: tuple[tuple[Event, int], ...]
+    #: One shot, or the two of a dissolve, each with the frame of its clip at which the segment opens.
+    shots: tuple[tuple[Placement, int], ...]
     frames: int
-    fade_in: int
-    fade_out: int
+    fade_in: int = 0
+    fade_out: int = 0
+    #: Counted from the segment's first frame.
+    subtitles: tuple[Subtitle, ...] = ()
 
 
-def cut_into_segments(edit: Edit, timeline: Timeline) -> list[Segment]:
+def cut_into_segments(layers: Layers, timeline: Timeline, subtitles: Sequence[Subtitle] = ()) -> list[Segment]:
     """A key leaves out the segment's place in the film, so a shot that only moves is not encoded again."""
-    film = (edit.width, edit.height, timeline.rate, edit.settings.crf, edit.settings.preset, version())
+    settings = layers.edit.settings
+    encoding = (layers.film, settings.crf, settings.preset, version())
 
-    def segment(layers: tuple[tuple[Event, int], ...], frames: int, fade_in: int = 0, fade_out: int = 0) -> Segment:
-        shown = [(identity(edit.root, event), first) for event, first in layers]
-        return Segment(key_of("picture", film, shown, frames, fade_in, fade_out), layers, frames, fade_in, fade_out)
+    def segment(start: int, frames: int, *shots: tuple[Placement, int], fades: tuple[int, int] = (0, 0)) -> Segment:
+        words = tuple(
+            (max(0, first - start), min(frames, end - start), text)
+            for first, end, text in subtitles
+            if first < start + frames and end > start
+        )
+        shown = [(layers.recipe(placed), first) for placed, first in shots]
+        key = key_of("picture", encoding, shown, frames, fades, words, words and layers.font_state)
+        return Segment(key, shots, frames, *fades, words)
 
     segments = []
     for index, placed in enumerate(timeline.placements):
         if overlap := placed.dissolve_in:
             before = timeline.placements[index - 1]
-            leaving = (before.event, before.skip + before.frames - overlap)
-            segments.append(segment((leaving, (placed.event, placed.skip)), overlap))
-        alone = placed.frames - overlap - placed.dissolve_out
-        segments.append(segment(((placed.event, placed.skip + overlap),), alone, placed.fade_in, placed.fade_out))
+            leaving = (before, before.skip + before.frames - overlap)
+            segments.append(segment(placed.start, overlap, leaving, (placed, placed.skip)))
+        alone, fades = placed.frames - overlap - placed.dissolve_out, (placed.fade_in, placed.fade_out)
+        segments.append(segment(placed.start + overlap, alone, (placed, placed.skip + overlap), fades=fades))
     return segments
 
 
@@ -58,8 +69,9 @@ def in_batches(segments: Sequence[Segment], film: Format) -> Iterator[list[Segme
     batch: list[Segment] = []
     pixels = 0
     for segment in segments:
-        clips = [event.result for event, _ in segment.layers if event.result]
-        cost = max(segment.frames * film.width * film.height, sum(c.frames * c.width * c.height for c in clips))
+        clips = [placed.event.clip for placed, _ in segment.shots if placed.event.clip]
+        decoded = sum(round(clip.seconds * clip.fps) * clip.width * clip.height for clip in clips)
+        cost = max(segment.frames * film.width * film.height, decoded)
         if batch and (len(batch) == _BATCH_SEGMENTS or pixels + cost > _BATCH_PIXELS):
             yield batch
             batch, pixels = [], 0
@@ -71,9 +83,7 @@ def in_batches(segments: Sequence[Segment], film: Format) -> Iterator[list[Segme
 
 @dataclass(frozen=True)
 class SegmentEncoder:
-    edit: Edit
-    film: Format
-    sources: Sources
+    layers: Layers
     cache: Cache
     threads: int
 
@@ -82,7 +92,7 @@ class SegmentEncoder:
             self._encode_together(batch)
         except (FfmpegError, UnreadableMedia) as error:
             if len(batch) == 1:
-                shots = " and ".join(self._named(event) for event, _ in batch[0].layers)
+                shots = " and ".join(_named(placed.event) for placed, _ in batch[0].shots)
                 raise InputError(
                     f"{shots} could not be encoded for the film: {error}. "
                     "Check that the clip plays and that the disk has room, then render again."
@@ -93,10 +103,10 @@ class SegmentEncoder:
 
     def _encode_together(self, batch: Sequence[Segment]) -> None:
         with ExitStack() as stack:
-            slates = Path(stack.enter_context(TemporaryDirectory()))
+            scratch = Path(stack.enter_context(TemporaryDirectory()))
             drafts = [stack.enter_context(self.cache.making(segment.key, ".mp4")) for segment in batch]
             outputs = [
-                self._picture(segment, slates).output(target(draft), **self._options(segment))
+                self._picture(segment, scratch).output(target(draft), **self._options(segment))
                 for segment, draft in zip(batch, drafts, strict=True)
             ]
             run(ffmpeg.merge_outputs(*outputs))
@@ -104,12 +114,12 @@ class SegmentEncoder:
                 if (frames := count_frames(draft)) != segment.frames:
                     raise FfmpegError(f"it gave {frames} frames of {segment.frames}")
 
-    def _picture(self, segment: Segment, slates: Path) -> Stream:
+    def _picture(self, segment: Segment, scratch: Path) -> Stream:
         # ffmpeg 5.1 does not blend the last frame of a dissolve's inputs, so each has one to spare.
         frames = segment.frames + 1
-        picture, *entering = (self._layer(event, first, frames, slates) for event, first in segment.layers)
+        picture, *entering = (self.layers.shot(placed, first, frames, scratch) for placed, first in segment.shots)
         if entering:
-            seconds = float(segment.frames / self.film.rate)
+            seconds = float(segment.frames / self.layers.film.rate)
             picture = ffmpeg.filter([picture, *entering], "xfade", duration=f"{seconds:.6f}", offset=0)
         if segment.fade_in:
             picture = picture.filter("fade", "in", start_frame=0, nb_frames=segment.fade_in)
@@ -117,38 +127,19 @@ class SegmentEncoder:
             # The filter reaches black one frame after its span, and the shot's last frame must be black.
             start = segment.frames - segment.fade_out - 1
             picture = picture.filter("fade", "out", start_frame=start, nb_frames=segment.fade_out)
+        for subtitle in segment.subtitles:
+            picture = self.layers.with_subtitle(picture, *subtitle, scratch)
         return picture
-
-    def _layer(self, event: Event, first: int, frames: int, slates: Path) -> Stream:
-        if event.result:
-            picture = conformed(self.sources[event.result.clip], self.film)
-        else:
-            picture = conformed_still(self._slate(event, slates), self.film)
-        # A change of rate can leave a clip a frame short of its place; its last frame then stays up.
-        picture = picture.filter("tpad", stop=first + frames, stop_mode="clone")
-        picture = picture.trim(start_frame=first, end_frame=first + frames).setpts("PTS-STARTPTS")
-        return picture.filter("fps", str(self.film.rate))
-
-    def _slate(self, event: Event, folder: Path) -> Path:
-        width, height = self.film.width, self.film.height
-        slate = Image.new("RGB", (width, height), (40, 42, 48))
-        unit = min(width / 16, height / 9)
-        left, right = width * 0.08, width * 0.92
-        letter(slate, event.shot, (left, height * 0.12, right, height * 0.3), round(unit * 0.6), (240, 204, 140))
-        letter(slate, event.slate, (left, height * 0.32, right, height * 0.88), round(unit * 0.42))
-        path = folder / f"{key_of(event.shot, event.slate)}.png"
-        slate.save(path, compress_level=1)
-        return path
 
     def _options(self, segment: Segment) -> dict[str, object]:
         """One header serves the whole film, so nothing that x264 writes in it may follow the clip."""
         return {
             "vcodec": "libx264",
-            "preset": self.edit.settings.preset,
-            "crf": self.edit.settings.crf,
+            "preset": self.layers.edit.settings.preset,
+            "crf": self.layers.edit.settings.crf,
             "x264-params": "stitchable=1:chromaloc=0",
             "threads": self.threads,
-            "r": str(self.film.rate),
+            "r": str(self.layers.film.rate),
             "frames:v": segment.frames,
             "pix_fmt": "yuv420p",
             "colorspace": "bt709",
@@ -159,5 +150,6 @@ class SegmentEncoder:
             "map_chapters": -1,
         }
 
-    def _named(self, event: Event) -> str:
-        return f"{event.shot} ({event.result.clip})" if event.result else f"The slate for {event.shot}"
+
+def _named(event: Event) -> str:
+    return f"{event.shot} ({event.file})" if event.file else f"The card for {event.shot}"

@@ -1,97 +1,178 @@
-"""The film's sound, from the clips and the music to one encoded track."""
+"""The film's sound, from the clips, the voices, the music and the ambience to one encoded track."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import av
+import numpy as np
 
 from detectors.video import UnreadableMedia
 from orchestrator.errors import InputError
 from orchestrator.post import pcm
+from orchestrator.post.balance import ShotSound, balance, reference_level
+from orchestrator.post.beds import Bed, lay_beds
 from orchestrator.post.cache import Cache, file_state, identity, key_of
-from orchestrator.post.edit import Edit
-from orchestrator.post.master import SILENT, Levels, Mix, master, measure
-from orchestrator.post.mix import mixed, music_levels, music_regions, sample_at, shot_regions, with_music
+from orchestrator.post.edit import Edit, Event
+from orchestrator.post.envelope import STEP, Envelope, Flags, Series, decibels, envelope_of, smoothed, widened
+from orchestrator.post.master import SILENT, Levels, master
+from orchestrator.post.mix import Region, looped, mixed, sample_at, shot_region
 from orchestrator.post.pcm import RATE, Samples
 from orchestrator.post.sources import Sources
 from orchestrator.post.timeline import Placement, Timeline
+from orchestrator.post.voices import place_voices
 
-_SHORTEST_MUSIC = RATE // 4
+_SHORTEST_BED = RATE // 4
+_BED_FADE_IN, _BED_FADE_OUT, _BED_CROSS_FADE = RATE, 3 * RATE, 2 * RATE
+#: In steps: a duck is down this long before and after the words, so that it does not pump between them.
+_DUCK_HOLD = 10
+#: In dB. Music also gives way to a sound that comes this near the speech, and this far above the film's usual.
+_NEARLY_AS_LOUD, _STANDS_OUT = 6, 12
+#: In LU. A shot's own sound is taken down until it is this far under a voice, by no more than the other.
+_UNDER_A_VOICE, _MOST_DUCK = 14, 18
 
 
-@dataclass(frozen=True)
 class Soundtrack:
-    edit: Edit
-    timeline: Timeline
-    sources: Sources
-    cache: Cache
-    #: Called between steps; it raises when the assembly has been given up.
-    check_cancelled: Callable[[], None]
+    def __init__(
+        self, edit: Edit, timeline: Timeline, sources: Sources, cache: Cache, check_cancelled: Callable[[], None]
+    ) -> None:
+        """`check_cancelled` is called between steps, and raises when the assembly has been given up."""
+        self._edit = edit
+        self._timeline = timeline
+        self._sources = sources
+        self._cache = cache
+        self._check_cancelled = check_cancelled
+        self._total = sample_at(timeline.frames, timeline.rate)
+        #: With room for a region that starts inside a step.
+        self._steps = self._total // STEP + 2
 
     def record(self, output: Path) -> Levels:
-        total = sample_at(self.timeline.frames, self.timeline.rate)
-        music = self._music(total)
-        placements = self.timeline.placements
-        regions = shot_regions(placements, [self._track(placed) for placed in placements], self.timeline.rate)
+        regions = self._regions()
 
-        def shots() -> Iterator[Samples]:
-            for block in mixed(regions, total):
-                self.check_cancelled()
+        def mix() -> Iterator[Samples]:
+            for block in mixed(regions, self._total):
+                self._check_cancelled()
                 yield block
 
-        return master(self._over(music, shots, total) if music else shots, self.edit.settings, output)
+        return master(mix, self._edit.settings, output)
+
+    def _regions(self) -> list[Region]:
+        settings = self._edit.settings
+        shots, voices = list(self._shots()), list(self._voices())
+        sounds = [sound for _, _, sound in shots]
+        reference = reference_level(sounds, has_voices=bool(voices))
+        balanced = balance(sounds, reference) if settings.level_speech else [0 * s.envelope.levels for s in sounds]
+
+        regions, voiced = [], np.zeros(self._steps, bool)
+        for region, envelope in voices:
+            regions.append(replace(region, gains=np.array([reference - envelope.loudness])))
+            voiced[region.steps] |= envelope.levels > envelope.loudness - 25
+        under_voices = _ducking(voiced)
+
+        spoken, own_levels = voiced.copy(), np.full(self._steps, -100.0)
+        for (event, region, sound), gains in zip(shots, balanced, strict=True):
+            levels = sound.envelope.levels + gains + event.volume
+            excess = np.clip(decibels(smoothed(10 ** (levels / 10), 25)) - reference + _UNDER_A_VOICE, 0, _MOST_DUCK)
+            regions.append(replace(region, gains=gains + event.volume - excess * under_voices[region.steps]))
+            spoken[region.steps] |= sound.speech & (levels > reference - 25)
+            own_levels[region.steps] = levels
+
+        stands_out = own_levels > max(reference - _NEARLY_AS_LOUD, float(np.median(own_levels)) + _STANDS_OUT)
+        music = reference + settings.music_level - settings.music_duck * _ducking(spoken | stands_out)
+        ambience = reference + settings.ambience_level - settings.music_duck / 2 * _ducking(spoken)
+        regions += self._beds(lay_beds(self._timeline, "music", settings.music), music)
+        regions += self._beds(lay_beds(self._timeline, "ambience"), ambience)
+        return regions
+
+    def _shots(self) -> Iterator[tuple[Event, Region, ShotSound]]:
+        """Those that have sound."""
+        follows_sound = False
+        for placed in self._timeline.placements:
+            self._check_cancelled()
+            event = placed.event
+            track = self._track(placed)
+            region = shot_region(placed, track, self._timeline.rate) if track else None
+            if region:
+                # Speech is sought in the whole clip, since a trim may have taken all or most of the line away.
+                first, rest = divmod(region.offset, STEP)
+                whole = envelope_of(region.path, rest, pcm.length(region.path) - rest)
+                shown = slice(first, first + -(-region.length // STEP))
+                speech = whole.speech(has_line=bool(event.dialogue))
+                yield event, region, ShotSound(whole[shown], speech[shown], event.continuous and follows_sound)
+            follows_sound = region is not None and not placed.hold
+
+    def _voices(self) -> Iterator[tuple[Region, Envelope]]:
+        for placed in place_voices(self._timeline):
+            start = round(placed.start * RATE)
+            if placed.voice.file and start < self._total:
+                track = self._decoded(placed.voice.file, f"the voice in {placed.shot}", self._total)
+                length = min(pcm.length(track), self._total - start)
+                if length and (envelope := envelope_of(track, 0, length)).loudness > SILENT:
+                    yield Region(track, 0, start, length), envelope
+
+    def _beds(self, beds: Sequence[Bed], levels: Series) -> Iterator[Region]:
+        """`levels` is the loudness wanted at each step of the film."""
+        starts, ends = {bed.start for bed in beds}, {bed.end for bed in beds}
+        for bed in beds:
+            start, end = (sample_at(frame, self._timeline.rate) for frame in (bed.start, bed.end))
+            fade_in = _BED_CROSS_FADE if bed.start in ends else _BED_FADE_IN
+            fade_in, fade_out = min(fade_in, (end - start) // 4), min(_BED_FADE_OUT, (end - start) // 4)
+            if bed.end in starts:
+                # It plays on while the next comes up.
+                following = next(other for other in beds if other.start == bed.end)
+                fade_out = min(_BED_CROSS_FADE, sample_at(following.end - following.start, self._timeline.rate) // 4)
+                end += fade_out
+            track = self._decoded(bed.file, bed.source, end - start)
+            if pcm.length(track) < _SHORTEST_BED:
+                raise InputError(f"{bed.file} has less than a quarter of a second of sound. {_cure(bed.source)}")
+            loudness = envelope_of(track, 0, min(pcm.length(track), end - start)).loudness
+            if loudness < SILENT:
+                continue
+            for region in looped(track, start, end):
+                middles = region.start + (np.arange(len(levels[region.steps])) + 0.5) * STEP
+                faded = np.clip(np.minimum((middles - start) / fade_in, (end - middles) / fade_out), 0, 1)
+                yield replace(region, gains=levels[region.steps] - loudness + decibels(np.sin(faded * np.pi / 2) ** 2))
 
     def _track(self, placed: Placement) -> Path | None:
-        self.check_cancelled()
         event = placed.event
-        if event.result is None or event.muted:
+        if event.clip is None or event.muted:
             return None
-        limit = sample_at(placed.skip + placed.frames + 1, self.timeline.rate)
-        key = key_of("sound", identity(self.edit.root, event), limit)
-        if key not in self.cache:
+        # A take is read whole, but of long footage little more than is shown.
+        limit = round((min(event.seconds, (placed.out / self._timeline.rate // 60 + 1) * 60) + 0.1) * RATE)
+        key = key_of("sound", identity(self._edit.root, event), limit)
+        if key not in self._cache:
             try:
-                clip = self.sources[event.result.clip]
-                with self.cache.making(key, ".pcm") as draft:
+                clip = self._sources[event.clip.path]
+                with self._cache.making(key, ".pcm") as draft:
                     pcm.extract(clip.path, draft, clip.start, limit)
             except (av.FFmpegError, UnreadableMedia) as error:
                 raise InputError(
-                    f"{event.shot} ({event.result.clip}) could not be read for the film: {error}. "
+                    f"{event.shot} ({event.file}) could not be read for the film: {error}. "
                     "Put the clip back as it was, or retake the shot."
                 ) from error
-        return self.cache[key]
+        return self._cache[key]
 
-    def _music(self, total: int) -> Path | None:
-        if not (name := self.edit.settings.music):
-            return None
-        path = self.edit.root / name.replace("\\", "/")
-        cure = "Name a sound file such as an MP3 or WAV as `music` in the [film] table of orch.toml, or remove the key."
+    def _decoded(self, name: str, source: str, samples: int) -> Path:
+        """At least that much of a sound file, if it is so long."""
+        path = self._edit.root / name
         if not path.is_file():
-            raise InputError(f"The music {path} is not a file. {cure}")
+            raise InputError(f"{name} is missing. {_cure(source)}")
         # Whole minutes, so that a small change in the film's length decodes nothing again.
-        limit = (total // (60 * RATE) + 1) * 60 * RATE
-        key = key_of("music", file_state(path), limit)
-        if key not in self.cache:
+        limit = (samples // (60 * RATE) + 1) * 60 * RATE
+        key = key_of("file", name, file_state(path), limit)
+        if key not in self._cache:
             try:
-                with self.cache.making(key, ".pcm") as draft:
+                with self._cache.making(key, ".pcm") as draft:
                     pcm.extract(path, draft, None, limit)
             except av.FFmpegError as error:
-                raise InputError(f"The music {path} cannot be read: {error.strerror}. {cure}") from error
-        if pcm.length(self.cache[key]) < _SHORTEST_MUSIC:
-            raise InputError(f"The music {path} has less than a quarter of a second of sound. {cure}")
-        return self.cache[key]
+                raise InputError(f"{name} cannot be read: {error.strerror}. {_cure(source)}") from error
+        return self._cache[key]
 
-    def _over(self, music: Path, shots: Mix, total: int) -> Mix:
-        settings, regions = self.edit.settings, music_regions(music, total)
-        own, bed = measure(shots()).loudness, measure(mixed(regions, total)).loudness
-        if bed < SILENT:
-            return shots
-        if own < SILENT:
-            levels = music_levels(shots(), own, duck=0)
-        else:
-            levels = music_levels(shots(), own, settings.music_duck) * 10 ** ((own + settings.music_level - bed) / 20)
 
-        def both() -> Iterable[Samples]:
-            return with_music(shots(), regions, levels, total)
+def _ducking(heard: Flags) -> Series:
+    """From 0 in the open to 1 around what is heard."""
+    return smoothed(widened(heard, _DUCK_HOLD).astype(np.float64), _DUCK_HOLD // 2)
 
-        return both
+
+def _cure(source: str) -> str:
+    return f"Give a sound file such as an MP3 or WAV for {source}."

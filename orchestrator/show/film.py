@@ -15,11 +15,19 @@ class FilmSettings(BaseModel):
     true_peak: float = Field(-1.0, ge=-9, le=0)
     """The ceiling in dBTP."""
     music: str | None = None
-    """A sound file laid under the whole film."""
+    """A sound file laid under the film, up to the first `music` cue."""
     music_level: float = Field(-6.0, ge=-40, le=10)
     """How loud the music is between the shots' own sounds, in LU against them."""
     music_duck: float = Field(9.0, ge=0, le=40)
-    """How many dB the music drops while a shot is heard."""
+    """How many dB the music drops under speech."""
+    ambience_level: float = Field(-16.0, ge=-60, le=10)
+    """How loud an ambience cue is, in LU against the shots' own sound."""
+    level_speech: bool = True
+    """Bring speech to one level from shot to shot."""
+    fit: Literal["bars", "fill"] = "bars"
+    """A clip of another shape is shown whole between bars, or cropped to fill the frame."""
+    font: str | None = None
+    """A font file for titles and burned subtitles, for a script that Noto Sans lacks."""
     crf: int = Field(18, ge=1, le=40)
     """x264's quality: lower is better and larger."""
     preset: Literal["ultrafast", "superfast", "veryfast", "faster", "fast", "medium", "slow", "slower"] = "faster"

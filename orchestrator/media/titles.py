@@ -1,0 +1,74 @@
+"""Titles and subtitles, each on a clear sheet of the frame's size, to lay over the picture."""
+
+from pathlib import Path
+
+from PIL import Image, ImageDraw, ImageFilter
+
+from orchestrator.media.lettering import Font, load_font, wrap
+
+_WHITE, _BLACK = (245, 242, 235), (0, 0, 0)
+#: The shares of the frame that a title may take, which every screen and app leaves in view.
+_SAFE_WIDTH, _SAFE_HEIGHT = 0.8, 0.8
+_LEADING = 1.4
+#: In pixels. Smaller type cannot be read anyway.
+_SMALLEST = 4
+
+
+def title(size: tuple[int, int], text: str, font: Path | None = None) -> Image.Image:
+    """The first line is the heading and the others are smaller. Long text is set smaller, never cut short."""
+    width, height = size
+    points = min(height * 0.11, width * 0.1)
+    while True:
+        rows = _title_rows(text, points, width * _SAFE_WIDTH, font)
+        block = sum(face.size * _LEADING for _, face in rows)
+        if block <= height * _SAFE_HEIGHT or points < _SMALLEST:
+            break
+        points *= 0.85
+    letters = Image.new("L", size)
+    pen, top = ImageDraw.Draw(letters), (height - block) / 2
+    for line, face in rows:
+        pen.text((width / 2, top + face.size * _LEADING / 2), line, fill=255, font=face, anchor="mm")
+        top += face.size * _LEADING
+    # A soft shadow keeps the words legible over bright footage.
+    shadow = letters.filter(ImageFilter.GaussianBlur(points / 6)).point(lambda level: min(190, level * 3))
+    return Image.alpha_composite(_inked(shadow, _BLACK), _inked(letters, _WHITE))
+
+
+def subtitle(size: tuple[int, int], text: str, font: Path | None = None) -> Image.Image:
+    """Outlined, in the lines given. In a tall frame it sits above where phone apps put their own captions."""
+    width, height = size
+    points = min(height * 0.052, width * 0.06)
+    widest = max(map(load_font(points, font, weight=500).getlength, text.splitlines()), default=0)
+    face = load_font(points * min(1, width * 0.92 / max(widest, 1)), font, weight=500)
+    sheet = Image.new("RGBA", size)
+    pen, bottom = ImageDraw.Draw(sheet), height * (0.78 if height > width else 0.92)
+    for row, line in enumerate(reversed(text.splitlines())):
+        place = (width / 2, bottom - row * face.size * 1.3)
+        pen.text(place, line, _WHITE, face, anchor="ms", stroke_width=max(1, face.size / 14), stroke_fill=_BLACK)
+    return sheet
+
+
+def _title_rows(text: str, points: float, width: float, font: Path | None) -> list[tuple[str, Font]]:
+    heading, *others = text.strip().splitlines() or [""]
+    large, small = load_font(points, font, weight=600), load_font(points * 0.5, font)
+    paragraphs = [(heading, large), *((paragraph, small) for paragraph in others)]
+    return [(line, face) for paragraph, face in paragraphs for line in _balanced(paragraph, face, width)]
+
+
+def _balanced(paragraph: str, face: Font, width: float) -> list[str]:
+    """Lines of about one length, so that no word is left alone on the last."""
+    lines = wrap(paragraph, face, width)
+    longest_word = max(map(face.getlength, paragraph.split()), default=0)
+    for share in (0.9, 0.8, 0.7, 0.6):
+        if len(lines) == 1 or width * share < longest_word:
+            break
+        narrower = wrap(paragraph, face, width * share)
+        if len(narrower) == len(lines):
+            lines = narrower
+    return lines
+
+
+def _inked(mask: Image.Image, colour: tuple[int, int, int]) -> Image.Image:
+    sheet = Image.new("RGBA", mask.size, colour)
+    sheet.putalpha(mask)
+    return sheet

@@ -1,0 +1,94 @@
+"""What a shot is looking at, a few times a second: the anchor's face if it can be found, and where the action is.
+
+Places run from 0 to 1 along one side of the picture: across it, or else down it.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from detectors.frame import Pixels
+from detectors.video import open_clip
+from orchestrator.post.edit import Event
+from orchestrator.show import pictures
+
+_SAMPLES_A_SECOND = 6
+#: In pixels: the side of the square in which action is measured, and the width at which faces are sought.
+_ACTION_SIDE, _FACE_WIDTH = 128, 640
+#: In levels. A cut changes the picture by at least this, and by several times what the frame before did.
+_CUT = 22
+
+
+@dataclass(frozen=True)
+class Sample:
+    #: In seconds of the clip.
+    time: float
+    #: How much draws the eye at each place.
+    action: NDArray[np.float32]
+    #: The face's two edges.
+    face: tuple[float, float] | None = None
+    #: When the picture cut, if it has since the sample before.
+    cut: float | None = None
+
+    def later(self, seconds: float) -> "Sample":
+        return replace(self, time=self.time + seconds, cut=None if self.cut is None else self.cut + seconds)
+
+
+def abilities() -> object:
+    return None
+
+
+def watch(root: Path, event: Event, across: bool) -> list[Sample]:
+    samples, before = [], None
+    for time, picture, cut in _pictures(root, event):
+        small = cv2.resize(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), (_ACTION_SIDE,) * 2, interpolation=cv2.INTER_AREA)
+        grey = small.astype(np.float32)
+        action = _action(grey, before if cut is None else None).mean(axis=0 if across else 1)
+        samples.append(Sample(time, action, cut=cut))
+        before = grey
+    return samples
+
+
+def _pictures(root: Path, event: Event) -> Iterator[tuple[float, Pixels, float | None]]:
+    """Of the part that is shown, with its first and last frames and those on both sides of a cut."""
+    if event.clip is None:
+        with pictures.opened(root / str(event.still)) as still:
+            still.thumbnail((_FACE_WIDTH, _FACE_WIDTH))
+            yield 0.0, np.ascontiguousarray(np.asarray(still)[..., ::-1]), None
+        return
+    with open_clip(root / event.clip.path, rough=True) as clip:
+        due, change, before, unsampled = 0.0, 255.0, None, None
+        for frame in clip.frames():
+            if frame.time >= (event.trim_out or np.inf) and before is not None:
+                break
+            if frame.time + 1 / clip.fps <= event.trim_in:
+                unsampled = frame
+                continue
+            width = min(frame.size[0], round(_FACE_WIDTH * frame.size[0] / max(frame.size)))
+            thumbnail = cv2.resize(frame.planes[0], (32, 32), interpolation=cv2.INTER_AREA).astype(np.int16)
+            earlier, change = change, 255.0 if before is None else float(np.abs(thumbnail - before).mean())
+            is_cut = change > max(_CUT, 3 * earlier)
+            if is_cut and unsampled:
+                yield unsampled.time, unsampled.bgr(width), None
+            before, unsampled = thumbnail, frame
+            if is_cut or frame.time >= due:
+                yield frame.time, frame.bgr(width), frame.time if is_cut else None
+                due, unsampled = frame.time + 0.99 / _SAMPLES_A_SECOND, None
+        if unsampled:
+            yield unsampled.time, unsampled.bgr(_FACE_WIDTH), None
+
+
+def _action(grey: NDArray[np.float32], before: NDArray[np.float32] | None) -> NDArray[np.float32]:
+    """What moves otherwise than the camera does, and for a lesser part what is in focus."""
+    detail = np.abs(grey - cv2.GaussianBlur(grey, (0, 0), 2))
+    if before is None:
+        return np.asarray(0.2 * detail, np.float32)
+    flow = cv2.calcOpticalFlowFarneback(before, grey, np.empty(0), 0.5, 3, 13, 2, 5, 1.1, 0)
+    camera = np.median(flow, axis=(0, 1))
+    shift = np.array([[1, 0, camera[0]], [0, 1, camera[1]]], np.float32)
+    followed = cv2.warpAffine(before, shift, grey.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
+    return np.asarray(np.maximum(np.abs(grey - followed) - 2, 0) + 0.2 * detail, np.float32)
