@@ -3,7 +3,8 @@
 import mimetypes
 import os
 
-from flask import Blueprint, Flask, Response, current_app, jsonify, render_template, request
+import fontpkg
+from flask import Blueprint, Flask, Response, current_app, jsonify, render_template, request, send_file
 from pydantic import ValidationError
 from werkzeug.exceptions import HTTPException
 
@@ -12,8 +13,10 @@ from orchestrator.qa.drawing import STYLES, TEMPLATE_GLOBALS, TEMPLATES
 from orchestrator.review.actions import actions
 from orchestrator.review.guard import guard
 from orchestrator.review.media import media
+from orchestrator.review.proxies import Proxies
 from orchestrator.review.reader import StatusReader
 from orchestrator.review.served import ServedFiles
+from orchestrator.review.shown import shown
 from orchestrator.review.state import AppState
 from orchestrator.review.uploads import uploads
 from orchestrator.review.viewers import poster
@@ -21,11 +24,12 @@ from orchestrator.review.views import views
 from orchestrator.review.wording import FILTERS
 
 _MOST_PROBLEMS = 200
-_LARGEST_REQUEST = 2**20
+_FONT_SECONDS = 30 * 24 * 3600
+_LARGEST_REQUEST = 4 * 2**20
 
 
 def create_app(reader: StatusReader, port: int) -> Flask:
-    state = AppState(reader, ServedFiles(reader.root))
+    state = AppState(reader, ServedFiles(reader.root), Proxies())
     # The Windows registry often calls these plain text, and a browser then refuses them.
     mimetypes.add_type("text/javascript", ".js")
     mimetypes.add_type("text/css", ".css")
@@ -35,7 +39,13 @@ def create_app(reader: StatusReader, port: int) -> Flask:
     app.config["MAX_CONTENT_LENGTH"] = _LARGEST_REQUEST
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.filters.update(FILTERS)
-    app.jinja_env.globals.update(TEMPLATE_GLOBALS, episode=reader.episode, address=state.files.address, poster=poster)
+    app.jinja_env.globals.update(
+        TEMPLATE_GLOBALS, episode=reader.episode, address=state.files.address, poster=poster, shown=shown
+    )
+    # The same face as the film's titles, which has every Vietnamese accent on every system.
+    app.add_url_rule(
+        "/font.ttf", "font", lambda: send_file(fontpkg.path("Noto Sans"), "font/ttf", max_age=_FONT_SECONDS)
+    )
     guard(app, port)
     shared = Blueprint("shared", __name__, str(STYLES), "/shared", str(TEMPLATES))
     for routes in (shared, views, media, actions, uploads):

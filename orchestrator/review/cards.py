@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from orchestrator.graph.plan import Plan, State, Step
+from orchestrator.graph.plan import Plan, State, Step, Work
+from orchestrator.graph.planner import Rules
 from orchestrator.production.by_hand.watcher import ADDED
 from orchestrator.renderers.inbox import PROMPT
 from orchestrator.review.reader import Snapshot
+from orchestrator.store.records import Take
 
 
 @dataclass(frozen=True)
@@ -22,9 +24,19 @@ class Card:
     #: A file has been dropped on it, which no render has taken in yet.
     handed_in: bool
 
+    @property
+    def rejected(self) -> list[Take]:
+        """The clips that were handed in for it, and did not pass."""
+        return [take for take in self.step.history.live if take.result and not take.result.verdict.approved]
+
 
 def awaited(plan: Plan) -> list[Step]:
     return [s for s in plan.steps if s.state is State.WAITING and s.subject and s.subject.origin == "by_hand"]
+
+
+def cards_are_due(plan: Plan, rules: Rules) -> bool:
+    """Whether a shot that is made by hand has no card yet."""
+    return rules.terms.makes == "by_hand" and any(s.work in (Work.ORDER_TAKE, Work.ORDER_STILL) for s in plan.steps)
 
 
 def cards_of(snapshot: Snapshot) -> list[Card]:

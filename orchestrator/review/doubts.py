@@ -1,24 +1,28 @@
-"""The exceptions: what a person should look at, most pressing first."""
+"""The queue: what a person should look at, worst first."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from critic.wording import repair_words
+from detectors.finding import Finding
 from orchestrator.graph.plan import State, Step
 from orchestrator.review.reader import Snapshot
 
+#: Worst first.
 _HEADINGS = {
+    "uncertain": "Uncertain",
     "held": "To decide",
+    "face": "Doubtful face",
+    "speech": "Doubtful line",
     "portrait": "Portrait overridden",
     "join": "Doubtful join",
     "warning": "Warning",
     "repaired": "Repaired",
+    "chosen": "Best of several",
 }
-_REPAIRS = {
-    "TRIM_STATIC": "held frames trimmed",
-    "TRIM_ENDS": "ends trimmed",
-    "CROP_BARS": "bars cropped",
-    "APPLY_COLOR_MATCH": "colour matched",
-}
+_RANKS = {kind: rank for rank, kind in enumerate(_HEADINGS)}
+FACE_KINDS = ("wrong_character", "identity_drift")
+SPEECH_KINDS = ("wrong_speech", "missing_speech")
 
 
 @dataclass(frozen=True)
@@ -29,18 +33,28 @@ class Doubt:
 
     @property
     def heading(self) -> str:
-        return "Uncertain" if self.step.state is State.UNCERTAIN else _HEADINGS[self.kind]
+        return _HEADINGS[self.kind]
+
+    @property
+    def tone(self) -> str:
+        """`info` is for what orch has dealt with itself, which is only worth a glance."""
+        return (
+            "error"
+            if self.kind in ("uncertain", "held")
+            else "info"
+            if self.kind in ("repaired", "chosen")
+            else "warning"
+        )
 
 
-def find_doubts(snapshot: Snapshot) -> list[Doubt]:
-    """One for each shot at most. A person's approval settles all but a held shot's."""
-    joins = dict(_doubtful_joins(snapshot))
-    doubts = (_doubt(step, snapshot, joins.get(step.id)) for step in snapshot.plan.steps)
-    return sorted(filter(None, doubts), key=lambda doubt: list(_HEADINGS).index(doubt.kind))
+def find_doubts(snapshot: Snapshot) -> dict[str, Doubt]:
+    """Each shot's worst, by shot. Among equals, the shot that holds up most of the film comes first."""
+    worst = (min(_doubts_about(step, snapshot), key=_rank, default=None) for step in snapshot.plan.steps)
+    return {doubt.step.id: doubt for doubt in sorted(filter(None, worst), key=_rank)}
 
 
 def unjudged(snapshot: Snapshot) -> list[Step]:
-    """Shots whose take has passed measurement, and that neither a model nor a person has looked at."""
+    """Shots whose take has passed measurement, and that neither a model critic nor a person has looked at."""
     return [
         step
         for step in snapshot.plan.steps
@@ -52,31 +66,37 @@ def unjudged(snapshot: Snapshot) -> list[Step]:
     ]
 
 
-def repair_words(repairs: tuple[str, ...]) -> str:
-    return ", ".join(_REPAIRS.get(repair, repair) for repair in repairs)
+def _rank(doubt: Doubt) -> tuple[int, float]:
+    return _RANKS[doubt.kind], -doubt.step.depth if doubt.tone == "error" else 0
 
 
-def _doubt(step: Step, snapshot: Snapshot, join: str | None) -> Doubt | None:
+def _doubts_about(step: Step, snapshot: Snapshot) -> Iterator[Doubt]:
     if step.state in (State.NEEDS_REVIEW, State.UNCERTAIN):
-        return Doubt("held", step, step.reason)
+        yield Doubt("uncertain" if step.state is State.UNCERTAIN else "held", step, step.reason)
+    if not _approved_since_its_join(step, snapshot):
+        yield from (Doubt("join", step, finding.message) for finding in snapshot.join_faults.get(step.id, ()))
     if step.history.approval:
-        return None
-    remarks = snapshot.remarks_on[step.id]
-    if overridden := next((remark for remark in remarks if remark.kind == "safeguard"), None):
-        return Doubt("portrait", step, overridden.message)
-    if join:
-        return Doubt("join", step, join)
-    if remarks:
-        return Doubt("warning", step, remarks[0].message)
-    repairs = step.result.repairs if step.result else ()
-    return Doubt("repaired", step, repair_words(repairs)) if repairs else None
+        return
+    for remark in snapshot.remarks_on[step.id]:
+        yield Doubt("portrait" if remark.kind == "safeguard" else "warning", step, remark.message)
+    if step.result is None or step.previs:
+        return
+    findings = step.result.verdict.shot.findings if step.result.verdict.shot else ()
+    yield from (
+        Doubt(_kind_of(f), step, f.message) for f in findings if f.severity != "info" and f.kind not in step.allow
+    )
+    if step.result.repairs:
+        yield Doubt("repaired", step, repair_words(step.result.repairs))
 
 
-def _doubtful_joins(snapshot: Snapshot) -> Iterator[tuple[str, str]]:
-    """By the shot after the join."""
-    for scene in snapshot.plan.scenes:
-        verdict = snapshot.scenes[scene.id]
-        joins = verdict.scene.joins if verdict and verdict.scene else ()
-        for step, join in zip(scene.steps[1:], joins, strict=False):
-            if faults := [finding.message for finding in join.findings if finding.severity == "error"]:
-                yield step.id, faults[0]
+def _kind_of(finding: Finding) -> str:
+    return "face" if finding.kind in FACE_KINDS else "speech" if finding.kind in SPEECH_KINDS else "warning"
+
+
+def _approved_since_its_join(step: Step, snapshot: Snapshot) -> bool:
+    """An approval answers for a join only if the shot before already had its present take."""
+    approval, before = step.history.approval, snapshot.before(step)
+    if approval is None or before is None or before.history.accepted is None:
+        return approval is not None
+    take = before.history.accepted
+    return approval.made_at > (take.delivered_at or take.ordered_at)

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Callable
+from pathlib import Path
 
 from flask import Blueprint, Response, get_template_attribute, request, send_file
 from pydantic import BaseModel, ConfigDict
@@ -31,11 +32,21 @@ class _Preview(BaseModel):
 @media.get("/<name>")
 def original(token: str, name: str = "") -> Response:
     """The name is for the browser alone, which calls a dragged picture by it."""
+    return _in_ranges(app_state().files.file(token))
+
+
+@media.get("/play")
+def playable(token: str) -> Response:
+    state = app_state()
+    return _in_ranges(state.proxies.playable(state.files.file(token), token))
+
+
+def _in_ranges(file: Path) -> Response:
     asked = request.range
     if asked and len(asked.ranges) == 1 and asked.ranges[0][0] >= 0 and asked.ranges[0][1] is None:
         start = asked.ranges[0][0]
         request.environ["HTTP_RANGE"] = f"bytes={start}-{start + LONGEST_RANGE - 1}"
-    response = send_file(app_state().files.file(token))
+    response = send_file(file)
     if response.status_code == 206 and (response.content_length or 0) <= LONGEST_RANGE:
         pieces = response.response
         response.set_data(b"".join(response.iter_encoded()))
@@ -46,13 +57,19 @@ def original(token: str, name: str = "") -> Response:
 @media.get("/<any(small, large):size>.jpg")
 def picture(token: str, size: str) -> Response:
     file = app_state().files.file(token)
-    return _preview("image/jpeg", lambda: previews.small_picture(file, SIDES[size]))
+    return _preview("image/jpeg", lambda: previews.small_picture(file, SIDES[size], _box()))
 
 
 @media.get("/<int(max=1000000):index>/<any(small, large):size>.jpg")
 def frame(token: str, index: int, size: str) -> Response:
     file = app_state().files.file(token)
-    return _preview("image/jpeg", lambda: previews.small_frame(file, index, SIDES[size]))
+    return _preview("image/jpeg", lambda: previews.small_frame(file, index, SIDES[size], _box()))
+
+
+@media.get("/<int(min=1, max=1000000):frames>/filmstrip.jpg")
+def filmstrip(token: str, frames: int) -> Response:
+    file = app_state().files.file(token)
+    return _preview("image/jpeg", lambda: previews.filmstrip(file, frames))
 
 
 @media.get("/<any(cut, continuous):join>/media/<later>")
@@ -78,8 +95,16 @@ def _cannot_draw(error: Exception) -> Response:
     return Response(str(error).encode(errors="replace"), 422, mimetype="text/plain")
 
 
+def _box() -> previews.Box | None:
+    """The part of a picture that is asked for, as `?box=x,y,width,height`."""
+    if "box" not in request.args:
+        return None
+    x, y, width, height = map(int, request.args["box"].split(","))
+    return x, y, width, height
+
+
 def _preview(mimetype: str, make: Callable[[], bytes]) -> Response:
-    cache, key = Cache(), cache_key("review", request.path)
+    cache, key = Cache(), cache_key("review", request.full_path)
     preview = cache.recall(key, _Preview)
     if preview is None:
         preview = _Preview(content=make())

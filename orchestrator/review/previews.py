@@ -17,19 +17,38 @@ from orchestrator.show.pictures import opened
 #: On each side of a join.
 LOOP_SECONDS = 1.0
 LOOP_SIDE = 1280
+FILMSTRIP_CELLS = 12
+_CELL = (160, 90)
+#: Shown round a face or a caption, as a share of its longer side.
+_MARGIN = 0.3
+
+#: x, y, width and height in pixels.
+Box = tuple[int, int, int, int]
 
 
-def small_picture(path: Path, side: int) -> bytes:
+def small_picture(path: Path, side: int, box: Box | None = None) -> bytes:
     with opened(path) as image:
-        return _jpeg(image, side)
+        return _jpeg(_around(image, box), side)
 
 
-def small_frame(path: Path, index: int, side: int) -> bytes:
+def small_frame(path: Path, index: int, side: int, box: Box | None = None) -> bytes:
     with open_clip(path) as clip:
         frame = next(islice(clip.frames(), index, None), None)
         if frame is None:
             raise UnreadableMedia(f"{path} has no frame {index}")
-        return _jpeg(_image(frame), side)
+        return _jpeg(_around(_image(frame), box), side)
+
+
+def filmstrip(path: Path, frames: int) -> bytes:
+    """Frames from all through the clip, in one row."""
+    wanted = [int((cell + 0.5) * frames / FILMSTRIP_CELLS) for cell in range(FILMSTRIP_CELLS)]
+    with open_clip(path, rough=True) as clip:
+        found = {n: ImageOps.fit(_image(frame), _CELL) for n, frame in enumerate(clip.frames()) if n in wanted}
+    row = Image.new("RGB", (FILMSTRIP_CELLS * _CELL[0], _CELL[1]))
+    for cell, index in enumerate(wanted):
+        if index in found:
+            row.paste(found[index], (cell * _CELL[0], 0))
+    return _jpeg(row, row.width)
 
 
 def loop_frames(fps: float) -> int:
@@ -58,6 +77,15 @@ def join_loop(before: Path, after: Path, continuous: bool) -> bytes:
 
 def _image(frame: Frame) -> Image.Image:
     return Image.fromarray(frame.bgr()[..., ::-1])
+
+
+def _around(image: Image.Image, box: Box | None) -> Image.Image:
+    if box is None:
+        return image
+    x, y, width, height = box
+    margin = round(_MARGIN * max(width, height))
+    right, bottom = min(image.width, x + width + margin), min(image.height, y + height + margin)
+    return image.crop((max(0, x - margin), max(0, y - margin), right, bottom))
 
 
 def _jpeg(image: Image.Image, side: int) -> bytes:

@@ -3,8 +3,11 @@
 import threading
 from collections import defaultdict
 from functools import cached_property
+from itertools import pairwise
 
+from detectors.finding import Finding
 from orchestrator.graph.anchor import Remark
+from orchestrator.graph.plan import Step
 from orchestrator.production.status import Status
 from orchestrator.project import Project
 from orchestrator.show.settings import FILE
@@ -25,6 +28,24 @@ class Snapshot(Status):
         for remark in self.plan.remarks:
             by_shot[remark.shot].append(remark)
         return by_shot
+
+    @cached_property
+    def join_faults(self) -> dict[str, list[Finding]]:
+        """What the scene gate faults, by the shot after the join."""
+        faults = {}
+        for scene in self.plan.scenes:
+            verdict = self.scenes[scene.id]
+            joins = verdict.scene.joins if verdict and verdict.scene else ()
+            for step, join in zip(scene.steps[1:], joins, strict=False):
+                faults[step.id] = [finding for finding in join.findings if finding.severity == "error"]
+        return faults
+
+    def before(self, step: Step) -> Step | None:
+        return self._before.get(step.id)
+
+    @cached_property
+    def _before(self) -> dict[str, Step]:
+        return {step.id: before for before, step in pairwise(self.plan.steps)}
 
 
 class StatusReader:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from flask import current_app
 
+from orchestrator.review.proxies import Proxies
 from orchestrator.review.reader import StatusReader
 from orchestrator.review.served import ServedFiles
 
@@ -12,6 +13,7 @@ from orchestrator.review.served import ServedFiles
 class AppState:
     reader: StatusReader
     files: ServedFiles
+    proxies: Proxies
 
 
 def app_state() -> AppState:

@@ -1,18 +1,18 @@
 """A shot's takes as the page sets them side by side, and the one picture that stands for the shot."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from critic.verdict import VideoCriticVerdict
+from critic.wording import repair_words
 from detectors.finding import Finding
+from detectors.video import UnreadableMedia, probe
 from orchestrator.graph.plan import Step
-from orchestrator.review.doubts import repair_words
 from orchestrator.review.state import app_state
 from orchestrator.store.records import Take
-from orchestrator.store.results import GateResult
 
 #: Of the takes made before the shot was edited, only the latest few are worth a second look.
-OUTDATED_SHOWN = 2
+EARLIER_SHOWN = 2
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,8 @@ class Viewer:
     before_repair: bool = False
     #: It is in the film, or else the best there is.
     chosen: bool = False
+    #: What the scene gate found where it follows the shot before.
+    join_faults: tuple[Finding, ...] = ()
 
     @property
     def id(self) -> str:
@@ -42,6 +44,7 @@ class Viewer:
     def findings(self) -> list[Finding]:
         """In order of time, with mere notes last."""
         found = self.verdict.shot.findings if self.verdict and self.verdict.shot else ()
+        found = (*(fault for fault in self.join_faults if fault not in found), *found)
         return sorted(found, key=lambda finding: finding.severity == "info")
 
     @property
@@ -52,20 +55,30 @@ class Viewer:
         return [note for note in self.verdict.notes if not any(f.message in note for f in self.findings)]
 
 
-def viewers_of(step: Step) -> list[Viewer]:
-    takes = (*step.outdated[-OUTDATED_SHOWN:], *step.history.takes)
-    return [viewer for take in takes for viewer in _viewers(step, take)]
+@dataclass(frozen=True)
+class ShownClip:
+    address: str
+    frames: int
+    fps: float
 
 
-def result_of(step: Step) -> GateResult | None:
-    """The clip that is in the film, or else the best there is."""
-    best = step.history.best
-    return step.result or (best.result if best else None)
+def viewers_of(step: Step, join_faults: Sequence[Finding] = ()) -> list[Viewer]:
+    """In the order in which the takes were made, whatever has been decided since."""
+    takes = sorted((*step.outdated[-EARLIER_SHOWN:], *step.history.takes), key=lambda take: take.ordered_at)
+    viewers = [viewer for take in takes for viewer in _viewers(step, take)]
+    return [replace(viewer, join_faults=tuple(join_faults)) if viewer.chosen else viewer for viewer in viewers]
+
+
+def clip_of(step: Step) -> ShownClip | None:
+    """The clip that is approved, even if no render has acted on that yet; or else the best there is."""
+    viewers = _viewers(step, step.history.best) if step.history.best else ()
+    return next((ShownClip(v.address, v.frames, v.fps) for v in viewers if v.chosen and v.address), None)
 
 
 def poster(step: Step) -> str | None:
     """The tail where there is one, as that needs no decoding."""
-    address, result = app_state().files.address, result_of(step)
+    address, best = app_state().files.address, step.history.best
+    result = step.result or (best.result if best else None)
     if result and result.tail and (tail := address(result.tail.path)):
         return f"{tail}/small.jpg"
     if result and result.frames and (clip := address(result.clip)):
@@ -77,10 +90,11 @@ def poster(step: Step) -> str | None:
 def _viewers(step: Step, take: Take) -> Iterator[Viewer]:
     title = "Animatic" if take.kind == "previs" else f"Take {take.number}"
     standing, result, address = _standing(step, take), take.result, app_state().files.address
+    chosen = take is step.history.best
     if result is None:
-        yield Viewer(take, title, standing, absence=take.reason or "Nothing to show yet.")
+        yield _ungated(take, title, standing, chosen)
         return
-    chosen, recipe = take is step.history.best, result.recipe
+    recipe = result.recipe
     used_whole = chosen and bool(step.history.approval and step.history.approval.whole)
     repaired = result.clip != take.file
     yield Viewer(
@@ -110,6 +124,19 @@ def _viewers(step: Step, take: Take) -> Iterator[Viewer]:
         )
 
 
+def _ungated(take: Take, title: str, standing: tuple[str, str], chosen: bool) -> Viewer:
+    """A take that arrived after another was approved is never gated, and can be watched all the same."""
+    files = app_state().files
+    if take.stage != "delivered" or (address := files.address(take.file)) is None:
+        return Viewer(take, title, standing, absence=take.reason or "It has not arrived yet.")
+    try:
+        found = probe(app_state().reader.root / take.file)
+    except UnreadableMedia:
+        return Viewer(take, title, standing, absence=f"{take.file} cannot be read.")
+    frames = max(1, round((found.seconds or take.duration) * found.fps))
+    return Viewer(take, title, standing, address, frames=frames, fps=found.fps, chosen=chosen)
+
+
 def _standing(step: Step, take: Take) -> tuple[str, str]:
     if take is step.history.accepted:
         return "approved by you" if step.history.approval else "in the film", "good"
@@ -122,5 +149,5 @@ def _standing(step: Step, take: Take) -> tuple[str, str]:
     if take.stage != "delivered":
         return take.stage, "error"
     if take.result is None:
-        return "to be gated", "busy"
+        return ("not gated", "info") if step.history.accepted else ("to be gated", "busy")
     return ("passed", "info") if take.result.verdict.approved else ("rejected", "error")

@@ -1,22 +1,26 @@
 """The pages."""
 
-from flask import Blueprint, abort, render_template, request
+from flask import Blueprint, abort, redirect, render_template, request
+from werkzeug import Response
 
 from orchestrator.errors import InputError
 from orchestrator.graph.plan import State, Step
 from orchestrator.post.timeline import lay_out
 from orchestrator.production.edit import build_edit
 from orchestrator.review.cards import awaited, cards_of
-from orchestrator.review.doubts import find_doubts, unjudged
+from orchestrator.review.doubts import Doubt, find_doubts, unjudged
+from orchestrator.review.evidence import evidence_for
 from orchestrator.review.previews import loop_frames
 from orchestrator.review.reader import Snapshot
 from orchestrator.review.state import app_state
-from orchestrator.review.viewers import result_of, viewers_of
+from orchestrator.review.viewers import clip_of, viewers_of
 
 views = Blueprint("views", __name__)
 
 #: Few enough that nobody approves a face that they have not scrolled to.
 FACES_A_PAGE = 12
+#: Of the queue's strip, on each side of the doubt that is open.
+QUEUE_REACH = 30
 
 
 @views.get("/")
@@ -27,22 +31,42 @@ def episode() -> bytes:
 @views.get("/shots/<shot>")
 def shot(shot: str) -> bytes:
     snapshot = app_state().reader.read()
-    try:
-        step = snapshot.plan.step(shot)
-    except InputError as error:
-        abort(404, str(error))
+    step, doubts = _step(snapshot, shot), find_doubts(snapshot)
     steps = snapshot.plan.steps
     place = steps.index(step)
-    before = steps[place - 1] if place else None
-    return _page(
-        "shot.html",
+    onwards = (other.id for other in (*steps[place + 1 :], *steps[:place]) if other.id in doubts)
+    next_doubt = next((f"/shots/{other}" for other in onwards), "/faces" if unjudged(snapshot) else "/")
+    neighbours = [f"/shots/{steps[n].id}" if 0 <= n < len(steps) else None for n in (place - 1, place + 1)]
+    return _shot_page(snapshot, step, doubts, neighbours=neighbours, next_doubt=next_doubt)
+
+
+@views.get("/queue")
+def queue() -> bytes | Response:
+    """Opens the doubt named by `next` if it still stands, or else the worst but for `after`, just decided."""
+    snapshot = app_state().reader.read()
+    doubts = find_doubts(snapshot)
+    wanted = [request.args.get("next", ""), *(shot for shot in doubts if shot != request.args.get("after")), *doubts]
+    if found := next((shot for shot in wanted if shot in doubts), None):
+        return redirect(f"/queue/{found}")
+    return _page("queue.html", snapshot, doubts)
+
+
+@views.get("/queue/<shot>")
+def doubt(shot: str) -> bytes:
+    snapshot = app_state().reader.read()
+    step, doubts = _step(snapshot, shot), find_doubts(snapshot)
+    order = list(doubts)
+    place = order.index(step.id) if step.id in doubts else -1
+    following = order[(place + 1) % len(order)] if order else ""
+    return _shot_page(
         snapshot,
-        step=step,
-        viewers=viewers_of(step),
-        before=before,
-        after=steps[place + 1] if place + 1 < len(steps) else None,
-        join=_join(before, step),
-        next_doubt=_next_doubt(snapshot, place),
+        step,
+        doubts,
+        queue=[doubts[other] for other in order[max(0, place - QUEUE_REACH) : place + QUEUE_REACH + 1]],
+        place=place + 1,
+        following=following,
+        neighbours=[f"/queue/{order[n]}" if 0 <= n < len(order) else None for n in (place - 1, place + 1)],
+        next_doubt=f"/queue/{following}" if following else "/queue",
     )
 
 
@@ -52,7 +76,11 @@ def faces() -> bytes:
     steps = unjudged(snapshot)
     last = max(0, len(steps) - 1) // FACES_A_PAGE + 1
     page = max(1, min(last, request.args.get("page", 1, type=int)))
-    return _page("faces.html", snapshot, rows=steps[(page - 1) * FACES_A_PAGE :][:FACES_A_PAGE], page=page, last=last)
+    if "only" in request.args:
+        rows = [step for step in steps if step.subject and step.subject.uid in request.args["only"].split(",")]
+    else:
+        rows = steps[(page - 1) * FACES_A_PAGE :][:FACES_A_PAGE]
+    return _page("faces.html", snapshot, rows=rows, page=page, last=last)
 
 
 @views.get("/inbox")
@@ -69,11 +97,20 @@ def film() -> bytes:
     return _page("film.html", snapshot, timeline=timeline, placements=placements, fps=float(timeline.rate))
 
 
-def _page(template: str, snapshot: Snapshot, **context: object) -> bytes:
+def _step(snapshot: Snapshot, shot: str) -> Step:
+    try:
+        return snapshot.plan.step(shot)
+    except InputError as error:
+        abort(404, str(error))
+
+
+def _page(template: str, snapshot: Snapshot, doubts: dict[str, Doubt] | None = None, **context: object) -> bytes:
+    doubts = find_doubts(snapshot) if doubts is None else doubts
     return render_template(
         template,
         snapshot=snapshot,
-        doubts={doubt.step.id: doubt for doubt in find_doubts(snapshot)},
+        doubts=doubts,
+        pressing=[doubt for doubt in doubts.values() if doubt.tone != "info"],
         faces=unjudged(snapshot),
         awaited=awaited(snapshot.plan),
         approved=sum(step.state is State.APPROVED for step in snapshot.plan.steps),
@@ -81,23 +118,20 @@ def _page(template: str, snapshot: Snapshot, **context: object) -> bytes:
     ).encode(errors="replace")
 
 
+def _shot_page(snapshot: Snapshot, step: Step, doubts: dict[str, Doubt], **context: object) -> bytes:
+    viewers = viewers_of(step, snapshot.join_faults.get(step.id, ()))
+    evidence = {viewer.id: evidence_for(viewer, step, snapshot) for viewer in viewers}
+    join = _join(snapshot.before(step), step)
+    return _page("shot.html", snapshot, doubts, step=step, viewers=viewers, evidence=evidence, join=join, **context)
+
+
 def _join(before: Step | None, step: Step) -> dict[str, object]:
     """For the page's script, which adds the address of the take that is selected."""
-    result = result_of(before) if before else None
-    address = app_state().files.address(result.clip) if result and result.frames else None
-    if result is None or address is None:
+    clip = clip_of(before) if before else None
+    if clip is None:
         return {}
     return {
-        "data-join": f"{address}/{'continuous' if step.parent else 'cut'}",
-        "data-join-frames": min(result.frames, loop_frames(result.fps)),
-        "data-join-fps": result.fps,
+        "data-join": f"{clip.address}/{'continuous' if step.parent else 'cut'}",
+        "data-join-frames": min(clip.frames, loop_frames(clip.fps)),
+        "data-join-fps": clip.fps,
     }
-
-
-def _next_doubt(snapshot: Snapshot, place: int) -> str:
-    """Onwards through the film and round to its start; when none is left, the faces or the episode."""
-    doubted = {doubt.step for doubt in find_doubts(snapshot)}
-    steps = snapshot.plan.steps
-    if step := next((step for step in (*steps[place + 1 :], *steps[:place]) if step in doubted), None):
-        return f"/shots/{step.id}"
-    return "/faces" if unjudged(snapshot) else "/"

@@ -1,6 +1,7 @@
 """The page's short words for the plan's facts."""
 
 from orchestrator.graph.plan import State, Step
+from orchestrator.store.records import Take
 
 _TONES = {
     State.APPROVED: "good",
@@ -34,4 +35,23 @@ def dollars(amount: float) -> str:
     return f"${amount:,.2f}"
 
 
-FILTERS = {word.__name__: word for word in (tone, state_words, shot_name, shot_number, dollars)}
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def outcome(take: Take) -> str:
+    """What became of a clip or a picture that was handed in."""
+    if take.kind == "still":
+        return "That picture is its start frame now."
+    if take.result is None:
+        return f"Take {take.number} is still to be gated."
+    verdict = take.result.verdict
+    faults = [finding for finding in (verdict.shot.findings if verdict.shot else ()) if finding.severity != "info"]
+    faults.sort(key=lambda finding: finding.severity != "error")
+    places = "; ".join(f"{fault.kind}, frames {fault.start_frame}–{fault.end_frame}" for fault in faults[:3])
+    if verdict.approved:
+        return f"Take {take.number} passed the gate" + (f", with a doubt: {places}." if places else ".")
+    return f"Take {take.number} rejected: {places or f'it scored {verdict.overall_score:.2f}'}."
+
+
+FILTERS = {word.__name__: word for word in (tone, state_words, shot_name, shot_number, dollars, plural, outcome)}

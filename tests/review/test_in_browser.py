@@ -28,7 +28,7 @@ def press(page, *keys):
 
 
 def confirm(page, *words):
-    expect(page.locator("#confirm")).to_be_enabled()
+    expect(page.locator("#confirm")).to_have_attribute("data-ready", "true")
     for phrase in words:
         expect(page.locator("#decision")).to_contain_text(phrase)
     press(page, "Enter")
@@ -37,7 +37,8 @@ def confirm(page, *words):
 
 def test_play_jump_to_a_finding_approve_and_the_next_render_goes_on(show, visit):
     page = visit("/")
-    expect(page.locator(".card .kind")).to_have_text(["To decide · holds up 1 more", "Repaired", "No model’s verdict"])
+    headings = ["To decide · holds up 1 more", "Doubtful line", "Repaired", "No model’s verdict"]
+    expect(page.locator(".card .kind")).to_have_text(headings)
     expect(page.locator("#money")).to_have_text("$2.00 spent of $20.00")
     press(page, "Enter")
     page.wait_for_url(f"**{HELD}")
@@ -59,7 +60,7 @@ def test_play_jump_to_a_finding_approve_and_the_next_render_goes_on(show, visit)
     expect(page.locator(".viewer .curves")).to_have_count(2)
 
     press(page, "ArrowUp", "a")
-    expect(page.locator("#confirm")).to_be_enabled()
+    expect(page.locator("#confirm")).to_have_attribute("data-ready", "true")
     assert show.ledger.decisions == []
     confirm(page, "approve take 1?", "1 blocked shot can go on", "$0.50")
     expect(page.locator(".viewer[aria-current]")).to_contain_text("approved by you")

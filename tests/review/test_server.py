@@ -46,7 +46,7 @@ def post(server):
 
 
 def clip_address(get):
-    return re.search(r'<video src="([^"]+)"', get(SHOT).text)[1]
+    return re.search(r'<video src="([^"]+)/play"', get(SHOT).text)[1]
 
 
 def test_it_listens_on_loopback_and_answers_only_to_its_own_names(server, get):

@@ -1,66 +1,173 @@
-// Every decision is shown with its consequences first, and recorded only if they still hold when it is confirmed.
+// Every decision names what was on screen, and is recorded only if what was said to follow from it still holds.
 
 import { refresh } from "./live.js";
-import { post, say } from "./notice.js";
+import { goAndSay, post, say } from "./notice.js";
 
-const dialog = document.getElementById("decision");
+const byId = (id) => document.getElementById(id);
+const dialog = byId("decision");
 const form = dialog.querySelector("form");
-const confirm = document.getElementById("confirm");
-let choices;
-let seen;
-let made = [];
-let latest = 0;
+const confirm = byId("confirm");
+/** Notes that were typed and not sent, by shot. */
+const drafts = new Map();
+/** The question that is open: its choices, the preview on its way or shown, and what to call with the answer. */
+let open;
+let recording = false;
 
-export function decide(wanted) {
-  choices = wanted;
-  form.reset();
-  for (const part of form.querySelectorAll("[data-for]")) part.hidden = !part.dataset.for.includes(choices[0].action);
-  show({ question: "Working out what follows…", consequence: "" });
-  dialog.showModal();
-  (form.note.closest("[hidden]") ? dialog : form.note).focus();
-  send();
+/** A choice about the shot that `element` shows. */
+export const about = (element, choice) => ({ shot: element.dataset.shot, shown: element.dataset.shown, ...choice });
+
+/**
+ * Resolves to the server's answer once the choices are recorded, or to nothing if they are not.
+ * With `quick`, a decision that costs nothing and touches no other shot is recorded without a question.
+ * With `stay` off, the caller is about to leave the page, which is then not brought up to date.
+ */
+export async function decide(choices, { quick = false, stay = true } = {}) {
+  if (recording) return;
+  const answer = quick ? await tryAtOnce(choices) : await ask(choices);
+  if (!answer) return;
+  if (answer.undo.length) remember(answer.undo);
+  if (stay) await catchUp(answer);
+  return answer;
 }
 
-/** All that this page last recorded, or else the episode's latest decision. */
-export function undoLatest() {
-  decide(made.length ? made.map((uid) => ({ action: "undo", uid })) : [{ action: "undo" }]);
-}
-
-function show(preview) {
-  seen = preview.seen;
-  document.getElementById("question").textContent = preview.question;
-  document.getElementById("consequence").innerHTML = preview.consequence; // rendered, and escaped, by the server
-  form.keep_following.parentElement.hidden = !preview.chained;
-  confirm.disabled = !seen;
-}
-
-async function send(agreed) {
-  const turn = ++latest;
-  confirm.disabled = true;
-  try {
-    const options = { note: form.note.value, keep_following: form.keep_following.checked };
-    const answer = await post("/decisions", { choices, ...options, seen: agreed });
-    if (answer.made) return await recorded(answer);
-    if (turn !== latest) return;
-    show(answer);
-    if (agreed) document.getElementById("question").prepend("The show has just changed. ");
-  } catch (error) {
-    if (turn === latest) dialog.close();
-    say(error.message, "error");
-  }
-}
-
-async function recorded(answer) {
-  made = choices[0].action === "undo" ? [] : answer.made;
-  // The page is brought up to date first, so that the next key acts on what is there now.
-  await refresh({ everything: true });
+/** Keys wait for this, so that the next one acts on what is there now. */
+async function catchUp(answer) {
+  await refresh().catch(() => {});
+  recording = false;
   dialog.close();
   say(answer.words);
 }
 
-form.keep_following.addEventListener("change", () => send());
+const undoStack = () => JSON.parse(sessionStorage.getItem("undo") ?? "[]");
+
+/** `choices` take back what has just been done. They last as long as the tab, through every view. */
+export function remember(choices) {
+  sessionStorage.setItem("undo", JSON.stringify([...undoStack().slice(-50), choices]));
+}
+
+/** All that this tab last did, or else the episode's latest decision. */
+export async function undoLatest(options = {}) {
+  const last = undoStack().at(-1);
+  const answer = await decide(last ?? [{ action: "undo" }], { ...options, quick: Boolean(last && options.quick) });
+  if (last && answer) sessionStorage.setItem("undo", JSON.stringify(undoStack().slice(0, -1)));
+  return answer;
+}
+
+/** For a caller that asked not to stay. */
+export const leaveFor = (address, answer) => goAndSay(address, answer.words);
+
+async function tryAtOnce(choices) {
+  recording = true;
+  try {
+    const answer = await post("/decisions", { choices, quick: true });
+    if (answer.made) return answer;
+    recording = false;
+    return ask(choices, answer);
+  } catch (error) {
+    recording = false;
+    refused(error, choices);
+  }
+}
+
+function ask(choices, known) {
+  const [{ action, shot }] = choices;
+  form.reset();
+  form.note.value = drafts.get(shot) ?? "";
+  for (const part of form.querySelectorAll("[data-for]")) part.hidden = !part.dataset.for.split(" ").includes(action);
+  byId("earlier").hidden = true;
+  show({ question: "Working out what follows…", consequence: "" });
+  dialog.showModal();
+  (form.note.closest("[hidden]") ? dialog : form.note).focus();
+  return new Promise((resolve) => {
+    open = { choices, resolve };
+    preview(known);
+  });
+}
+
+function show(answer, problem = "") {
+  byId("question").textContent = answer.question;
+  byId("consequence").innerHTML = answer.consequence; // rendered, and escaped, by the server
+  byId("problem").textContent = problem;
+  form.keep_following.parentElement.hidden = !answer.chained;
+  if (answer.notes && byId("earlier").hidden) {
+    form.earlier.value = answer.notes;
+    byId("earlier").hidden = false;
+  }
+  // It can be pressed from the start: an early Enter waits for the preview.
+  confirm.dataset.ready = Boolean(answer.seen);
+}
+
+function send(question, seen) {
+  const note = [form.earlier.value, form.note.value].map((text) => text.trim()).filter(Boolean).join("\n");
+  return post("/decisions", { choices: question.choices, note, keep_following: form.keep_following.checked, seen });
+}
+
+function preview(known) {
+  const question = open;
+  confirm.dataset.ready = false;
+  question.shown = null;
+  const pending = (question.pending = (known ? Promise.resolve(known) : send(question)).then(
+    (answer) => {
+      if (open === question && question.pending === pending) show((question.shown = answer));
+    },
+    (error) => failed(question, error),
+  ));
+}
+
+async function agree() {
+  const question = open;
+  const unread = !question.shown;
+  await question.pending;
+  if (open !== question || recording) return;
+  if (!question.shown) return preview();
+  if (unread && question.shown.grave) return show(question.shown, "Read this first, then press Enter again.");
+  recording = true;
+  try {
+    const answer = await send(question, question.shown.seen);
+    if (answer.made) {
+      drafts.delete(question.choices[0].shot);
+      form.note.value = "";
+      open = null;
+      return question.resolve(answer);
+    }
+    if (open === question) show((question.shown = answer), "The show has just changed, so nothing was recorded. This is how it stands now.");
+  } catch (error) {
+    failed(question, error);
+  }
+  recording = false;
+}
+
+function failed(question, error) {
+  if (open !== question) return;
+  if (form.note.value && !error.refusal) {
+    byId("problem").textContent = error.message;
+    return;
+  }
+  dialog.close();
+  refused(error, question.choices);
+}
+
+function refused(error, choices) {
+  say(error.message, "error");
+  // What cannot be undone must not block what was done before it.
+  const stack = undoStack();
+  if (error.refusal && JSON.stringify(stack.at(-1)) === JSON.stringify(choices)) {
+    sessionStorage.setItem("undo", JSON.stringify(stack.slice(0, -1)));
+  }
+  refresh().catch(() => {});
+}
+
+form.note.addEventListener("input", () => open && drafts.set(open.choices[0].shot, form.note.value));
+form.keep_following.addEventListener("change", () => open && preview());
 form.addEventListener("submit", (event) => {
   if (event.submitter !== confirm) return;
   event.preventDefault();
-  send(seen);
+  if (open) agree();
 });
+dialog.addEventListener("close", () => {
+  if (dialog.open || recording) return;
+  open?.resolve();
+  open = null;
+});
+// A page that the Back button brings back is no longer in the middle of a decision.
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());

@@ -1,37 +1,20 @@
-// Approval in bulk. A row that was unticked stays so, through a visit to its shot or a page of approvals.
+// Approval in bulk. Rows may leave this view by themselves, but arrive only when a whole page has been decided.
 
-import { decide, undoLatest } from "./decide.js";
+import { about, decide, undoLatest } from "./decide.js";
 import { commands } from "./keys.js";
+import { refresh } from "./live.js";
 import { say } from "./notice.js";
-import { selectedItem } from "./selection.js";
+import { withItem } from "./selection.js";
+import { tickedChoices } from "./ticks.js";
 
-const rows = () => [...document.querySelectorAll(".face.item")];
-const box = (row) => row.querySelector("input");
-
-function restoreTicks() {
-  for (const row of rows()) box(row).checked = sessionStorage.getItem(row.dataset.take) !== "false";
-}
-
-function approve() {
-  const ticked = rows().filter((row) => box(row).checked);
-  if (!ticked.length) return say("Nothing is ticked.", "info");
-  decide(ticked.map((row) => ({ action: "approve", shot: row.id, uid: row.dataset.take })));
-}
-
-document.addEventListener("refreshed", restoreTicks);
-document.addEventListener("change", ({ target }) => {
-  const row = target.closest(".face");
-  if (row) sessionStorage.setItem(row.dataset.take, target.checked);
-});
-document.addEventListener("click", ({ target }) => {
-  if (target.closest(".thumbnail")) box(target.closest(".face")).click();
-});
+const turnPage = (answer) => answer && refresh(location.href);
 
 commands({
-  tick: () => selectedItem() && box(selectedItem()).click(),
-  approve,
-  retake: () => selectedItem() && decide([{ action: "retake", shot: selectedItem().id }]),
-  undo: undoLatest,
+  approve() {
+    const choices = tickedChoices("approve");
+    if (!choices.length) return say("Nothing is ticked.", "info");
+    decide(choices).then(turnPage);
+  },
+  retake: withItem((row) => decide([about(row, { action: "retake" })])),
+  undo: () => undoLatest().then(turnPage),
 });
-
-restoreTicks();

@@ -14,6 +14,7 @@ function nameOf(event) {
 function belongsToControl(event) {
   const { target, key } = event;
   if (target.matches("textarea, select, input:not([type=checkbox], [type=range], [type=file])")) return true;
+  if (target.matches("input[type=range]")) return ["ArrowLeft", "ArrowRight", "Home", "End"].includes(key);
   if (key === "Enter") return target.matches("a, button, summary");
   return key === " " && target.matches("input[type=checkbox], summary, dialog button");
 }
@@ -33,6 +34,9 @@ document.addEventListener("keydown", (event) => {
 export function commands(handlers) {
   document.addEventListener("click", (event) => {
     const control = event.target.closest("[data-do]");
-    if (control) handlers[control.dataset.do]?.(control);
+    if (!control) return;
+    // A button that kept the focus after a click would take the next Enter for itself.
+    if (event.detail && control.matches("button")) control.blur();
+    handlers[control.dataset.do]?.(control);
   });
 }

@@ -1,41 +1,42 @@
-// Follows the show. The page is asked for again, and only the `data-live` parts that differ are swapped.
+// Follows the show, by asking for the page again. Modules hear of a change by a "refreshed" event.
+
+import { Mirror } from "./mirror.js";
 
 const LEAST_WAIT = 2000;
-const parts = (page) => [...page.querySelectorAll("[data-live]")];
-const asServed = (page) => new Map(parts(page).map((part) => [part.id, part.outerHTML]));
+const mirror = new Mirror(document.getElementById("page"));
+let running = Promise.resolve();
 
-let served = asServed(document);
-let latest = 0;
+/** One at a time, so that an older answer can never undo a newer one. */
+export function refresh(address) {
+  const next = () => update(address);
+  running = running.then(next, next);
+  return running;
+}
 
-/** `everything` swaps the parts that never change by themselves too. Modules hear of it by a "refreshed" event. */
-export async function refresh({ everything = false } = {}) {
-  const turn = ++latest;
-  const response = await fetch(location.href);
-  const page = new DOMParser().parseFromString(await response.text(), "text/html");
-  if (turn !== latest || (!everything && document.querySelector("dialog[open]"))) return;
-  if (page.body.dataset.view !== document.body.dataset.view) return location.reload();
+async function update(address) {
+  // A view that must not gain rows by itself names the address that gives only those it has.
+  const response = await fetch(address ?? document.querySelector("[data-refresh]")?.dataset.refresh ?? location.href);
+  const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
+  if (fresh.body.dataset.view === "error" && document.body.dataset.view !== "error") {
+    // A shot list that is half saved mends itself in a moment, so the page stays as it is.
+    return warn(fresh.getElementById("problems").textContent.replace(/\s*\n\s*/g, "\n").trim());
+  }
+  warn("");
+  if (fresh.body.dataset.view !== document.body.dataset.view) return location.reload();
 
-  const fresh = asServed(page);
-  const reshaped = [...fresh.keys()].join() !== [...served.keys()].join();
-  const swapped =
-    everything || reshaped
-      ? page.querySelectorAll("body > header, body > main, body > footer")
-      : parts(page).filter((part) => served.get(part.id) !== fresh.get(part.id));
-  served = fresh;
-  if (!swapped.length) return;
-
-  const focused = document.activeElement.id;
-  for (const part of swapped) document.getElementById(part.id).replaceWith(part);
-  document.getElementById(focused)?.focus({ preventScroll: true });
+  const focused = document.activeElement;
+  if (!mirror.update(fresh.getElementById("page"))) return;
+  if (focused.isConnected && document.activeElement !== focused) focused.focus({ preventScroll: true });
   document.dispatchEvent(new Event("refreshed"));
+}
+
+function warn(words) {
+  Object.assign(document.getElementById("gone"), { textContent: words, hidden: !words });
 }
 
 async function follow() {
   const began = performance.now();
-  if (!document.hidden) {
-    const answered = await refresh().then(() => true, () => false);
-    document.getElementById("gone").hidden = answered;
-  }
+  if (!document.hidden) await refresh().catch(() => warn("orch review has stopped. This page is no longer up to date."));
   // A long episode is asked for less often, so that the page never takes much from a render.
   setTimeout(follow, Math.max(LEAST_WAIT, 10 * (performance.now() - began)));
 }

@@ -1,13 +1,21 @@
 // One line at the foot of the page, to say what has just happened.
 
 const notice = document.getElementById("notice");
+const SECONDS = { error: 20, warning: 20 };
 let timer;
 
-export function say(words, tone = "good") {
+/** A `busy` notice stays until the next one. `link` leads to what the words are about. */
+export function say(words, tone = "good", link = null) {
   notice.textContent = words;
   notice.className = tone;
+  if (link) notice.append(" ", Object.assign(document.createElement("a"), { href: link, textContent: "Watch it" }));
   clearTimeout(timer);
-  timer = setTimeout(() => notice.replaceChildren(), tone === "error" ? 15000 : 5000);
+  if (tone !== "busy") timer = setTimeout(() => notice.replaceChildren(), 1000 * (SECONDS[tone] ?? 6));
+}
+
+export function goAndSay(address, words) {
+  sessionStorage.setItem("notice", words);
+  location.assign(address);
 }
 
 /** Resolves to the server's JSON, or rejects with its own words. */
@@ -17,6 +25,10 @@ export async function post(address, body) {
     throw new Error("orch review has stopped. Start it again.");
   });
   const answer = await response.json();
-  if (!response.ok) throw new Error(answer.problems.join("\n"));
+  // A refusal is an answer: sending the same again would not help.
+  if (!response.ok) throw Object.assign(new Error(answer.problems.join("\n")), { refusal: response.status === 409 });
   return answer;
 }
+
+if (sessionStorage.getItem("notice")) say(sessionStorage.getItem("notice"));
+sessionStorage.removeItem("notice");

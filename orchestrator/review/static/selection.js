@@ -3,19 +3,44 @@
 import { commands } from "./keys.js";
 
 const items = () => [...document.querySelectorAll(".item")];
-let last;
+let selected;
+/** The items as they stood before the last refresh. */
+let known = items();
 
 /** The item that has the focus, or had it last. */
-export function selectedItem() {
-  return document.getElementById(last) ?? items()[0];
+export const selectedItem = () => (selected?.isConnected ? selected : items()[0]);
+
+/** The item that a control is in, or else the selected one. */
+export const withItem = (act) => (control) => {
+  const item = control.closest(".item") ?? selectedItem();
+  if (item) act(item);
+};
+
+function mark(item) {
+  selected?.removeAttribute("aria-current");
+  selected = item;
+  selected?.setAttribute("aria-current", "true");
 }
 
 export function goTo(item) {
-  item?.focus({ preventScroll: true });
-  item?.scrollIntoView({ block: "nearest" });
+  if (!item) return;
+  mark(item);
+  item.focus({ preventScroll: true });
+  item.scrollIntoView({ block: "nearest" });
 }
 
-function along(direction) {
+/** When the selected item goes, the selection passes to the one that has taken its place. */
+function keepPlace() {
+  const now = items();
+  if (!selected?.isConnected) {
+    const before = known.slice(0, Math.max(0, known.indexOf(selected))).findLast((item) => item.isConnected);
+    const heir = now[now.indexOf(before) + 1] ?? now.at(-1);
+    document.querySelector("dialog[open]") ? mark(heir) : goTo(heir);
+  }
+  known = now;
+}
+
+export function along(direction) {
   const all = items();
   goTo(all[all.indexOf(selectedItem()) + direction]);
 }
@@ -34,10 +59,8 @@ function acrossRows(direction) {
   goTo(best?.item);
 }
 
-document.addEventListener("focusin", ({ target }) => (last = target.closest(".item")?.id ?? last));
-document.addEventListener("refreshed", () => {
-  if (document.activeElement === document.body) selectedItem()?.focus({ preventScroll: true });
-});
+document.addEventListener("focusin", ({ target }) => mark(target.closest(".item") ?? selected));
+document.addEventListener("refreshed", keepPlace);
 
 commands({
   left: () => along(-1),
@@ -47,4 +70,4 @@ commands({
   open: () => (selectedItem()?.closest("a") ?? selectedItem()?.querySelector("a"))?.click(),
 });
 
-goTo(document.getElementById(location.hash.slice(1)) ?? items()[0]);
+goTo(document.getElementById(location.hash.slice(1))?.closest(".item") ?? items()[0]);

@@ -1,7 +1,7 @@
 // One shot: choosing a take, moving through it, and deciding.
 
 import { scrubbing } from "./clock.js";
-import { decide } from "./decide.js";
+import { about, decide, leaveFor, undoLatest } from "./decide.js";
 import { playJoin } from "./join.js";
 import { commands } from "./keys.js";
 import { say } from "./notice.js";
@@ -9,16 +9,26 @@ import { Transport } from "./transport.js";
 
 const transport = new Transport();
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
-const heading = () => document.getElementById("heading").dataset;
+const heading = document.getElementById("heading");
+const zoom = document.getElementById("zoom");
+/** In the queue, a decision leads on to the next doubt, and one that costs nothing needs no confirming. */
+const inQueue = Boolean(document.getElementById("queue"));
 let selected;
 
-function select(viewer) {
+function select(viewer, { scroll = true } = {}) {
   if (!viewer || viewer === selected) return;
   selected?.removeAttribute("aria-current");
   selected = viewer;
   selected.setAttribute("aria-current", "true");
-  selected.scrollIntoView({ block: "nearest" });
+  if (scroll) selected.scrollIntoView({ block: "nearest" });
   transport.follow(selected);
+  showEvidence();
+}
+
+/** The evidence and the button both speak of the take that is selected. */
+function showEvidence() {
+  for (const evidence of all("[data-viewer]")) evidence.hidden = evidence.dataset.viewer !== selected?.id;
+  document.querySelector("#do-approve small").textContent = selected?.dataset.name ?? "";
 }
 
 function neighbour(direction) {
@@ -41,48 +51,71 @@ function findingAlong(direction) {
   jumpTo(current < 0 ? gravest : findings.at((current + direction) % findings.length));
 }
 
-function ask(choice) {
+function inSight(viewer) {
+  const { top, bottom } = (viewer.querySelector(".screen") ?? viewer).getBoundingClientRect();
+  const middle = (top + bottom) / 2;
+  return middle > heading.getBoundingClientRect().bottom && middle < innerHeight;
+}
+
+async function settle(choice, { quick = false } = {}) {
   transport.step(0);
-  decide([{ shot: heading().shot, ...choice }]);
+  const answer = await decide([about(heading, choice)], { quick: quick && inQueue && inSight(selected), stay: !inQueue });
+  if (answer && inQueue) leaveFor(`/queue?after=${heading.dataset.shot}&next=${heading.dataset.next}`, answer);
+}
+
+async function undo() {
+  if (!inQueue) return settle({ action: "undo" });
+  const answer = await undoLatest({ quick: true, stay: false });
+  if (answer) leaveFor(`/queue/${answer.shot}`, answer);
 }
 
 function allow() {
   const finding = selected?.querySelector(".finding[aria-current]") ?? selected?.querySelector("[data-fault]");
   if (!finding) return say("This take has no finding to allow.", "info");
-  ask({ action: "allow", finding: finding.dataset.kind });
+  settle({ action: "allow", uid: selected.dataset.take, finding: finding.dataset.kind }, { quick: true });
 }
 
 function approve() {
   if (!selected) return say("There is no take to approve yet.", "info");
-  ask({ action: "approve", uid: selected.dataset.take, unrepaired: "whole" in selected.dataset });
+  settle({ action: "approve", uid: selected.dataset.take, unrepaired: "whole" in selected.dataset }, { quick: true });
 }
 
 function join() {
   if (!transport.lead) return say("There is no take to join yet.", "info");
   transport.step(0);
-  const { join, joinFrames, joinFps } = heading();
-  playJoin(join + transport.lead.video.getAttribute("src"), Number(joinFrames), Number(joinFps));
+  const { join, joinFrames, joinFps } = heading.dataset;
+  playJoin(join + selected.dataset.clip, Number(joinFrames), Number(joinFps));
 }
 
 async function drawStrips() {
   // One at a time, and the chosen take first: each may have to be decoded.
   for (const space of new Set([...all("[aria-current] [data-strip]"), ...all("[data-strip]")])) {
-    const response = await fetch(space.dataset.strip);
-    if (response.ok) space.innerHTML = await response.text();
+    if (space.dataset.drawn === space.dataset.strip) continue;
+    space.dataset.drawn = space.dataset.strip;
+    const response = await fetch(space.dataset.strip).catch(() => null);
+    if (response?.ok) space.innerHTML = await response.text();
   }
 }
 
 function start() {
-  if (selected?.isConnected) return;
   const viewers = all(".viewer");
   transport.load(viewers.filter((viewer) => viewer.querySelector("video")));
-  select(document.getElementById(selected?.id) ?? document.querySelector(".chosen") ?? viewers.at(-1));
+  if (selected?.isConnected) transport.follow(selected);
+  else select(document.querySelector(".chosen") ?? viewers.at(-1));
+  for (const video of all(".viewer video")) if (video.error || video.readyState) report(video, video.error ? "failed" : "ready");
+  showEvidence();
   drawStrips();
 }
 
+/** Until a take is ready its viewer says so, since one that needs a proxy takes a few seconds. */
+function report(video, state) {
+  video.closest?.(".screen")?.setAttribute("data-video", state);
+}
+
 document.addEventListener("refreshed", start);
-document.addEventListener("pointerdown", ({ target }) => select(target.closest(".viewer")));
-document.addEventListener("error", ({ target }) => target.closest(".viewer")?.querySelector(".unplayable").removeAttribute("hidden"), true);
+document.addEventListener("pointerdown", ({ target }) => select(target.closest(".viewer"), { scroll: false }));
+document.addEventListener("loadedmetadata", ({ target }) => report(target, "ready"), true);
+document.addEventListener("error", ({ target }) => report(target, "failed"), true);
 document.addEventListener("click", (event) => {
   const mark = event.target.closest(".mark");
   if (!mark) return;
@@ -106,12 +139,20 @@ commands({
   nextFinding: () => findingAlong(1),
   previousFinding: () => findingAlong(-1),
   enlarge: () => document.body.classList.toggle("enlarged"),
+  zoom(control) {
+    zoom.replaceChildren(control.closest(".figures").cloneNode(true));
+    for (const part of all("[id], [data-do]", zoom)) ["id", "data-do"].forEach((name) => part.removeAttribute(name));
+    zoom.showModal();
+  },
+  unzoom: () => zoom.close(),
   join,
   approve,
   allow,
-  retake: () => ask({ action: "retake" }),
-  undo: () => ask({ action: "undo" }),
+  retake: () => settle({ action: "retake" }),
+  cut: () => settle({ action: "cut" }),
+  undo,
 });
 
-sessionStorage.setItem("shot", heading().shot); // the film opens here
+sessionStorage.setItem("shot", heading.dataset.shot); // the film opens here
+document.querySelector("#queue [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
 start();

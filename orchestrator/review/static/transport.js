@@ -44,7 +44,7 @@ class Viewer {
   draw(time) {
     const frame = this.frameAt(time);
     this.element.style.setProperty("--playhead", (frame + 0.5) / this.frames);
-    this.element.classList.toggle("trimmed", frame !== frameAt(time - this.start, this.fps));
+    this.element.toggleAttribute("data-no-frame", frame !== frameAt(time - this.start, this.fps));
     this.element.querySelector("output").value = `${timecode(frame, this.fps)} · ${frame}`;
   }
 }

@@ -1,0 +1,78 @@
+"""H.264 copies, only for looking at, of the takes that a browser may not play, such as H.265 and ProRes."""
+
+import tempfile
+import threading
+from fractions import Fraction
+from functools import cached_property
+from pathlib import Path
+
+import av
+import ffmpeg
+
+from detectors.video import probe
+from orchestrator.files import staged
+from orchestrator.media.ffmpeg import run, source, target
+from orchestrator.post.conform import Format, conformed
+from orchestrator.post.sources import Sources
+
+LONGEST_SIDE = 1920
+_SAFE_SUFFIXES = {".mp4", ".m4v", ".mov", ".webm"}
+_SAFE_PICTURES = {"h264", "vp8", "vp9"}
+_SAFE_PIXELS = {"yuv420p", "yuvj420p"}
+_SAFE_SOUNDS = {"aac", "mp3", "opus", "vorbis", "flac"}
+
+
+class Proxies:
+    """They last as long as the page's server."""
+
+    def __init__(self) -> None:
+        self._playable: dict[str, Path] = {}
+        self._encoding = threading.Lock()
+
+    def playable(self, clip: Path, token: str) -> Path:
+        """The clip itself if every browser plays it. `token` changes whenever the clip does."""
+        if token not in self._playable:
+            self._playable[token] = clip if _plays_anywhere(clip) else self._proxy(clip, token)
+        return self._playable[token]
+
+    def _proxy(self, clip: Path, token: str) -> Path:
+        with self._encoding:
+            proxy = Path(self._folder.name, f"{token}.mp4")
+            if not proxy.exists():
+                with staged(proxy) as draft:
+                    _encode(clip, draft)
+            return proxy
+
+    @cached_property
+    def _folder(self) -> "tempfile.TemporaryDirectory[str]":
+        return tempfile.TemporaryDirectory(prefix="orch-proxies-", ignore_cleanup_errors=True)
+
+
+def _plays_anywhere(clip: Path) -> bool:
+    if clip.suffix.lower() not in _SAFE_SUFFIXES:
+        return False
+    try:
+        with clip.open("rb") as file, av.open(file, options={"protocol_whitelist": "file"}) as container:
+            picture = container.streams.video[0].codec_context
+            sounds = {stream.codec_context.codec.canonical_name for stream in container.streams.audio}
+            return (
+                picture.codec.canonical_name in _SAFE_PICTURES
+                and picture.pix_fmt in _SAFE_PIXELS
+                and sounds <= _SAFE_SOUNDS
+            )
+    except (av.FFmpegError, IndexError, AttributeError):
+        return False  # making the proxy then says what is wrong
+
+
+def _encode(clip: Path, output: Path) -> None:
+    """Through the film's own filters, so that an HDR take looks as it will there."""
+    found = probe(clip)
+    shrink = min(1, LONGEST_SIDE / max(found.width, found.height))
+    width, height = (max(2, round(side * shrink / 2) * 2) for side in (found.width, found.height))
+    rate = Fraction(found.fps).limit_denominator(1001)
+    streams = [conformed(Sources(clip.parent)[clip.name], Format(width, height, rate))]
+    if found.has_sound:
+        streams.append(source(clip)["a:0"])
+    # A key frame every half second keeps stepping backwards quick.
+    options = {"vcodec": "libx264", "preset": "ultrafast", "crf": 20, "g": 12, "acodec": "aac", "ac": 2}
+    run(ffmpeg.output(*streams, target(output), f="mp4", movflags="+faststart", **options))

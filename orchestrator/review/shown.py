@@ -1,0 +1,30 @@
+"""What a page showed of a shot. A decision sends it back, and is refused if the shot has changed since."""
+
+from orchestrator.graph.keys import signature
+from orchestrator.graph.plan import Step
+from orchestrator.review.wording import shot_name
+
+
+def shown(step: Step) -> str:
+    """Three signatures, so that a refusal can say which part has changed."""
+    history = step.history
+    words = signature(step.resolved.shot_key, step.resolved.still_key, step.key)
+    decisions = signature([d and d.uid for d in (history.approval, history.retake, history.refusal)], history.allowed)
+    attempts = (*history.takes, *step.stills)
+    takes = signature([(take.uid, take.digest, take.result and take.result.clip) for take in attempts if take.digest])
+    return ".".join(part[:10] for part in (words, decisions, takes))
+
+
+def change_since(seen: str, step: Step) -> str | None:
+    """In words. None if the shot is still as the page showed it."""
+    retaken = step.history.retake is not None and not any(take.digest for take in step.history.live)
+    reasons = (
+        "it has been edited, or the shot before it has another take",
+        "a retake of it has been asked for" if retaken else "another decision has been made about it",
+        "a take has arrived or been judged",
+    )
+    then = seen.split(".")
+    for place, (now, reason) in enumerate(zip(shown(step).split("."), reasons, strict=True)):
+        if then[place : place + 1] != [now]:
+            return f"{shot_name(step.id)} has changed since the page showed it: {reason}."
+    return None

@@ -1,0 +1,19 @@
+// What every view has. It runs before the view's own script, since live.js must see the page untouched.
+
+import "./live.js";
+import { commands } from "./keys.js";
+import "./notice.js";
+
+const YEAR = 365 * 24 * 3600;
+
+commands({
+  theme() {
+    const { dataset } = document.documentElement;
+    const dark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+    dataset.theme = dark ? "light" : "dark";
+    // The port changes from one morning to the next, and only a cookie is kept across ports.
+    document.cookie = `orch-theme=${dataset.theme}; path=/; max-age=${YEAR}; samesite=strict`;
+  },
+});
+
+document.querySelector("#top [aria-current]")?.scrollIntoView({ block: "nearest", inline: "nearest" });

@@ -1,0 +1,37 @@
+// Rows that are decided on together. One that was unticked stays so, through a visit to its shot or a refresh.
+
+import { about } from "./decide.js";
+import { commands } from "./keys.js";
+import { withItem } from "./selection.js";
+
+const rows = () => [...document.querySelectorAll(".item:has(> div input[type=checkbox])")];
+const box = (row) => row.querySelector("input");
+const memory = (row) => `unticked ${document.body.dataset.view} ${row.dataset.take}`;
+
+export const tickedRows = () => rows().filter((row) => box(row).checked);
+export const tickedChoices = (action) => tickedRows().map((row) => about(row, { action, uid: row.dataset.take }));
+
+function restore() {
+  for (const row of rows()) box(row).checked = !sessionStorage.getItem(memory(row));
+  document.dispatchEvent(new Event("ticked"));
+}
+
+function tick(row, ticked) {
+  box(row).checked = ticked;
+  ticked ? sessionStorage.removeItem(memory(row)) : sessionStorage.setItem(memory(row), "yes");
+}
+
+function change(some, ticked) {
+  for (const row of some) tick(row, ticked);
+  document.dispatchEvent(new Event("ticked"));
+}
+
+document.addEventListener("refreshed", restore);
+document.addEventListener("change", ({ target }) => target.closest(".item") && change([target.closest(".item")], target.checked));
+
+commands({
+  tick: withItem((row) => change([row], !box(row).checked)),
+  tickAll: () => change(rows(), tickedRows().length < rows().length),
+});
+
+restore();
