@@ -1,11 +1,15 @@
 """How long a sound file is, and where there is something to hear on it."""
 
+import os
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
 Span = tuple[float, float]
 
 _RATE, _STEP = 8000, 80
+#: In seconds.
+_SHORTEST_LOOP = 0.25
 #: Nothing that stays below this share of full scale is a voice. It is -60 dBFS.
 _FAINTEST = 0.001
 #: A pause is this many dB under the loudest moment, for at least this many seconds.
@@ -19,6 +23,24 @@ def sound_seconds(path: Path) -> float:
     except (OSError, ValueError):
         raise ValueError("is missing. Put the file there or correct the path") from None
     return _measure(path, status.st_size, status.st_mtime_ns)
+
+
+def sound_problem(path: Path) -> str | None:
+    """Why it cannot serve as music or ambience, with the cure. Only its opening is decoded."""
+    import av
+
+    if not os.path.isfile(path):  # noqa: PTH113  Path.is_file raises on a name that is too long
+        return "is missing. Put the file there or correct the path"
+    options, seconds = {"protocol_whitelist": "file"}, 0.0
+    with (
+        suppress(av.FFmpegError, OSError, IndexError),
+        av.open(str(path), options=options, metadata_errors="ignore") as container,
+    ):
+        for frame in container.decode(audio=0):
+            seconds += frame.samples / frame.rate
+            if seconds >= _SHORTEST_LOOP:
+                return None
+    return "holds no sound that can be played. Save it again as WAV, MP3, M4A or FLAC"
 
 
 def phrases(path: Path) -> list[Span]:

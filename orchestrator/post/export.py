@@ -1,24 +1,46 @@
-"""The edit in the formats that video editors and players read."""
+"""The edit in the text formats that video editors, players and video sites read."""
 
 from pathlib import Path
 from typing import Literal
 
+import opentimelineio as otio
+
 from orchestrator.errors import InputError
 from orchestrator.files import write_text
+from orchestrator.post.chapters import to_chapters
 from orchestrator.post.edit import Edit
-from orchestrator.post.interchange import to_edl, to_otio
-from orchestrator.post.subtitles import to_srt
+from orchestrator.post.edl import to_edl
+from orchestrator.post.handover import MediaFolder, as_path, as_url
+from orchestrator.post.premiere import to_xml
+from orchestrator.post.subtitles import to_srt, to_vtt
+from orchestrator.post.tracks import Tracks
 
 __all__ = ["export"]
 
-_WRITERS = {"otio": to_otio, "edl": to_edl, "srt": to_srt}
+TextFormat = Literal["otio", "xml", "edl", "srt", "vtt", "chapters"]
 
 
-def export(edit: Edit, format: Literal["otio", "edl", "srt"], output: Path) -> None:
+def export(edit: Edit, format: TextFormat, output: Path, language: str | None = None, with_media: bool = False) -> None:
     if not edit.events:
         raise InputError(f"{edit.episode} has no shots to export. Add some to its shot list.")
-    text = _WRITERS[format](edit)
     try:
-        write_text(output, text)
+        write_text(output, _text(edit, format, MediaFolder(output, with_media=with_media), language))
     except OSError as error:
         raise InputError(f"{output} could not be written: {error.strerror}. Name another file.") from error
+
+
+def _text(edit: Edit, format: TextFormat, folder: MediaFolder, language: str | None) -> str:
+    match format:
+        case "otio":
+            # Resolve is reported not to find a file whose URL has %20 for a space.
+            return str(otio.adapters.write_to_string(Tracks(edit, folder, as_path).timeline(), "otio_json"))
+        case "xml":
+            return to_xml(Tracks(edit, folder, as_url))
+        case "edl":
+            return to_edl(Tracks(edit, folder, as_url))
+        case "srt":
+            return to_srt(edit, language)
+        case "vtt":
+            return to_vtt(edit, language)
+        case "chapters":
+            return to_chapters(edit)

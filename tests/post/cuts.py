@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+import wave
 
 import av
 import imageio_ffmpeg
@@ -110,3 +111,16 @@ def zeroed(data):
     """The same size, with its middle third gone, as a failing disk or a sync client leaves a file."""
     third = len(data) // 3
     return data[:third] + bytes(third) + data[2 * third :]
+
+
+def strength(sound, hertz, start, end):
+    """The level of one pitch between two times, in dB."""
+    part = sound[round(start * RATE) : round(end * RATE)]
+    turning = np.exp(2j * np.pi * hertz * np.arange(len(part)) / RATE)
+    return 20 * np.log10(abs(part * np.hanning(len(part)) @ turning) * 4 / len(part) + 1e-9)
+
+
+def write_sound(path, sound):
+    with wave.open(str(path), "wb") as file:
+        file.setparams((1, 2, RATE, 0, "NONE", ""))
+        file.writeframes((sound * 32767).astype("<i2").tobytes())

@@ -1,30 +1,36 @@
-from urllib.parse import urlparse
+from urllib.parse import unquote, urlparse
 from urllib.request import url2pathname
+from xml.etree import ElementTree
 
 import av
+import numpy as np
 import opentimelineio as otio
 import pytest
+from PIL import Image
 
 from critic.verdict import ShotEvaluation
 from detectors.finding import Finding
 from orchestrator.errors import InputError
+from orchestrator.post.edit import Voice
 from orchestrator.post.export import export
 from orchestrator.post.timeline import exact_rate, lay_out
 from orchestrator.show.film import Transition
 from orchestrator.store.results import Recipe
-from tests.post.cuts import APPROVED, edit, event
+from tests.media import tone
+from tests.post.cuts import APPROVED, convert, edit, event, shot, write_sound
 
 FADE, DISSOLVE = Transition(kind="fade", seconds=0.5), Transition(kind="dissolve", seconds=0.5)
 timelines = pytest.mark.parametrize("format", ["otio", "edl"])
+all_timelines = pytest.mark.parametrize("format", ["otio", "edl", "xml"])
 
 
-def read_back(cut, format):
-    path = cut.root / f"cut.{format}"
-    export(cut, format, path)
+def read_back(cut, format, path=None, **options):
+    path = path or cut.root / f"cut.{format}"
+    export(cut, format, path, **options)
     text = path.read_text(encoding="utf-8")
     if format == "edl":
         return otio.adapters.read_from_string(text, "cmx_3600", rate=float(exact_rate(cut.fps)))
-    return otio.adapters.read_from_string(text)
+    return otio.adapters.read_from_string(text, "fcp_xml" if format == "xml" else "otio_json")
 
 
 def shots(timeline):
@@ -32,7 +38,8 @@ def shots(timeline):
 
 
 def file_of(clip):
-    return url2pathname(urlparse(clip.media_reference.target_url).path)
+    address = clip.media_reference.target_url
+    return url2pathname(urlparse(address).path) if address.startswith("file:") else address
 
 
 def judged(*findings):
@@ -43,7 +50,7 @@ def flicker(start, end, message="The light flickers"):
     return Finding(kind="flicker", start_frame=start, end_frame=end, severity="warning", message=message)
 
 
-@timelines
+@all_timelines
 @pytest.mark.parametrize("fps", [24, 25, 30, 23.976, 29.97])
 def test_a_timeline_reads_back_with_the_films_length_and_cut_points(tmp_path, format, fps):
     cut = edit(
@@ -94,10 +101,10 @@ def test_markers_stay_with_their_own_shot_across_a_dissolve(tmp_path, format):
     assert [[m.marked_range.start_time.to_frames() for m in clip.markers] for clip in clips] == [[2, 11], []]
 
 
-@timelines
+@all_timelines
 def test_names_and_messages_stay_text(tmp_path, format):
     root = tmp_path / "Truyện Kiều's tập 1"
-    said = judged(flicker(0, 1, "Kiều\n002  AX V C 00:00:00:00 00:00:09:00 00:00:01:00 00:00:10:00\u2028M2 x"))
+    said = judged(flicker(0, 1, "<&\uffff Kiều\n002  AX V C 00:00:00:00 00:00:09:00 00:00:01:00 00:00:10:00\u2028M2 x"))
     timeline = read_back(edit(root, event("cảnh #1 100%.[1-2].mp4", result={"verdict": said})), format)
     [clip] = shots(timeline)
     assert timeline.duration().to_frames() == 24
@@ -153,3 +160,97 @@ def test_a_player_shows_dialogue_as_it_was_written(tmp_path):
     with av.open(str(tmp_path / "cut.srt")) as subtitles:
         shown = "\n".join(cue.dialogue.decode() for cue in subtitles.decode(subtitles=0))
     assert shown.replace("\u2060", "") == words.replace("\n\n", "\n")
+
+
+def placed(track):
+    """Each clip's name, with its first frame and length in the film."""
+    spans = ((clip.name, clip.range_in_parent()) for clip in track.find_clips())
+    return [(name, span.start_time.to_frames(), span.duration.to_frames()) for name, span in spans]
+
+
+def finished_cut(root):
+    write_sound(root / "nhạc nền.wav", tone(2))
+    write_sound(root / "rain.wav", tone(9))
+    write_sound(root / "voice.wav", tone(0.5))
+    voice = Voice(text="Once & <then>", file="voice.wav", seconds=0.5, at=0.25)
+    return edit(
+        root,
+        event(None, shot="card", title="Truyện Kiều", music="nhạc nền.wav", chapter="One"),
+        shot(root, "a.mp4", [90] * 48, sound=tone(2), trim_in=0.5, trim_out=1.5, volume=-6, ambience="rain.wav"),
+        shot(root, "other/a.mp4", [200] * 24, shot="last", title="Hết", voices=(voice,), hold=0.5, ambience="none"),
+    )
+
+
+@pytest.mark.parametrize("format", ["otio", "xml"])
+def test_picture_titles_sound_voices_music_and_ambience_have_their_own_tracks(tmp_path, format):
+    timeline = read_back(finished_cut(tmp_path), format)
+    assert {track.name: placed(track) for track in timeline.tracks} == {
+        "V1": [("card", 0, 24), ("a.mp4", 24, 24), ("last", 48, 24), ("last", 72, 12)],
+        "Titles": [("Hết", 48, 24), ("Hết", 72, 12)],
+        "A1": [("a.mp4", 24, 24), ("last", 48, 24)],
+        "Voices": [("Once & <then>", 54, 12)],
+        "Music": [("nhạc nền.wav", 0, 48), ("nhạc nền.wav", 48, 36)],
+        "Ambience": [("rain.wav", 24, 24)],
+    }
+    card, trimmed, _, held = shots(timeline)
+    assert trimmed.source_range.start_time.to_frames() == 12
+    assert np.asarray(Image.open(file_of(card))).max() > 100
+    assert np.asarray(Image.open(file_of(held))).mean() == pytest.approx(200, abs=3)
+
+
+@pytest.mark.parametrize("format", ["otio", "xml"])
+def test_a_timeline_with_its_media_can_be_moved_and_writes_over_nothing(tmp_path, format):
+    cut, folder = finished_cut(tmp_path), tmp_path / "for Mai"
+    (folder / "cut_media").mkdir(parents=True)
+    (folder / "cut_media/voice.wav").write_text("mine")
+    read_back(cut, format, folder / f"cut.{format}", with_media=True)
+    files = sorted(folder.rglob("*"))
+    timeline = read_back(cut, format, folder / f"cut.{format}", with_media=True)
+    assert sorted(folder.rglob("*")) == files
+    moved = folder.rename(tmp_path / "moved")
+    copies = {clip.name: moved / unquote(clip.media_reference.target_url) for clip in timeline.find_clips()[::-1]}
+    assert all(copy.is_file() and copy.is_relative_to(moved) for copy in copies.values())
+    for name, original in [("a.mp4",) * 2, ("last", "other/a.mp4"), ("Once & <then>", "voice.wav")]:
+        assert copies[name].read_bytes() == (tmp_path / original).read_bytes()
+    assert (moved / "cut_media/voice.wav").read_text() == "mine"
+
+
+@all_timelines
+def test_ranges_start_from_a_clips_timecode_and_paths_suit_the_format(tmp_path, format):
+    shot(tmp_path, "plain.mp4")
+    convert("-i", tmp_path / "plain.mp4", "-c", "copy", "-timecode", "01:00:00:10", tmp_path / "my clip.mov")
+    [clip] = shots(read_back(edit(tmp_path, event("my clip.mov", trim_in=0.25)), format))
+    assert clip.source_range.start_time.to_timecode() == "01:00:00:16"
+    path = tmp_path / "my clip.mov"
+    assert clip.media_reference.target_url == (str(path) if format == "otio" else path.as_uri())
+
+
+def test_the_xml_has_what_an_editor_needs_beyond_the_cuts(tmp_path):
+    cut = edit(tmp_path, event("a.mp4", 48, transition_out=DISSOLVE, volume=-6), event("b.mp4", muted=True))
+    export(cut, "xml", tmp_path / "cut.xml")
+    sequence = ElementTree.parse(tmp_path / "cut.xml").find(".//sequence")
+    assert sequence.findtext("media/video/format/samplecharacteristics/width") == "64"
+    outgoing, dissolve, _ = sequence.find("media/video/track")[1:]
+    assert (outgoing.findtext("out"), dissolve.findtext("alignment")) == ("48", "start")
+    sounds = sequence.findall("media/audio/track/clipitem")
+    assert [clip.findtext("enabled") for clip in sounds] == ["TRUE", "FALSE"]
+    assert float(sounds[0].findtext("filter/effect/parameter/value")) == pytest.approx(0.5, abs=0.01)
+
+
+def test_a_finding_that_is_trimmed_away_leaves_no_marker(tmp_path):
+    found = {"verdict": judged(flicker(0, 5), flicker(10, 11), flicker(20, 23))}
+    [clip] = shots(read_back(edit(tmp_path, event("a.mp4", result=found, trim_in=0.25, trim_out=0.75)), "otio"))
+    assert [marker.marked_range.start_time.to_frames() for marker in clip.markers] == [10]
+
+
+def test_chapters_are_the_named_ones_or_else_the_scenes(tmp_path):
+    events = [
+        event("a.mp4", 24 * 75),
+        event("b.mp4", 24 * 3600, scene="ep01_scene02"),
+        event("c.mp4", scene="ep01_scene10"),
+    ]
+    export(edit(tmp_path, *events), "chapters", tmp_path / "list.txt")
+    assert (tmp_path / "list.txt").read_text() == "0:00 Scene 1\n1:15 Scene 2\n1:01:15 Scene 10\n"
+    events[1] = events[1].model_copy(update={"chapter": "Gặp\ngỡ"})
+    export(edit(tmp_path, *events), "chapters", tmp_path / "list.txt")
+    assert (tmp_path / "list.txt").read_text(encoding="utf-8") == "0:00 Opening\n1:15 Gặp gỡ\n"

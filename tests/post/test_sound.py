@@ -1,5 +1,3 @@
-import wave
-
 import av
 import numpy as np
 import pytest
@@ -8,7 +6,7 @@ from orchestrator.errors import InputError
 from orchestrator.post.assemble import assemble
 from orchestrator.show.film import Transition
 from tests.media import RATE, tone
-from tests.post.cuts import convert, edit, event, film_of, levels, onsets, samples, shot
+from tests.post.cuts import convert, edit, event, film_of, levels, onsets, samples, shot, strength, write_sound
 
 FRAME = RATE // 24
 
@@ -17,19 +15,6 @@ def beep(at, seconds):
     sound = np.zeros(round(seconds * RATE), np.float32)
     sound[round(at * RATE) :][: RATE // 20] = tone(0.05, 1000, 0.5)
     return sound
-
-
-def strength(sound, hertz, start, end):
-    """The level of one pitch between two times, in dB."""
-    part = sound[round(start * RATE) : round(end * RATE)]
-    wave = np.exp(2j * np.pi * hertz * np.arange(len(part)) / RATE)
-    return 20 * np.log10(abs(part * np.hanning(len(part)) @ wave) * 4 / len(part) + 1e-9)
-
-
-def write_music(path, sound):
-    with wave.open(str(path), "wb") as file:
-        file.setparams((1, 2, RATE, 0, "NONE", ""))
-        file.writeframes((sound * 32767).astype("<i2").tobytes())
 
 
 def test_the_last_of_a_hundred_shots_with_short_sound_is_in_sync(tmp_path, each_ffmpeg):
@@ -130,7 +115,7 @@ def test_sound_crosses_over_in_a_dissolve_and_falls_in_a_fade(tmp_path):
 
 
 def test_music_is_looped_and_faded_and_gives_way_to_the_shots(tmp_path):
-    write_music(tmp_path / "nhạc nền.wav", tone(3, 300, 0.9))
+    write_sound(tmp_path / "nhạc nền.wav", tone(3, 300, 0.9))
     quiet, speech = (
         shot(tmp_path, "a.mp4", [128] * 4, fps=1),
         shot(tmp_path, "b.mp4", [128] * 2, 1, tone(2, 1000, 0.02)),
@@ -146,7 +131,7 @@ def test_music_is_looped_and_faded_and_gives_way_to_the_shots(tmp_path):
 
 
 def test_long_music_alone_is_cut_to_the_film_and_brought_to_its_loudness(tmp_path):
-    write_music(tmp_path / "music.wav", tone(5, 300, 0.02))
+    write_sound(tmp_path / "music.wav", tone(5, 300, 0.02))
     path = film_of(edit(tmp_path, event(None, 72), music="music.wav"))
     assert samples(path).shape[1] == pytest.approx(3 * RATE, abs=1024)
     assert levels(path)[0] == pytest.approx(-16, abs=1)
