@@ -25,12 +25,14 @@ ADDRESS_PATTERN = r"^https?://[^\s/@?#]+(/[^\s?#]*)?$"
 #: By name, because google-genai uses httpx or httpx2, whichever it finds.
 _NEVER_SENT = {"ConnectError", "ConnectTimeout", "ProxyError", "UnsupportedProtocol", "InvalidURL", "GoogleAuthError"}
 _BLOCKED = re.compile(
-    r"safety|prohibited|blocklist|\bspii\b|recitation|content.blocked|responsible ai|usage guidelines|content polic",
+    r"safety|prohibited|blocklist|\bspii\b|recitation|content.blocked|responsible ai|usage guidelines|content.polic"
+    r"|input blocked",
     re.IGNORECASE,
 )
 _SPENT = re.compile(r"quota_exceeded|per.?day|daily|limit: 0\b|credits are depleted|spending cap", re.IGNORECASE)
 _SHUT_OUT = re.compile(r"api.key|FAILED_PRECONDITION|model_not_found", re.IGNORECASE)
 _DELAY = re.compile(r"""(?:retryDelay['"]?: ?['"]?|retry in )(\d+(?:\.\d+)?)s""")
+_GOOGLES_FIELDS = {"code", "message", "status", "details", "errors"}
 _DEFAULT_WAIT = 20.0
 _LONGEST_MESSAGE = 400
 
@@ -40,23 +42,27 @@ class Cause(Enum):
     """No connection was made."""
     BUSY = auto()
     """A rate limit."""
+    OVERLOADED = auto()
+    """The service's own 500 or 503. It is not billed, so the call may be sent again after a pause."""
     SHUT_OUT = auto()
     """A spent quota or a bad key."""
     NOT_FOUND = auto()
     INVALID = auto()
     BLOCKED = auto()
-    """A content filter. Nobody says whether that is billed."""
+    """A content filter turned the call away, which is not billed."""
     UNKNOWN = auto()
     """The service may have done the work."""
 
 
 class Fault(Exception):
-    """A call that went wrong. `wait` is in seconds, and is set for a rate limit."""
+    """A call that went wrong. `wait` is in seconds, and is set for a rate limit, or where the service names one."""
 
     def __init__(self, cause: Cause, reason: str, wait: float = 0.0) -> None:
         super().__init__(redact(reason))
         self.cause = cause
         self.wait = wait
+        #: For a reply to `send`. The body is as it came, and may hold a key.
+        self.status, self.body = 0, ""
 
 
 def call(work: Callable[[], T], seconds: float) -> T:
@@ -84,7 +90,11 @@ def send(method: str, url: str, seconds: float, *, expected: tuple[int, ...] = (
 
     def work() -> bytes:
         reply = _http_client(is_loopback(url)).request(method, url, timeout=seconds, **details)
-        return (reply if reply.status_code in expected else reply.raise_for_status()).content
+        if reply.is_success or reply.status_code in expected:
+            return reply.content
+        fault = http_fault(reply.status_code, reply.text, reply.headers.get("retry-after", ""), from_google=False)
+        fault.status, fault.body = reply.status_code, reply.text
+        raise fault
 
     return call(work, seconds)
 
@@ -110,16 +120,18 @@ def picture_type(data: bytes) -> str:
     return "image/png" if data.startswith(b"\x89PNG") else "image/jpeg"
 
 
-def http_fault(status: int, body: str, retry_after: str = "") -> Fault:
+def http_fault(status: int, body: str, retry_after: str = "", *, from_google: bool = True) -> Fault:
     reason = f"HTTP {status}: {_message(body)}"
     if status == 429:
         if _SPENT.search(body):
             return Fault(Cause.SHUT_OUT, f"the quota is spent ({reason})")
-        return Fault(Cause.BUSY, reason, _delay(body, retry_after))
+        return Fault(Cause.BUSY, reason, _delay(body, retry_after, _DEFAULT_WAIT))
+    if status in (500, 503) and from_google and _is_googles_error(body):
+        return Fault(Cause.OVERLOADED, reason, _delay(body, retry_after, 0.0))
     # These three can come after the work has begun.
     if not 400 <= status < 500 or status in (408, 409, 499):
         return Fault(Cause.UNKNOWN, reason)
-    if status == 404:
+    if status in (404, 410):
         return Fault(Cause.NOT_FOUND, reason)
     if is_block(body):
         return Fault(Cause.BLOCKED, reason)
@@ -147,6 +159,14 @@ def _diagnose(error: Exception) -> Fault:
     return Fault(Cause.UNKNOWN, f"{type(error).__name__}: {error}")
 
 
+def _is_googles_error(body: str) -> bool:
+    """A proxy's error has another form, and says nothing of what Google did."""
+    try:
+        return {"code", "message"} <= set(json.loads(body)["error"].keys()) <= _GOOGLES_FIELDS
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return False
+
+
 def _message(body: str) -> str:
     try:
         error = json.loads(body)["error"]
@@ -155,11 +175,11 @@ def _message(body: str) -> str:
         return body or "no reason given"
 
 
-def _delay(body: str, retry_after: str) -> float:
+def _delay(body: str, retry_after: str, default: float) -> float:
     told = [float(seconds) for seconds in _DELAY.findall(body)]
     if re.fullmatch(r"\d+(\.\d+)?", retry_after):
         told.append(float(retry_after))
     elif retry_after:
         with suppress(ValueError):
             told.append(max(0.0, parsedate_to_datetime(retry_after).timestamp() - time.time()))
-    return max(told, default=_DEFAULT_WAIT)
+    return max(told, default=default)

@@ -14,7 +14,7 @@ from critic.opinion import Reply
 from critic.question import Question, Unfit
 from critic.services.calls import Cause, Fault, call, http_fault
 from critic.services.google_client import GEMINI_ADDRESS, address, api_key, gemini_problem
-from critic.tiers.gemini import most_cost, real_cost, video_type
+from critic.tiers.gemini import most_cost, price_problem, real_cost, video_type
 from critic.tiers.settings import AntigravitySettings
 
 #: The agent sends everything inline, where 100 MB of base64 is the limit.
@@ -27,7 +27,7 @@ class Antigravity:
     hears = True
 
     def problem(self) -> str | None:
-        if problem := gemini_problem():
+        if problem := gemini_problem() or price_problem(self.settings, "antigravity"):
             return problem
         try:
             version("google-antigravity")

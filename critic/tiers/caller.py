@@ -17,7 +17,8 @@ _MOST_BAD_REPLIES = 3
 _RATE_LIMIT_TRIES = 3
 #: A longer rate limit is sat out while the next tier judges.
 _LONGEST_WAIT = 60.0
-_MAYBE_BILLED = (Cause.UNKNOWN, Cause.BLOCKED)
+#: Seconds before an overloaded service is asked again. It doubles each time.
+_FIRST_PAUSE = 0.5
 
 
 Answer = TypeVar("Answer")
@@ -103,13 +104,13 @@ class TierCaller:
         return reason
 
     def _send_patiently(self, question: Question) -> Reply:
-        for _ in range(_RATE_LIMIT_TRIES - 1):
+        for attempt in range(_RATE_LIMIT_TRIES - 1):
             try:
                 return self._send(question)
             except Fault as fault:
-                if fault.cause is not Cause.BUSY or fault.wait > _LONGEST_WAIT:
+                if fault.cause not in (Cause.BUSY, Cause.OVERLOADED) or fault.wait > _LONGEST_WAIT:
                     raise
-                time.sleep(fault.wait)
+                time.sleep(fault.wait or _FIRST_PAUSE * 2**attempt)
         return self._send(question)
 
     def _send(self, question: Question) -> Reply:
@@ -127,7 +128,7 @@ class TierCaller:
             cost = 0.0
             raise
         except Fault as fault:
-            cost = most if fault.cause in _MAYBE_BILLED else 0.0
+            cost = most if fault.cause is Cause.UNKNOWN else 0.0
             raise
         finally:
             with suppress(OSError):  # unsettled, it counts in full, and a verdict that is paid for is not thrown away

@@ -7,6 +7,8 @@ from typing import Protocol
 from critic.question import Unfit
 from critic.tiers.settings import GeminiSettings
 
+#: US dollars for a million tokens sent, and for a million of reply.
+_LIST_PRICES = {"gemini-3.8-flash": (1.50, 7.50)}
 _TOKENS_PER_PICTURE = 1120
 _SOUND_TOKENS_PER_SECOND = 32
 #: For the schema, the labels and whatever the SDK adds.
@@ -26,6 +28,16 @@ class Usage(Protocol):
     prompt_token_count: int | None
     candidates_token_count: int | None
     thoughts_token_count: int | None
+
+
+def price_problem(settings: GeminiSettings, table: str) -> str | None:
+    """A price is never borrowed from another model, since the budget would then be counted wrongly."""
+    if None not in _prices(settings):
+        return None
+    return (
+        f"orch knows no price for {settings.model}. Look it up, and set price_per_million_input and "
+        f"price_per_million_output under [critic.{table}]."
+    )
 
 
 def most_cost(settings: GeminiSettings, fps: float, seconds: float, pictures: int, text: str) -> float:
@@ -48,5 +60,15 @@ def video_type(clip: Path) -> str:
     raise Unfit(f"Gemini does not read {clip.suffix or 'such'} files")
 
 
+def _prices(settings: GeminiSettings) -> tuple[float | None, float | None]:
+    sent, reply = _LIST_PRICES.get(settings.model, (None, None))
+    return (
+        sent if settings.price_per_million_input is None else settings.price_per_million_input,
+        reply if settings.price_per_million_output is None else settings.price_per_million_output,
+    )
+
+
 def _price(settings: GeminiSettings, read: int, written: int) -> float:
-    return round((read * settings.price_per_million_input + written * settings.price_per_million_output) / 1e6, 6)
+    """A tier with no price has a problem, and is never asked."""
+    sent, reply = _prices(settings)
+    return round((read * (sent or 0) + written * (reply or 0)) / 1e6, 6)

@@ -13,7 +13,7 @@ from critic.opinion import Reply
 from critic.question import Question
 from critic.services.calls import Cause, Fault, call
 from critic.services.google_client import GEMINI_ADDRESS, address, gemini_client, gemini_problem
-from critic.tiers.gemini import most_cost, real_cost, video_type
+from critic.tiers.gemini import most_cost, price_problem, real_cost, video_type
 from critic.tiers.settings import GenaiSettings
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ class Genai:
     hears = True
 
     def problem(self) -> str | None:
-        return gemini_problem()
+        return gemini_problem() or price_problem(self.settings, "genai")
 
     def most(self, seconds: float, pictures: int, text: str) -> float:
         return most_cost(self.settings, self.settings.fps, seconds, pictures, text)

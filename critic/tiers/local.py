@@ -3,20 +3,39 @@
 import base64
 import io
 import json
+import math
 import os
-from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from critic.opinion import Reply
 from critic.question import Question, Unfit, Video
 from critic.services.calls import Cause, Fault, send
 from critic.tiers.settings import LocalSettings
 
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
-@dataclass(frozen=True)
+#: Ollama counts 768 for a picture, and Qwen-VL takes at least 1,024.
+_TOKENS_PER_PICTURE = 1200
+#: Ollama loads the model afresh for each size of context, so the size goes up in steps.
+_CONTEXT_STEP = 8192
+#: At about 800 pixels to a token, this leaves half of a 4,096-token context for the words.
+_SHEET_PIXELS = 1_500_000
+
+
 class Local:
-    settings: LocalSettings
+    """Ollama's OpenAI endpoint silently drops the oldest pictures to fit its context, and those are the portraits.
+
+    So Ollama is asked through its own endpoint, which can set the context. Any other server may be Ollama behind a
+    proxy, and gets one contact sheet.
+    """
+
     hears = False
+
+    def __init__(self, settings: LocalSettings) -> None:
+        self.settings = settings
+        self._url = settings.url.rstrip("/")
+        self._is_ollama: bool | None = None
 
     def problem(self) -> str | None:
         return None if self.settings.model else "No model is named. Set `model` under [critic.local]."
@@ -25,37 +44,81 @@ class Local:
         return 0.0
 
     def ask(self, question: Question) -> Reply:
+        pictures = self._pictures(question)
+        if self._is_ollama is None:
+            self._is_ollama = self._answers_as_ollama()
+        try:
+            text, finish = (self._ask_ollama if self._is_ollama else self._ask_openai)(question, pictures)
+        except (ValueError, LookupError, TypeError, AttributeError):
+            raise Fault(Cause.UNKNOWN, f"{self._url} did not answer with a chat completion") from None
+        return Reply(text, 0.0, "" if finish == "stop" else f"the reply was cut off or blocked ({finish})")
+
+    def _answers_as_ollama(self) -> bool:
+        try:
+            return "version" in self._send("GET", f"{self._url.removesuffix('/v1')}/api/version")
+        except (ValueError, TypeError):
+            return False
+        except Fault as fault:
+            if fault.status:
+                return False
+            raise
+
+    def _ask_ollama(self, question: Question, pictures: list[tuple[str, "Image"]]) -> tuple[str, str]:
         settings = self.settings
-        content = [part for label, picture in self._pictures(question) for part in (_text(label), picture)]
+        words = len((question.rubric + question.text).encode()) // 2
+        tokens = words + len(pictures) * _TOKENS_PER_PICTURE + settings.max_output_tokens
         order = {
             "model": settings.model,
             "messages": [
                 {"role": "system", "content": question.rubric},
-                {"role": "user", "content": [*content, _text(question.text)]},
+                *({"role": "user", "content": label, "images": [_encoded(picture)]} for label, picture in pictures),
+                {"role": "user", "content": question.text},
+            ],
+            "format": question.schema,
+            "options": {
+                "num_ctx": math.ceil(tokens / _CONTEXT_STEP) * _CONTEXT_STEP,
+                "num_predict": settings.max_output_tokens,
+                "temperature": 0,
+            },
+            "truncate": False,
+            "stream": False,
+        }
+        reply = self._send("POST", f"{self._url.removesuffix('/v1')}/api/chat", json=order)
+        return str(reply["message"].get("content") or ""), reply.get("done_reason") or "stop"
+
+    def _ask_openai(self, question: Question, pictures: list[tuple[str, "Image"]]) -> tuple[str, str]:
+        settings, content = self.settings, list[dict[str, Any]]()
+        for label, picture in [_contact_sheet(pictures)] if settings.contact_sheet else pictures:
+            url = f"data:image/jpeg;base64,{_encoded(picture)}"
+            content += [{"type": "text", "text": label}, {"type": "image_url", "image_url": {"url": url}}]
+        order = {
+            "model": settings.model,
+            "messages": [
+                {"role": "system", "content": question.rubric},
+                {"role": "user", "content": [*content, {"type": "text", "text": question.text}]},
             ],
             "response_format": {"type": "json_schema", "json_schema": {"name": "verdict", "schema": question.schema}},
             "max_tokens": settings.max_output_tokens,
             "temperature": 0,
         }
+        choice = self._send("POST", f"{self._url}/chat/completions", json=order)["choices"][0]
+        return str(choice["message"].get("content") or ""), choice.get("finish_reason") or "stop"
+
+    def _send(self, method: str, url: str, **details: Any) -> Any:
         key = os.environ.get("ORCH_LOCAL_API_KEY", "").strip()
         headers = {"Authorization": f"Bearer {key}"} if key else {}
-        url = f"{settings.url.rstrip('/')}/chat/completions"
-        body = send("POST", url, settings.timeout_seconds, json=order, headers=headers)
-        try:
-            choice = json.loads(body)["choices"][0]
-            text, finish = str(choice["message"].get("content") or ""), choice.get("finish_reason") or "stop"
-        except (ValueError, LookupError, TypeError, AttributeError):
-            raise Fault(Cause.UNKNOWN, f"{url} did not answer with a chat completion") from None
-        return Reply(text, 0.0, "" if finish == "stop" else f"the reply was cut off or blocked ({finish})")
+        return json.loads(send(method, url, self.settings.timeout_seconds, headers=headers, **details))
 
-    def _pictures(self, question: Question) -> list[tuple[str, dict[str, Any]]]:
+    def _pictures(self, question: Question) -> list[tuple[str, "Image"]]:
         from PIL import Image
 
         pictures = [(label, Image.open(io.BytesIO(data)).convert("RGB")) for label, data in question.pictures]
         for video in question.videos:
             for seconds, bgr in _frames(video, max(2, self.settings.frames // len(question.videos))):
                 pictures.append((f"{video.label} at {seconds:.1f} seconds:", Image.fromarray(bgr[..., ::-1])))
-        return [(label, _image(picture, self.settings.frame_width)) for label, picture in pictures]
+        for _, picture in pictures:
+            picture.thumbnail((self.settings.frame_width, picture.height))
+        return pictures
 
 
 def _frames(video: Video, count: int) -> list[tuple[float, Any]]:
@@ -75,13 +138,27 @@ def _frames(video: Video, count: int) -> list[tuple[float, Any]]:
         return [(shown.time, shown.bgr()) for shown in chosen.values()]
 
 
-def _text(text: str) -> dict[str, Any]:
-    return {"type": "text", "text": text}
+def _contact_sheet(pictures: list[tuple[str, "Image"]]) -> tuple[str, "Image"]:
+    """All the pictures in numbered cells of the take's shape, and the words that say what each is."""
+    from PIL import Image, ImageDraw, ImageOps
+
+    width, height = pictures[-1][1].size
+    columns = math.ceil(math.sqrt(len(pictures) * height / width))
+    sheet = Image.new("RGB", (columns * width, math.ceil(len(pictures) / columns) * height), "gray")
+    pen = ImageDraw.Draw(sheet)
+    for index, (_, picture) in enumerate(pictures):
+        left, top = index % columns * width, index // columns * height
+        sheet.paste(ImageOps.pad(picture, (width - 4, height - 4), color="gray"), (left + 2, top + 2))
+        pen.text(
+            (left + 6, top + 4), str(index + 1), font_size=max(12, width // 16), stroke_width=2, stroke_fill="black"
+        )
+    scale = math.sqrt(_SHEET_PIXELS / (sheet.width * sheet.height))
+    sheet.thumbnail((round(sheet.width * scale), round(sheet.height * scale)))
+    legend = "\n".join(f"{number}. {label.removesuffix(':')}" for number, (label, _) in enumerate(pictures, 1))
+    return f"A contact sheet. Its numbers and borders are no part of the take. Its cells are:\n{legend}", sheet
 
 
-def _image(picture: Any, width: int) -> dict[str, Any]:
-    picture.thumbnail((width, picture.height))
+def _encoded(picture: "Image") -> str:
     file = io.BytesIO()
     picture.save(file, "JPEG", quality=90)
-    url = f"data:image/jpeg;base64,{base64.b64encode(file.getvalue()).decode()}"
-    return {"type": "image_url", "image_url": {"url": url}}
+    return base64.b64encode(file.getvalue()).decode()

@@ -17,10 +17,10 @@ class TierSettings(BaseModel):
 class GeminiSettings(TierSettings):
     model: str = Field("gemini-3.8-flash", min_length=1)
     """The model that judges."""
-    price_per_million_input: float = Field(1.50, ge=0)
-    """US dollars for a million tokens sent."""
-    price_per_million_output: float = Field(7.50, ge=0)
-    """US dollars for a million tokens of reply, thinking included."""
+    price_per_million_input: float | None = Field(None, ge=0)
+    """US dollars for a million tokens sent. 1.50 for the default model; any other needs both prices."""
+    price_per_million_output: float | None = Field(None, ge=0)
+    """US dollars for a million tokens of reply, thinking included. 7.50 for the default model."""
     tokens_per_frame: int = Field(258, gt=0)
     """The most that one frame of video counts for. It sizes the reservation; the bill follows real usage."""
     max_output_tokens: int = Field(4096, gt=0)
@@ -49,6 +49,8 @@ class LocalSettings(TierSettings):
     """How many frames are sent, evenly spaced from the first to the last."""
     frame_width: int = Field(512, ge=32, le=4096)
     """Frames and portraits are shrunk to this width."""
+    contact_sheet: bool = True
+    """Send a server other than Ollama all the pictures as one. Turn it off if its context has room for them apart."""
     max_output_tokens: int = Field(1024, gt=0)
     """The longest reply."""
     timeout_seconds: float = Field(300, gt=0, le=3600)

@@ -84,9 +84,9 @@ def test_a_model_sees_the_take_the_prompt_the_portrait_the_tail_and_the_shows_ru
     shot = result.shot
     assert (shot.identity, shot.prompt_adherence, shot.anatomy_and_physics, shot.continuity) == (0.9,) * 4
     (call,) = bench.sent(tier)
-    for words in ("Kiều plays the lute", "Portrait of Thúy Kiều", "previous shot:", "script supervisor", "Áo dài only"):
+    for words in ("Kiều plays the lute", "Portrait of Thúy Kiều", "last frame of the previous shot", "script supervisor", "Áo dài only"):
         assert words in call.text
-    assert (call.text.count("image/jpeg"), call.text.count("video/mp4")) == ((8, 0) if tier == "local" else (2, 1))
+    assert (call.text.count("image/jpeg"), call.text.count("video/mp4")) == ((1, 0) if tier == "local" else (2, 1))
     assert bench.limit.spent == (0 if tier == "local" else ONE_VERDICT)
     assert [file.name for file in tmp_path.iterdir()] == ["rules.md"]  # which is also the home folder
 
@@ -99,9 +99,31 @@ def test_the_agent_has_no_tool_but_the_verdict(bench):
 
 
 def test_local_sees_the_first_and_the_last_frame(bench):
-    bench.review(bench.panel("local", local={"frames": 3}))
+    bench.review(bench.panel("local", local={"frames": 3, "contact_sheet": False}))
     labels = [part["text"] for part in bench.sent("local")[0].json["messages"][1]["content"] if "text" in part]
     assert labels[2:5] == [f"The take at {moment} seconds:" for moment in (0.0, 1.0, 2.0)]
+
+
+def test_ollama_is_given_a_context_with_room_for_the_portrait(bench):
+    with standins.Ollama() as bench.local:
+        assert bench.review(bench.panel("local")).tier == "local"
+    assert (len(bench.local.seen), bench.local.seen[0]) == (8, "Portrait of Thúy Kiều:")
+    assert bench.sent("local")[0].json["truncate"] is False
+
+
+@pytest.mark.parametrize("tier", ["antigravity", "genai"])
+def test_a_critic_never_borrows_another_models_price(bench, tier):
+    half_priced = {"model": "gemini-helium", "price_per_million_input": 1}
+    result = bench.review(bench.panel(tier, **{tier: half_priced}))
+    assert ("no price for gemini-helium" in result.passed_over[tier], bench.google.calls) == (True, [])
+    assert bench.panel(tier, **{tier: half_priced | {"price_per_million_output": 2}}).readiness() == {tier: None}
+
+
+def test_googles_own_500_is_sent_again_and_like_a_block_costs_nothing(bench):
+    bench.script("genai", error(500))
+    bench.script("genai", error(400, "content_blocked"), nth=3)
+    assert [bench.review(bench.panel("genai")).tier for _ in range(2)] == ["genai", "heuristic"]
+    assert (len(bench.sent("genai")), bench.limit.spent) == (3, ONE_VERDICT)
 
 
 def test_the_lowest_score_rejects_and_the_notes_go_to_the_retake(bench):
@@ -251,12 +273,12 @@ def test_without_a_clear_answer_neither_take_is_preferred(bench, reply):
 
 @pytest.mark.parametrize("tier", TIERS)
 def test_a_tier_that_is_down_is_tried_once_and_never_repeats_the_key(bench, tier, caplog, capfd):
-    bench.script(tier, error(503, message=f"Overloaded for {KEY}"), times=None)
+    bench.script(tier, error(502, message=f"Overloaded for {KEY}"), times=None)
     panel = bench.panel(tier)
     with ThreadPoolExecutor(4) as threads:
         results = list(threads.map(bench.review, [panel] * 6))
     assert len(bench.sent(tier)) == 1
-    assert all(result.tier == "heuristic" and "It is down: HTTP 503" in result.passed_over[tier] for result in results)
+    assert all(result.tier == "heuristic" and "It is down: HTTP 502" in result.passed_over[tier] for result in results)
     assert all(UNCHECKED in result.notes for result in results)
     assert KEY not in f"{results} {caplog.text} {capfd.readouterr()}"
     assert tier == "local" or bench.limit.spent > ONE_VERDICT
@@ -279,7 +301,7 @@ def test_a_call_that_was_turned_away_costs_nothing(bench, tier, trouble, monkeyp
 
 
 def test_a_tier_comes_back_after_its_rest(bench):
-    bench.script("genai", error(503))
+    bench.script("genai", error(502))
     panel = bench.panel("genai", genai={"rest_seconds": 0})
     assert [bench.review(panel).tier for _ in range(2)] == ["heuristic", "genai"]
 

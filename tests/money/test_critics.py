@@ -42,7 +42,7 @@ def test_after_a_bad_reply_the_next_tier_judges_and_the_verdict_says_why(show, g
     assert (given["tier"], "not a verdict" in given["passed_over"]["genai"]) == ("local", True)
 
 
-@pytest.mark.parametrize("trouble", [error(503, message=f"Bad {KEY}"), verdict(text="")], ids=["down", "empty"])
+@pytest.mark.parametrize("trouble", [error(502, message=f"Bad {KEY}"), verdict(text="")], ids=["down", "empty"])
 def test_require_model_holds_the_take_without_buying_another_until_a_model_answers(show, google, trouble):
     show.configure(critic=GENAI | {"require_model": True})
     show.write(shot(1))

@@ -9,7 +9,7 @@ from tests.money.paid_show import TAKE, shot
 from tests.standins import BLOCKED, HANG_UP, KEY, NO_VIDEO, QUOTA_SPENT, Reply, after_work, error, rate_limit
 
 
-@pytest.mark.parametrize("mishap", [HANG_UP, after_work(error(503, message=f"Bad {KEY}"))], ids=["dropped", "503"])
+@pytest.mark.parametrize("mishap", [HANG_UP, after_work(error(504, message=f"Bad {KEY}"))], ids=["dropped", "504"])
 def test_a_lost_order_holds_its_chain_until_a_person_releases_it(show, google, mishap):
     show.write(shot(1), shot(1, 2))
     google.script("submit", mishap)

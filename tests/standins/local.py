@@ -1,4 +1,4 @@
-"""An OpenAI-compatible vision endpoint. Its one step is `critic`."""
+"""An OpenAI-compatible vision endpoint. The step to script is `critic`."""
 
 import json
 
@@ -19,3 +19,19 @@ class LocalModel(StandIn):
         schema = call.json["response_format"]["json_schema"]["schema"]
         content = json.dumps(opinion(schema, changes)) if text is None else text
         return {"choices": [{"message": {"role": "assistant", "content": content}, "finish_reason": finish}]}
+
+
+class Ollama(LocalModel):
+    """It has endpoints of its own too, and drops the oldest pictures that do not fit its context."""
+
+    routes = (("GET", "/api/version", "version", "_version"), ("POST", "/api/chat", "critic", "_own_chat"))
+
+    def _version(self, call):
+        return {"version": "0.30.0"}
+
+    def _own_chat(self, call):
+        order = call.json
+        room = order["options"].get("num_ctx", 4096) - sum(len(m["content"]) // 3 for m in order["messages"])
+        #: The labels of the pictures that the model saw.
+        self.seen = [message["content"] for message in order["messages"] if message.get("images")][-(room // 1024) :]
+        return {"message": {"content": json.dumps(opinion(order["format"], {}))}, "done_reason": "stop"}
