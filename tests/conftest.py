@@ -38,7 +38,7 @@ def pytest_configure(config):
 @pytest.fixture(autouse=True)
 def _no_keys(monkeypatch, tmp_path_factory):
     for name in list(os.environ):
-        if name.startswith(("GOOGLE_", "GEMINI_", "OPENAI_", "ORCH_")):
+        if name.startswith(("GOOGLE_", "GEMINI_", "FAL_", "OPENAI_", "ORCH_")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("ORCH_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
     # Debian's ffmpeg takes six times as long to start, for the libraries that it loads.

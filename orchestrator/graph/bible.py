@@ -61,7 +61,7 @@ def _subjects(shot: Shot, people: Sequence[str], episode: Episode) -> Iterator[t
         yield Entry("character", episode.cast.name(key), character.description.strip()), key, character.sheets
     if key := shot.location or "":
         location = episode.settings.locations[key]
-        yield Entry("location", key.replace("_", " "), location.description.strip()), key, location.pictures
+        yield Entry("location", key, location.description.strip()), key, location.pictures
     for key in shot.props:
         prop = episode.settings.props[key]
-        yield Entry("prop", key.replace("_", " "), prop.description.strip()), key, prop.pictures
+        yield Entry("prop", key, prop.description.strip()), key, prop.pictures

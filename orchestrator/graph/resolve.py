@@ -37,6 +37,8 @@ class ResolvedShot:
     bible: ShotBible
     #: The shot's own `end_frame`, if it has passed the safeguard.
     end_frame: Picture | None
+    #: Whether the film has music of its own.
+    scored: bool
 
     @property
     def continuous(self) -> bool:
@@ -105,6 +107,7 @@ def _resolve_shot(shot: Shot, previous: ResolvedShot | None, episode: Episode, o
         remarks=(*anchor.remarks, *guard.remarks, *remarks),
         bible=bible,
         end_frame=end_frame,
+        scored=episode.scored,
     )
 
 

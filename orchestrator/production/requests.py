@@ -1,36 +1,64 @@
 """From a planned shot to what its renderer is asked for."""
 
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
 from orchestrator.graph.plan import Step
 from orchestrator.project import Project
-from orchestrator.renderers.protocol import Request
+from orchestrator.renderers.protocol import Reference, Request
 from orchestrator.show import pictures
 from orchestrator.show.pictures import Picture
 from orchestrator.store.records import Take
 
 
 def request_for(project: Project, step: Step, take: Take, folder: str) -> Request:
-    shot, root = step.shot, project.root
+    """Its pictures are copies, which this makes: frames fitted to the show, and references without their metadata."""
+    root = project.root
+    request = describe(project, step, take.duration, lambda picture: root / reference(project, picture))
+    request = replace(
+        request, take=take.number, prompt=take.prompt, seed=take.seed, notes=take.notes, folder=root / folder
+    )
+    if take.kind == "still":
+        return request
     opener = step
     while opener.parent:
         opener = opener.parent
-    start = None if take.kind == "still" else start_picture(project, step)
+    start = start_picture(project, step)
     opening = start_picture(project, opener) if step.parent and take.kind == "previs" else None
+    end = step.resolved.end_frame and _fitted(project, step.resolved.end_frame)
+    return replace(
+        request,
+        start_frame=root / start if start else None,
+        start_frame_source=step.start_frame or "",
+        opening_frame=root / opening if opening else None,
+        end_frame=root / end if end else None,
+    )
+
+
+def describe(project: Project, step: Step, seconds: float, path_of: Callable[[Picture], Path]) -> Request:
+    """The words and the reference pictures, which are the same for every take of the shot."""
+    shot, resolved = step.shot, step.resolved
     return Request(
         shot_id=shot.id,
-        take=take.number,
-        take_type=step.resolved.take_type.value,
-        prompt=take.prompt,
-        duration=take.duration,
-        seed=take.seed,
-        start_frame=root / start if start else None,
-        opening_frame=root / opening if opening else None,
-        folder=root / folder,
-        portraits=tuple((name, root / reference(project, picture)) for name, picture in step.resolved.portraits),
+        take=0,
+        take_type=resolved.take_type.value,
+        prompt=shot.prompt,
+        duration=seconds,
+        seed=0,
+        start_frame=None,
+        folder=Path(),
+        portraits=tuple((name, path_of(picture)) for name, picture in resolved.portraits),
+        references=tuple(Reference(kind, name, path_of(picture)) for kind, name, picture in resolved.bible.pictures),
+        bible=resolved.bible.words,
         dialogue=shot.dialogue,
+        lines=tuple((line.speaker or "", line.text) for line in shot.lines),
+        speech_language=project.settings.show.speech_language or "",
         audio=shot.audio,
+        scored=resolved.scored,
         allow=step.allow,
         expected_text=shot.expected_text,
-        notes=take.notes,
+        notes=step.history.notes,
     )
 
 
@@ -39,17 +67,19 @@ def start_picture(project: Project, step: Step) -> str | None:
     if step.parent:
         return step.start_frame
     picture = project.fingerprints.picture(step.still.file) if step.still else step.resolved.picture
-    if picture is None:
-        return None
-    show = project.settings.show
-    path = project.layout.fitted(picture.digest, show.size)
-    if not project.fingerprints.exists(path):
-        pictures.fit(project.root / picture.path, project.root / path, show.width, show.height)
-    return path
+    return _fitted(project, picture) if picture else None
 
 
 def reference(project: Project, portrait: Picture) -> str:
     path = project.layout.fitted(portrait.digest, "reference")
     if not project.fingerprints.exists(path):
         pictures.copy_for_reference(project.root / portrait.path, project.root / path)
+    return path
+
+
+def _fitted(project: Project, picture: Picture) -> str:
+    show = project.settings.show
+    path = project.layout.fitted(picture.digest, show.size)
+    if not project.fingerprints.exists(path):
+        pictures.fit(project.root / picture.path, project.root / path, show.width, show.height)
     return path

@@ -1,9 +1,11 @@
 """Renderers. An outside package adds one under the entry-point group `orch.renderers`."""
 
+from orchestrator.renderers.direction import compose
 from orchestrator.renderers.protocol import (
     Failed,
     Lost,
     Options,
+    Prompt,
     RateLimited,
     Reference,
     Refused,
@@ -19,6 +21,7 @@ __all__ = [
     "Failed",
     "Lost",
     "Options",
+    "Prompt",
     "RateLimited",
     "Reference",
     "Refused",
@@ -28,4 +31,5 @@ __all__ = [
     "Stage",
     "Terms",
     "Unavailable",
+    "compose",
 ]

@@ -1,5 +1,6 @@
 """The user's own workflow, on a ComfyUI server."""
 
+import base64
 import hashlib
 import json
 import os
@@ -7,28 +8,34 @@ import re
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import zip_longest
 from pathlib import Path, PureWindowsPath
 from typing import Annotated, Any, ClassVar
+from urllib.parse import unquote
 
-from pydantic import BeforeValidator, Field, PositiveFloat
+from pydantic import BeforeValidator, Field, PositiveFloat, field_validator
 
 from critic.services import mask
 from critic.services.calls import ADDRESS_PATTERN, Cause, Fault, is_loopback, picture_type, redact, send
 from orchestrator.errors import InputError
-from orchestrator.renderers.direction import direct, exclusions
-from orchestrator.renderers.protocol import Failed, Lost, Options, Request, Stage, Terms, Unavailable
+from orchestrator.media.copies import copy_with_sound
+from orchestrator.renderers.direction import compose
+from orchestrator.renderers.protocol import Failed, Lost, Options, Prompt, Request, Stage, Terms, Unavailable
+from orchestrator.renderers.references import select
 from orchestrator.renderers.remote import Collector, Job, RemoteOptions, read_picture, submitting
 from orchestrator.renderers.workflow import Workflow
 
 Places = Annotated[tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 
-_MAPPED = ("prompt", "negative_prompt", "start_frame", "seed", "frames", "seconds", "width", "height")
+_VALUES = ("prompt", "negative_prompt", "seed", "frames", "seconds", "width", "height")
+_PICTURES = ("start_frame", "end_frame", "references")
+_LOGIN_IN_URL = re.compile(r"(?<=://)(.*)@")
 _VIDEO_SUFFIXES = (".mp4", ".webm", ".mov", ".mkv")
 
 
 class ComfyUIOptions(RemoteOptions):
-    url: str = Field("http://127.0.0.1:8188", pattern=ADDRESS_PATTERN)
-    """The server. ORCH_COMFYUI_URL overrides it."""
+    url: str = "http://127.0.0.1:8188"
+    """The server. ORCH_COMFYUI_URL overrides it, and ORCH_COMFYUI_LOGIN holds its login."""
     workflow: str = ""
     """The workflow's file, exported in API format."""
     text_workflow: str = ""
@@ -39,6 +46,10 @@ class ComfyUIOptions(RemoteOptions):
     """A text to which orch adds what must not appear."""
     start_frame: Places = ()
     """The picture of a Load Image node. With no start frame and no `text_workflow`, the node is taken out."""
+    end_frame: Places = ()
+    """The picture of a Load Image node for the last frame. For a shot with none, the node is taken out."""
+    references: Places = ()
+    """Load Image nodes, each for one reference picture. Those that a shot does not fill are taken out."""
     seed: Places = ()
     """Where the seed goes."""
     frames: Places = ()
@@ -66,6 +77,16 @@ class ComfyUIOptions(RemoteOptions):
     patience_seconds: float = Field(4 * 3600, gt=0)
     """How long one run waits for a job, its time in the queue included."""
 
+    @field_validator("url")
+    @classmethod
+    def _plain_address(cls, url: str) -> str:
+        if not re.match(ADDRESS_PATTERN, url):
+            raise ValueError(
+                "should be an http or https address with no login or query. "
+                "Put a login in the environment variable ORCH_COMFYUI_LOGIN, as user:password"
+            )
+        return url
+
 
 class ComfyUIJob(Job):
     address: str
@@ -80,7 +101,7 @@ class ComfyUI:
     def __init__(self, options: ComfyUIOptions, stage: Stage) -> None:
         self._options = options
         self._stage = stage
-        self._url = (os.environ.get("ORCH_COMFYUI_URL") or options.url).rstrip("/")
+        self._url = _LOGIN_IN_URL.sub("", os.environ.get("ORCH_COMFYUI_URL") or options.url).rstrip("/")
         self._collecting = Collector("ComfyUI")
         self.terms = Terms(
             model=options.model or PureWindowsPath(options.workflow).stem,
@@ -88,6 +109,7 @@ class ComfyUI:
             lengths=options.lengths,
             hosted=not is_loopback(self._url),
             service="" if is_loopback(self._url) else f"the ComfyUI server at {mask(self._url)}",
+            takes_end_frame=bool(options.end_frame),
             poll_seconds=options.poll_seconds,
             patience_seconds=options.patience_seconds,
         )
@@ -95,28 +117,44 @@ class ComfyUI:
     def problems(self) -> list[str]:
         options = self._options
         if not re.match(ADDRESS_PATTERN, self._url):
-            return ["ORCH_COMFYUI_URL must be an http or https address with no password or query."]
+            return ["ORCH_COMFYUI_URL must be an http or https address with no query."]
         if not options.workflow:
             return ["[renderers.comfyui] names no `workflow`. In ComfyUI, choose Export (API), and name that file."]
         problems = [] if options.prompt else ['[renderers.comfyui] must say where the prompt goes: prompt = "6.text".']
-        problems += self._check(options.workflow, _MAPPED)
+        problems += self._check(options.workflow, (*_VALUES, *_PICTURES))
         if options.text_workflow:
-            problems += self._check(options.text_workflow, [name for name in _MAPPED if name != "start_frame"])
+            problems += self._check(options.text_workflow, _VALUES)
         return problems
+
+    def prompt_for(self, request: Request) -> Prompt:
+        options = self._options
+        if request.start_frame is None and options.text_workflow:
+            places, no_end_frame = 0, "`text_workflow` is given no pictures"
+            why = no_end_frame
+        else:
+            places = len(options.references)
+            why = f"the workflow has {places or 'no'} places for them (`references` under [renderers.comfyui])"
+            no_end_frame = "" if options.end_frame else "[renderers.comfyui] names no place for it (`end_frame`)"
+        references = select(request, places, why=why)
+        return compose(request, references, no_end_frame=no_end_frame, negative_prompt=bool(options.negative_prompt))
 
     def submit(self, request: Request) -> str:
         if problems := self.problems():
             raise Unavailable(" ".join(problems))
-        options, hint = self._options, ""
+        options, prompt, hint = self._options, self.prompt_for(request), ""
         from_text = request.start_frame is None and options.text_workflow
         workflow = self._open(from_text or options.workflow)
         output = workflow.node(options.output, "output") if options.output else None
-        self._fill(workflow, request)
-        if request.start_frame is None and options.start_frame and not from_text:
-            # Else the shot would start from whichever picture was loaded when the workflow was saved.
-            for node in [workflow.locate(place, "start_frame")[0] for place in options.start_frame]:
-                workflow.unplug(node)
-            hint = ". This shot has no start frame: give it one, or set `text_workflow`"
+        if request.take_type == "CONTINUOUS_TAKE" and not (request.start_frame and options.start_frame):
+            reason = (
+                'A continuous take starts from a picture. Set start_frame = "NODE.image" under [renderers.comfyui].'
+            )
+            raise Failed(reason, billed=False, again=False)
+        self._fill(workflow, request, prompt)
+        if not from_text:
+            self._load_pictures(workflow, prompt)
+            if request.start_frame is None and options.start_frame:
+                hint = ". This shot has no start frame: give it one, or set `text_workflow`"
         order = {"prompt": workflow.graph, "client_id": "orch", "prompt_id": str(uuid.uuid4())}
         with submitting(f"ComfyUI at {self._url}"):
             reply = _json(self._send("POST", f"{self._url}/prompt", json=order, expected=(400,)))
@@ -129,16 +167,17 @@ class ComfyUI:
 
     def poll(self, job: str) -> bool:
         with self._collecting(job, "poll"):
-            return self._video(ComfyUIJob.read(job)) is not None
+            return bool(self._videos(ComfyUIJob.read(job)))
 
     def fetch(self, job: str, destination: Path) -> None:
         sent = ComfyUIJob.read(job)
         with self._collecting(job, "fetch"):
-            video = self._video(sent)
-            if video is None:
+            videos = self._videos(sent)
+            if not videos:
                 raise Fault(Cause.UNKNOWN, "the video is not ready")
-            query = {key: video.get(key, "") for key in ("filename", "subfolder", "type")}
-            data = self._send("GET", f"{sent.address}/view", params=query)
+            queries = [{key: video.get(key, "") for key in ("filename", "subfolder", "type")} for video in videos]
+            # Each is downloaded only if those before it have no sound.
+            data = copy_with_sound(self._send("GET", f"{sent.address}/view", params=query) for query in queries)
         destination.write_bytes(data)
 
     def _open(self, file: str) -> Workflow:
@@ -159,30 +198,39 @@ class ComfyUI:
                 except InputError as error:
                     yield str(error)
 
-    def _fill(self, workflow: Workflow, request: Request) -> None:
+    def _fill(self, workflow: Workflow, request: Request, prompt: Prompt) -> None:
         options, step = self._options, self._options.frame_step
         frames = request.duration * (options.fps or self._stage.fps)
         values = {
-            "prompt": direct(request),
+            "prompt": prompt.text,
             "seed": request.seed,
             "frames": round(frames / step) * step + (step > 1),
             "seconds": int(request.duration) if request.duration % 1 == 0 else request.duration,
             "width": self._stage.width,
             "height": self._stage.height,
         }
-        if request.start_frame and options.start_frame:
-            values["start_frame"] = self._upload(request.start_frame)
-        elif request.take_type == "CONTINUOUS_TAKE":
-            reason = (
-                'A continuous take starts from a picture. Set start_frame = "NODE.image" under [renderers.comfyui].'
-            )
-            raise Failed(reason, billed=False, again=False)
         for setting, value in values.items():
             for place in getattr(options, setting):
                 workflow.set(place, setting, value)
         for place in options.negative_prompt:
-            words = [str(workflow.get(place, "negative_prompt")), *exclusions(request)]
+            words = [str(workflow.get(place, "negative_prompt")), prompt.negative]
             workflow.set(place, "negative_prompt", ", ".join(filter(None, words)))
+
+    def _load_pictures(self, workflow: Workflow, prompt: Prompt) -> None:
+        """A node with no picture is taken out, or it would load whichever it held when the workflow was saved."""
+        options = self._options
+        references = [reference.path for reference in prompt.references]
+        pictures = [
+            *(("start_frame", place, prompt.start_frame) for place in options.start_frame),
+            *(("end_frame", place, prompt.end_frame) for place in options.end_frame),
+            *(("references", place, path) for place, path in zip_longest(options.references, references)),
+        ]
+        unused = [workflow.locate(place, setting)[0] for setting, place, path in pictures if path is None]
+        for setting, place, path in pictures:
+            if path is not None:
+                workflow.set(place, setting, self._upload(path))
+        for node in unused:
+            workflow.unplug(node)
 
     def _upload(self, picture: Path) -> str:
         data = read_picture(picture)
@@ -191,15 +239,15 @@ class ComfyUI:
         try:
             reply = _json(self._send("POST", f"{self._url}/upload/image", files={"image": (name, data)}))
         except Fault as fault:
-            raise Unavailable(f"ComfyUI at {self._url} did not take the start frame: {fault}") from None
+            raise Unavailable(f"ComfyUI at {self._url} did not take a picture: {fault}") from None
         return "/".join(filter(None, (reply.get("subfolder"), reply.get("name", name))))
 
-    def _video(self, job: ComfyUIJob) -> dict[str, str] | None:
-        """Where the server keeps the video; None while the job is queued or running."""
+    def _videos(self, job: ComfyUIJob) -> list[dict[str, str]]:
+        """Where the server keeps each video, the likeliest to be the take first. Empty until the job ends."""
         # The queue is read first: a job moves from there to the history, and could slip between the other order.
         queue = _json(self._send("GET", f"{job.address}/queue"))
         if any(item[1] == job.id for item in (*queue["queue_running"], *queue["queue_pending"])):
-            return None
+            return []
         entry = _json(self._send("GET", f"{job.address}/history/{job.id}")).get(job.id)
         if entry is None:
             raise Lost("ComfyUI no longer has this job: it was restarted, or its queue was cleared.")
@@ -216,10 +264,24 @@ class ComfyUI:
         videos = [file for file in files if str(file.get("filename")).lower().endswith(_VIDEO_SUFFIXES)]
         if not videos:
             raise Failed(f"The workflow saved no video: {job.doubts or 'end it with a Save Video node'}.", again=False)
-        return max(reversed(videos), key=lambda video: video.get("type") == "output")
+        # The last to be saved is the most finished, and a preview comes after them all.
+        videos.reverse()
+        return sorted(videos, key=lambda video: video.get("type") != "output")
 
     def _send(self, method: str, url: str, **details: Any) -> bytes:
-        return send(method, url, self._options.timeout_seconds, **details)
+        # A job may be at a server that was named earlier, and that one must not be told this one's login.
+        headers = _login() if url.startswith(f"{self._url}/") else {}
+        return send(method, url, self._options.timeout_seconds, headers=headers, **details)
+
+
+def _login() -> dict[str, str]:
+    """From ORCH_COMFYUI_LOGIN, which holds user:password or a token, or else from within ORCH_COMFYUI_URL."""
+    login = os.environ.get("ORCH_COMFYUI_LOGIN", "").strip()
+    if not login and (within := _LOGIN_IN_URL.search(os.environ.get("ORCH_COMFYUI_URL", ""))):
+        login = unquote(within[1])
+    if ":" in login:
+        return {"Authorization": f"Basic {base64.b64encode(login.encode()).decode()}"}
+    return {"Authorization": f"Bearer {login}"} if login else {}
 
 
 def _json(body: bytes) -> dict[str, Any]:

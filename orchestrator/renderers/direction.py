@@ -1,12 +1,14 @@
-"""The full prompt: the author's words first, then what every model has to be told.
+"""The full prompt: the author's words first, then the bible, then what every model has to be told.
 
 None of this is in the render key, so the wording can improve without making a take stale.
 """
 
-from collections.abc import Iterable, Sequence
-from pathlib import Path
+from collections.abc import Iterable
+from dataclasses import replace
 
-from orchestrator.renderers.protocol import Request
+from orchestrator.renderers.protocol import Prompt, Request
+from orchestrator.renderers.references import Selection, explain, select
+from orchestrator.show.bible import Bible
 
 #: What the gate rejects, as a model is told it. A shot that allows one of the kinds is not told.
 _FAULTS = {
@@ -19,63 +21,131 @@ _FAULTS = {
 _LETTERING = ("captions", "subtitles", "on-screen text")
 
 
-def direct(request: Request) -> str:
-    """The prompt for a take."""
-    return _paragraphs(
-        request.prompt,
-        _opening(request),
-        _sound(request),
-        _words(request),
-        "" if {"cut", "dissolve"} & set(request.allow) else "Film it as one continuous shot, from a single camera.",
-        _forbid(exclusions(request)),
-        _notes(request),
+def compose(
+    request: Request,
+    references: Selection | None = None,
+    *,
+    no_end_frame: str = "",
+    negative_prompt: bool = False,
+    max_length: int | None = None,
+    roles: str = "",
+) -> Prompt:
+    """All that is sent for a take.
+
+    `references` are the pictures that the model takes; left out, all of them, and the text names none.
+    `no_end_frame` says why the model takes none. `roles` says which picture is which, where no field does.
+    """
+    references = references or select(request, label=None)
+    warnings = []
+    if request.end_frame and no_end_frame:
+        warnings.append(f"The end frame is left out: {no_end_frame}.")
+        request = replace(request, end_frame=None)
+
+    # A thing that is named in the prompt tends to appear, so a negative prompt is the better place for it.
+    negative = ", ".join(filter(None, (request.bible.avoid, *_exclusions(request)))) if negative_prompt else ""
+    bible = replace(request.bible, avoid="") if negative_prompt else request.bible
+    pictures = f"{roles or _frames(request)} {_continuity(request)}\n{explain(references)}"
+    text, dropped = _take_text(request, bible, pictures), []
+    while max_length and len(text) > max_length and str(bible):
+        bible, part = _without_last(bible)
+        dropped.append(part)
+        text = _take_text(request, bible, pictures)
+    if dropped:
+        warnings.append(f"The model reads {max_length:,} characters, so this is left out: {', '.join(dropped)}.")
+    return Prompt(
+        text=text,
+        negative=negative,
+        start_frame=request.start_frame,
+        end_frame=request.end_frame,
+        references=references.sent,
+        left_out=references.left_out,
+        why_left_out=references.why,
+        warnings=tuple(warnings),
     )
 
 
-def direct_still(request: Request) -> str:
-    """The prompt for a start frame, which follows the portraits in their order."""
+def compose_still(request: Request, references: Selection) -> Prompt:
+    """All that is sent for a start frame."""
     lettering = () if _wants_lettering(request) else _LETTERING
-    return _paragraphs(
+    text = _paragraphs(
         request.prompt,
-        name_portraits(request.portraits),
+        str(request.bible),
+        explain(references),
         "Make a single film still that fills the frame: the first frame of this shot.",
         _words(request),
         _forbid(("panels", "borders", "watermarks", *lettering)),
         _notes(request),
     )
+    return Prompt(text, references=references.sent, left_out=references.left_out, why_left_out=references.why)
 
 
-def exclusions(request: Request) -> tuple[str, ...]:
-    """What must not appear, for models that take a negative prompt."""
-    faults = tuple(fault for fault, kinds in _FAULTS.items() if not set(kinds) & set(request.allow))
-    return faults if _wants_lettering(request) else (*faults, *_LETTERING)
+def name_pictures(request: Request, prompt: Prompt) -> str:
+    """The pictures of an order in words, for a refusal that blames one of them."""
+    start = f"the start frame {request.start_frame_source}".strip() if prompt.start_frame else ""
+    names = (start, "the end frame" if prompt.end_frame else "", *map(str, prompt.references))
+    return " or ".join(dict.fromkeys(filter(None, names)))
 
 
-def name_portraits(portraits: Sequence[tuple[str, Path]]) -> str:
-    """Says who is in each picture, for a call that sends the portraits in their order."""
-    if not portraits:
-        return ""
-    names = " ".join(f"Reference picture {n} shows {name}." for n, (name, _) in enumerate(portraits, 1))
-    return f"{names} Keep each face, hairstyle and costume as in its reference."
+def _take_text(request: Request, bible: Bible, pictures: str) -> str:
+    return _paragraphs(
+        request.prompt,
+        str(bible),
+        pictures,
+        _sound(request),
+        _words(request),
+        "" if {"cut", "dissolve"} & set(request.allow) else "Film it as one continuous shot, from a single camera.",
+        _forbid(_exclusions(request)),
+        _notes(request),
+    )
 
 
-def _opening(request: Request) -> str:
+def _without_last(bible: Bible) -> tuple[Bible, str]:
+    """Props go first and the anchor's description last. The style shows in every frame, so it outlasts them all."""
+    if bible.entries:
+        return replace(bible, entries=bible.entries[:-1]), f"the description of {bible.entries[-1].name}"
+    if bible.avoid:
+        return replace(bible, avoid=""), "the things to avoid"
+    return replace(bible, style=""), "the style"
+
+
+def _exclusions(request: Request) -> list[str]:
+    things = [fault for fault, kinds in _FAULTS.items() if not set(kinds) & set(request.allow)]
+    if not _wants_lettering(request):
+        things += _LETTERING
+    if request.scored and request.audio != "silent":
+        things.append("music")
+    return things
+
+
+def _frames(request: Request) -> str:
+    if request.start_frame and request.end_frame:
+        return "Open on the given first frame, and end exactly on the given last frame."
+    if request.end_frame:
+        return "End exactly on the given last frame."
+    return "Open on the given first frame." if request.start_frame else ""
+
+
+def _continuity(request: Request) -> str:
     if request.start_frame is None:
         return ""
     if request.take_type == "CONTINUOUS_TAKE":
-        return (
-            "The picture is the first frame. Carry on from it without a pause, with the same people, place and light."
-        )
-    return "The picture is the first frame. Keep the look of anyone in it."
+        return "Carry on from the first frame without a pause, with the same people, place and light."
+    return "Keep the look of anyone in the first frame."
 
 
 def _sound(request: Request) -> str:
-    line = request.dialogue.strip()
+    lines = request.lines or ((("", request.dialogue.strip()),) if request.dialogue.strip() else ())
+    script = "\n".join(f"{speaker} says: {words}" if speaker else words for speaker, words in lines)
+    if len(lines) > 1:
+        mouthed = f"These lines are mouthed in this order, neither heard nor written:\n{script}"
+        spoken = f"These lines are spoken aloud in this order, in their own language, and never written:\n{script}"
+    else:
+        mouthed = f"This line is mouthed, neither heard nor written: {script}"
+        spoken = f"This line is spoken aloud in its own language, and never written on screen: {script}"
     if request.audio == "silent":
-        mouthed = f"This line is mouthed, neither heard nor written: {line}\n" if line else ""
-        return f"{mouthed}The shot is silent: no speech, music or effects."
-    if line:
-        return f"This line is spoken aloud in its own language, and never written on screen: {line}"
+        return f"{mouthed if lines else ''}\nThe shot is silent: no speech, music or effects."
+    if lines:
+        return spoken
     return "The natural sound of the scene is heard throughout." if request.audio == "required" else ""
 
 

@@ -10,15 +10,19 @@ from pydantic import Field, PositiveInt
 
 from critic.services.calls import Cause, Fault, call, is_block, picture_type, redact
 from critic.services.google_client import GEMINI_ADDRESS, address, gemini_client, gemini_problem
-from orchestrator.renderers.direction import direct, name_portraits
-from orchestrator.renderers.protocol import Failed, Lost, Options, Refused, Request, Stage, Terms
+from orchestrator.renderers.direction import compose, name_pictures
+from orchestrator.renderers.protocol import Failed, Lost, Options, Prompt, Request, Stage, Terms
+from orchestrator.renderers.references import select
 from orchestrator.renderers.remote import (
+    Backoff,
     Collector,
     Job,
     RemoteOptions,
     legal_shape,
     price_problems,
     read_picture,
+    refused,
+    said_to_be_free,
     submitting,
 )
 
@@ -48,9 +52,11 @@ class GeminiOptions(RemoteOptions):
     shapes: tuple[tuple[PositiveInt, PositiveInt], ...] = Field(((16, 9), (9, 16)), min_length=1)
     """The shapes that the model makes."""
     max_references: int = Field(6, ge=0)
-    """The most portraits that one call takes."""
+    """The most reference pictures that one call takes."""
+    end_frame_lengths: tuple[PositiveInt, ...] = tuple(range(3, 11))
+    """The lengths at which the model takes an end frame."""
     portraits_with_start_frame: bool = False
-    """Send portraits beside a start frame too. The service does not document that combination."""
+    """Send the reference pictures beside a start frame too. The service does not document that combination."""
 
 
 class Gemini:
@@ -60,6 +66,9 @@ class Gemini:
         self._options = options
         self._stage = stage
         self._collecting = Collector("Gemini")
+        self._backoff = Backoff(options.poll_seconds)
+        #: The last poll of a job holds its video, which is kept here until it is fetched.
+        self._finished: dict[str, Any] = {}
         price = options.price_per_second
         if price is None and options.model == _MODEL:
             price = _PRICES[options.resolution]
@@ -71,6 +80,7 @@ class Gemini:
             lengths=options.lengths,
             shapes=options.shapes,
             hosted=True,
+            takes_end_frame=True,
             stills="gemini_image",
             poll_seconds=options.poll_seconds,
             patience_seconds=options.patience_seconds,
@@ -83,22 +93,46 @@ class Gemini:
         with suppress(Fault):  # `submit` reports it
             _ = gemini_client(address(GEMINI_ADDRESS), self._options.timeout_seconds).interactions
 
+    def prompt_for(self, request: Request) -> Prompt:
+        options, no_end_frame = self._options, ""
+        if request.start_frame is None:
+            no_end_frame = "Gemini takes one only with a start frame"
+        elif request.duration not in options.end_frame_lengths:
+            no_end_frame = f"Gemini takes none in a shot of {request.duration:g} s"
+        ends = bool(request.end_frame) and not no_end_frame
+        if request.start_frame and (ends or not options.portraits_with_start_frame):
+            references = select(request, 0, why="Gemini takes no references beside a start frame")
+        else:
+            references = select(request, options.max_references)
+        roles = ""
+        if ends:
+            roles = "The first picture is the first frame. The second is the last frame: end exactly on it."
+        elif request.start_frame and references.sent:
+            roles = "The last picture is no reference: it is the first frame."
+        elif request.start_frame:
+            roles = "The picture is the first frame."
+        return compose(request, references, no_end_frame=no_end_frame, roles=roles)
+
     def submit(self, request: Request) -> str:
-        order = self._order(request)
+        prompt = self.prompt_for(request)
+        order, pictures = self._order(request, prompt), name_pictures(request, prompt) or None
         url, seconds = address(GEMINI_ADDRESS), self._options.timeout_seconds
-        with submitting("Gemini"):
+        with submitting("Gemini", self._backoff, pictures):
             client = gemini_client(url, seconds)
             interaction = call(lambda: client.interactions.create(**order, timeout=seconds), seconds)
         if not interaction.id:
             raise Lost("Gemini answered the order with no job id.")
-        return str(Job(id=interaction.id, address=url))
+        return str(Job(id=interaction.id, address=url, pictures=pictures))
 
     def poll(self, job: str) -> bool:
         sent, seconds = Job.read(job), self._options.timeout_seconds
         with self._collecting(job, "poll"):
             video = self._video(sent)
-            if video is None or video.data:
-                return video is not None
+            if video is None:
+                return False
+            if video.data:
+                self._finished[job] = video
+                return True
             client = gemini_client(sent.address, seconds)
             try:
                 state = call(lambda: client.files.get(name=_file_name(video.uri)).state, seconds)
@@ -113,7 +147,7 @@ class Gemini:
     def fetch(self, job: str, destination: Path) -> None:
         sent, seconds = Job.read(job), self._options.timeout_seconds
         with self._collecting(job, "fetch"):
-            video = self._video(sent)
+            video = self._finished.pop(job, None) or self._video(sent)
             if video is None:
                 raise Fault(Cause.UNKNOWN, "the video is not ready")
             if video.data:
@@ -123,23 +157,16 @@ class Gemini:
                 data = call(lambda: client.files.download(file=_file_name(video.uri)), seconds)
         destination.write_bytes(data)
 
-    def _order(self, request: Request) -> dict[str, Any]:
+    def _order(self, request: Request, prompt: Prompt) -> dict[str, Any]:
         options = self._options
         shape = legal_shape(request, self.terms, self._stage)
-        wanted = request.start_frame is None or options.portraits_with_start_frame
-        portraits = request.portraits[: options.max_references] if wanted else ()
-        pictures = [path for _, path in portraits]
-        text = direct(request)
-        if portraits:
-            text += f"\n\n{name_portraits(portraits)}"
+        frames = [frame for frame in (prompt.start_frame, prompt.end_frame) if frame]
+        pictures = [*(reference.path for reference in prompt.references), *frames]
         config: dict[str, Any] = {"seed": request.seed % 2**31}
-        if request.start_frame and portraits:
-            pictures.append(request.start_frame)
-            text += " The last picture is no reference: it is the first frame."
-        elif request.start_frame:
-            pictures.append(request.start_frame)
+        # With both kinds of picture no task fits, and the model goes by the prompt's words.
+        if frames and not prompt.references:
             config["video_config"] = {"task": "image_to_video"}
-        elif portraits:
+        elif prompt.references and not frames:
             config["video_config"] = {"task": "reference_to_video"}
         images = [
             {"type": "image", "data": base64.b64encode(data).decode(), "mime_type": picture_type(data)}
@@ -148,7 +175,7 @@ class Gemini:
         return {
             "model": options.model,
             "background": True,
-            "input": [*images, {"type": "text", "text": text}],
+            "input": [*images, {"type": "text", "text": prompt.text}],
             "generation_config": config,
             "response_format": {
                 "type": "video",
@@ -173,9 +200,9 @@ class Gemini:
         said = "; ".join(dict.fromkeys(f"{error.message} ({error.code})" for error in errors if error))
         said = said or interaction.output_text or "it gave no reason"
         if is_block(said):
-            raise Refused(redact(f"Gemini refused the shot: {said}"))
+            raise refused(f"Gemini refused the shot: {said}", job.pictures)
         reason = redact(f"Gemini ended the job as {interaction.status}, with no video: {said}")
-        raise Failed(reason, again=interaction.status != "budget_exceeded")
+        raise Failed(reason, billed=not said_to_be_free(said), again=interaction.status != "budget_exceeded")
 
 
 def _file_name(uri: str) -> str:

@@ -8,7 +8,6 @@ from __future__ import annotations
 import math
 import shutil
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Literal
 
@@ -17,9 +16,10 @@ from pydantic import Field, PositiveInt
 from critic.services.calls import Fault, call, is_block, picture_type, redact
 from critic.services.google_client import GEMINI_ADDRESS, address, gemini_client, gemini_problem
 from orchestrator.files import write_bytes
-from orchestrator.renderers.direction import direct_still
-from orchestrator.renderers.protocol import Failed, Lost, Options, Refused, Request, Stage, Terms
-from orchestrator.renderers.remote import Job, RemoteOptions, price_problems, read_picture, submitting
+from orchestrator.renderers.direction import compose_still, name_pictures
+from orchestrator.renderers.protocol import Failed, Lost, Options, Prompt, Request, Stage, Terms
+from orchestrator.renderers.references import select
+from orchestrator.renderers.remote import Backoff, Job, RemoteOptions, price_problems, read_picture, refused, submitting
 
 if TYPE_CHECKING:
     from google.genai import types
@@ -39,8 +39,10 @@ class GeminiImageOptions(RemoteOptions):
     """US dollars for one picture, with its references. The default model costs 0.05, 0.07 or 0.13."""
     shapes: tuple[tuple[PositiveInt, PositiveInt], ...] = Field(_SHAPES, min_length=1)
     """The shapes that the model makes. The nearest to the show's is asked for."""
-    max_references: int = Field(6, ge=0)
-    """The most portraits that one call takes."""
+    max_references: int = Field(14, ge=0)
+    """The most reference pictures that one call takes."""
+    max_characters: int = Field(4, ge=0)
+    """The most characters whose likeness the model keeps."""
 
 
 class GeminiImage:
@@ -49,6 +51,7 @@ class GeminiImage:
     def __init__(self, options: GeminiImageOptions, stage: Stage) -> None:
         self._options = options
         self._stage = stage
+        self._backoff = Backoff(options.poll_seconds)
         price = options.price_per_call
         if price is None and options.model == _MODEL:
             price = _PRICES[options.resolution]
@@ -70,14 +73,18 @@ class GeminiImage:
         with suppress(Fault):  # `submit` reports it
             gemini_client(address(GEMINI_ADDRESS), self._options.timeout_seconds)
 
+    def prompt_for(self, request: Request) -> Prompt:
+        options = self._options
+        return compose_still(request, select(request, options.max_references, characters=options.max_characters))
+
     def submit(self, request: Request) -> str:
         from google.genai import types
 
         options, stage = self._options, self._stage
-        request = replace(request, portraits=request.portraits[: options.max_references])
-        portraits = [read_picture(path) for _, path in request.portraits]
-        parts = [types.Part.from_bytes(data=data, mime_type=picture_type(data)) for data in portraits]
-        content = types.Content(role="user", parts=[*parts, types.Part(text=direct_still(request))])
+        prompt = self.prompt_for(request)
+        references = [read_picture(reference.path) for reference in prompt.references]
+        parts = [types.Part.from_bytes(data=data, mime_type=picture_type(data)) for data in references]
+        content = types.Content(role="user", parts=[*parts, types.Part(text=prompt.text)])
         width, height = min(options.shapes, key=lambda s: abs(math.log(s[0] * stage.height / (s[1] * stage.width))))
         config = types.GenerateContentConfig(
             response_modalities=["IMAGE"],
@@ -87,7 +94,7 @@ class GeminiImage:
             automatic_continuation=False,
             automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
         )
-        with submitting("Gemini"):
+        with submitting("Gemini", self._backoff, name_pictures(request, prompt)):
             client = gemini_client(address(GEMINI_ADDRESS), options.timeout_seconds)
             reply = call(
                 lambda: client.models.generate_content(model=options.model, contents=content, config=config),
@@ -117,9 +124,9 @@ def _picture(reply: types.GenerateContentResponse) -> bytes:
     if pictures := [part.inline_data.data for part in parts if part.inline_data and part.inline_data.data]:
         return pictures[-1]
     if reply.prompt_feedback and reply.prompt_feedback.block_reason:
-        raise Refused(redact(f"Gemini refused the start frame: {reply.prompt_feedback.block_reason.value}"))
+        raise refused(f"Gemini refused the start frame: {reply.prompt_feedback.block_reason.value}")
     finish = reply.candidates[0].finish_reason if reply.candidates else None
     said = " ".join(filter(None, [finish and finish.value, *(part.text for part in parts)])) or "it gave no reason"
     if finish and is_block(finish.value):
-        raise Refused(redact(f"Gemini refused the start frame: {said}"))
+        raise refused(f"Gemini refused the start frame: {said}")
     raise Failed(redact(f"Gemini made no picture: {said}"))

@@ -1,5 +1,6 @@
 """A person as the renderer: they make each clip in a web tool and hand it in."""
 
+import re
 import shutil
 from contextlib import suppress
 from pathlib import Path
@@ -8,11 +9,15 @@ from typing import ClassVar
 from pydantic import Field
 
 from orchestrator.files import staged, write_text
-from orchestrator.renderers.direction import direct, direct_still
-from orchestrator.renderers.protocol import Options, Request, Stage, Terms
+from orchestrator.renderers.direction import compose, compose_still
+from orchestrator.renderers.protocol import Options, Prompt, Request, Stage, Terms
+from orchestrator.renderers.references import select
 
 PROMPT = "prompt.txt"
 _NOTE = "retake_note.txt"
+#: Says what each picture on the card is, a line for each: "FILE: CAPTION".
+_CAPTIONS = "pictures.txt"
+_OWN_FILES = re.compile(r"((start|end)_.+_scene.+_shot.+|(portrait|sheet|location|prop)_\d+)\.(png|jpg)")
 
 
 class InboxOptions(Options):
@@ -30,7 +35,9 @@ class Inbox:
     options: ClassVar[type[Options]] = InboxOptions
 
     def __init__(self, options: InboxOptions, stage: Stage) -> None:
-        self.terms = Terms(model=options.model, lengths=options.lengths, makes="by_hand", stills="inbox")
+        self.terms = Terms(
+            model=options.model, lengths=options.lengths, makes="by_hand", stills="inbox", takes_end_frame=True
+        )
         self.settle_seconds = options.settle_seconds
         self._root = stage.root
         self._assigned: dict[str, Path] = {}
@@ -38,17 +45,29 @@ class Inbox:
     def problems(self) -> list[str]:
         return []
 
+    def prompt_for(self, request: Request) -> Prompt:
+        """Web tools differ in the pictures that they take for a clip, so its text does not count on any."""
+        return compose(request) if request.duration else compose_still(request, select(request))
+
     def submit(self, request: Request) -> str:
-        card = request.folder
-        write_text(card / PROMPT, (direct(request) if request.duration else direct_still(request)) + "\n")
+        card, prompt = request.folder, self.prompt_for(request)
+        pictures = [(f"start_{request.shot_id}", prompt.start_frame, "Start picture")]
+        pictures.append((f"end_{request.shot_id}", prompt.end_frame, "End picture"))
+        for number, reference in enumerate(prompt.references, 1):
+            caption = reference.name if reference.kind == "portrait" else f"{reference.name} ({reference.kind})"
+            pictures.append((f"{reference.kind}_{number}", reference.path, caption))
+        captions = ""
+        for stem, path, caption in pictures:
+            if path:
+                captions += f"{stem}{path.suffix}: {caption}\n"
+                with staged(card / f"{stem}{path.suffix}") as draft:
+                    shutil.copyfile(path, draft)
+        if captions:
+            write_text(card / _CAPTIONS, captions)
         if request.notes:
             write_text(card / _NOTE, "\n".join(request.notes) + "\n")
-        pictures = {f"portrait_{number}": path for number, (_, path) in enumerate(request.portraits, 1)}
-        if request.start_frame:
-            pictures[f"start_{request.shot_id}"] = request.start_frame
-        for name, path in pictures.items():
-            with staged(card / f"{name}{path.suffix}") as draft:
-                shutil.copyfile(path, draft)
+        # The prompt comes last, since a card that has one counts as complete.
+        write_text(card / PROMPT, prompt.text + "\n")
         return card.relative_to(self._root).as_posix()
 
     def is_offered(self, job: str) -> bool:
@@ -58,14 +77,8 @@ class Inbox:
         """Removes only what `submit` wrote: a person may have saved a download beside it."""
         card = self._root / job
         with suppress(OSError):
-            for pattern in (
-                PROMPT,
-                _NOTE,
-                "portrait_[0-9].png",
-                "start_*_scene*_shot*.png",
-                "start_*_scene*_shot*.jpg",
-            ):
-                for file in card.glob(pattern):
+            for file in list(card.iterdir()):
+                if file.name in (PROMPT, _NOTE, _CAPTIONS) or _OWN_FILES.fullmatch(file.name):
                     file.unlink()
             card.rmdir()
         self._assigned.pop(job, None)
@@ -78,3 +91,13 @@ class Inbox:
 
     def fetch(self, job: str, destination: Path) -> None:
         shutil.copyfile(self._assigned[job], destination)
+
+
+def pictures_on(card: Path) -> list[tuple[str, str]]:
+    """The name and caption of each picture that orch put on a card. The start picture comes first."""
+    captions = {}
+    with suppress(OSError):
+        lines = (card / _CAPTIONS).read_text(encoding="utf-8-sig", errors="replace").splitlines()
+        captions = {name: caption for name, _, caption in (line.partition(": ") for line in lines)}
+    found = sorted((file.name for file in card.glob("*") if _OWN_FILES.fullmatch(file.name)), reverse=True)
+    return [(name, captions.get(name, name)) for name in dict.fromkeys((*captions, *found)) if name in found]

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Literal, Protocol
 
 from pydantic import BaseModel, ConfigDict
 
-from orchestrator.show.bible import Bible
+from orchestrator.show.bible import Bible, ReferenceKind, caption
 
 
 class Options(BaseModel):
@@ -71,11 +71,23 @@ class Terms:
 class Reference:
     """A picture that shows the model what someone or something looks like."""
 
-    kind: Literal["portrait", "sheet", "location", "prop"]
+    kind: ReferenceKind
     #: Of the character, location or prop.
     name: str
     #: A JPEG or PNG.
     path: Path
+
+    def __str__(self) -> str:
+        return caption(self.kind, self.name)
+
+    @property
+    def of_character(self) -> bool:
+        return self.kind in ("portrait", "sheet")
+
+    @property
+    def subject(self) -> tuple[bool, str]:
+        """The same for all pictures of one character, location or prop."""
+        return self.of_character, self.name
 
 
 @dataclass(frozen=True)
@@ -85,7 +97,7 @@ class Request:
     shot_id: str
     take: int
     take_type: str
-    #: As the author wrote it. `direction.direct` adds the dialogue, the notes and the standing instructions.
+    #: As the author wrote it. `compose` adds the bible, the dialogue, the notes and the standing instructions.
     prompt: str
     duration: float
     seed: int
@@ -115,6 +127,26 @@ class Request:
     lines: tuple[tuple[str, str], ...] = ()
     #: Whether the film lays its own music over this shot, so that the take should bring none.
     scored: bool = False
+    #: The language of the dialogue, such as "vi"; empty where the show does not say.
+    speech_language: str = ""
+    #: The file in the show that `start_frame` was made from, for messages.
+    start_frame_source: str = ""
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """The words and pictures that a renderer sends for a request, and what it cannot send."""
+
+    text: str
+    #: What must not appear, for a model that takes that apart.
+    negative: str = ""
+    start_frame: Path | None = None
+    end_frame: Path | None = None
+    references: tuple[Reference, ...] = ()
+    left_out: tuple[Reference, ...] = ()
+    why_left_out: str = ""
+    #: Whole sentences on anything else that will not come out as written.
+    warnings: tuple[str, ...] = ()
 
 
 class RenderError(Exception):
@@ -122,12 +154,16 @@ class RenderError(Exception):
 
 
 class Failed(RenderError):
-    """This take will not come. `billed=False` only when that is certain; `again=False` if a retake would fail alike."""
+    """This take will not come. `billed=False` only when that is certain; `again=False` if a retake would fail alike.
 
-    def __init__(self, reason: str, *, billed: bool = True, again: bool = True) -> None:
+    `wait` is how many seconds to leave a service alone that is overloaded.
+    """
+
+    def __init__(self, reason: str, *, billed: bool = True, again: bool = True, wait: float = 0.0) -> None:
         super().__init__(reason)
         self.billed = billed
         self.again = again
+        self.wait = wait
 
 
 class Refused(RenderError):
@@ -159,7 +195,8 @@ class Renderer(Protocol):
 
     Building one reads no key, opens no connection and imports nothing slow: `plan` builds one for its terms.
     It may also have `warm_up()`, which is called before each take's intent is written and sends nothing. Slow
-    imports belong there, where a crash leaves nothing uncertain.
+    imports belong there, where a crash leaves nothing uncertain. With `prompt_for(request) -> Prompt`, which opens
+    no picture, `orch plan` shows what it would send.
     """
 
     options: ClassVar[type[Options]]

@@ -1,5 +1,6 @@
 """What renderers behind an HTTP service share: their jobs, and what each fault means for a take."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,7 +9,7 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from critic.services.calls import Cause, Fault
+from critic.services.calls import Cause, Fault, redact
 from orchestrator.renderers.protocol import (
     Failed,
     Lost,
@@ -24,6 +25,9 @@ from orchestrator.renderers.protocol import (
 _SHAPE_TOLERANCE = 0.03
 #: A new job can be unknown to a replica for a moment, so one "not found" proves nothing.
 _MISSES_BEFORE_LOST = 5
+_MOST_DOUBLINGS = 5
+_LIKENESS = re.compile(r"likeness|real (people|person)|recogni[sz]able|celebrit", re.IGNORECASE)
+_SAID_FREE = re.compile(r"(not|n't|never) (be |been )?(charged|billed)|no charge|free of charge", re.IGNORECASE)
 
 
 class RemoteOptions(Options):
@@ -44,6 +48,8 @@ class Job(BaseModel):
     id: str
     #: None for the service's usual one.
     address: str | None = None
+    #: The pictures that were sent, in words, for a refusal that blames one.
+    pictures: str | None = None
 
     def __str__(self) -> str:
         return self.model_dump_json(exclude_none=True)
@@ -56,9 +62,26 @@ class Job(BaseModel):
             raise Unavailable("The job's record is damaged, or was written by a newer orch.") from None
 
 
+class Backoff:
+    """The pause before an overloaded service is asked again. It doubles until an order is taken."""
+
+    def __init__(self, first: float = 10.0) -> None:
+        self._first = first
+        self._count = 0
+
+    def next(self) -> float:
+        seconds: float = self._first * 2 ** min(self._count, _MOST_DOUBLINGS)
+        self._count += 1
+        return seconds
+
+    def reset(self) -> None:
+        self._count = 0
+
+
 @contextmanager
-def submitting(service: str) -> Iterator[None]:
+def submitting(service: str, backoff: Backoff | None = None, pictures: str | None = None) -> Iterator[None]:
     """Around a paid call. Only what was certainly not accepted may be sent again."""
+    backoff = backoff or Backoff()
     try:
         yield
     except Fault as fault:
@@ -66,6 +89,8 @@ def submitting(service: str) -> Iterator[None]:
         match fault.cause:
             case Cause.BUSY:
                 raise RateLimited(reason, fault.wait) from None
+            case Cause.OVERLOADED:
+                raise RateLimited(reason, max(fault.wait, backoff.next())) from None
             case Cause.UNSENT | Cause.SHUT_OUT:
                 raise Unavailable(reason) from None
             case Cause.NOT_FOUND:
@@ -73,9 +98,27 @@ def submitting(service: str) -> Iterator[None]:
             case Cause.INVALID:
                 raise Failed(reason, billed=False, again=False) from None
             case Cause.BLOCKED:
-                raise Refused(reason) from None
+                raise Refused(_with_likely_cause(reason, pictures), billed=False) from None
             case Cause.UNKNOWN:
                 raise Lost(reason) from None
+    backoff.reset()
+
+
+def refused(reason: str, pictures: str | None = None) -> Refused:
+    """For a job that was accepted, and then stopped by a filter."""
+    return Refused(_with_likely_cause(redact(reason), pictures), billed=not said_to_be_free(reason))
+
+
+def said_to_be_free(reason: str) -> bool:
+    """An accepted job counts as billed, however it ends, unless the service says that it is not."""
+    return bool(_SAID_FREE.search(reason))
+
+
+def _with_likely_cause(reason: str, pictures: str | None) -> str:
+    """The services blame "names or likenesses" in the same words whether the prompt or a picture is the cause."""
+    if pictures and _LIKENESS.search(reason):
+        return f"{reason.rstrip('.')}. The likely cause is a picture that looks like a real person: {pictures}."
+    return reason
 
 
 class Collector:
@@ -101,6 +144,7 @@ class Collector:
                 case Cause.NOT_FOUND:
                     self._misses[job, step] += 1
                     if self._misses[job, step] >= _MISSES_BEFORE_LOST:
+                        del self._misses[job, step]
                         raise Lost(f"{self._service} no longer has this job ({fault})") from None
             raise
         self._misses.pop((job, step), None)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 from contextlib import suppress
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
@@ -11,15 +13,19 @@ from pydantic import Field, PositiveInt
 
 from critic.services.calls import Cause, Fault, call, is_block, picture_type, redact
 from critic.services.google_client import VERTEX_ADDRESS, address, address_problem, vertex_client, vertex_problem
-from orchestrator.renderers.direction import direct, exclusions, name_portraits
-from orchestrator.renderers.protocol import Failed, Lost, Options, Refused, Request, Stage, Terms
+from orchestrator.renderers.direction import compose, name_pictures
+from orchestrator.renderers.protocol import Failed, Lost, Options, Prompt, Refused, Request, Stage, Terms
+from orchestrator.renderers.references import select
 from orchestrator.renderers.remote import (
+    Backoff,
     Collector,
     Job,
     RemoteOptions,
     legal_shape,
     price_problems,
     read_picture,
+    refused,
+    said_to_be_free,
     submitting,
 )
 
@@ -29,6 +35,11 @@ if TYPE_CHECKING:
 _MODEL = "veo-3.1-generate-001"
 #: With sound, which costs more.
 _PRICES = {"720p": 0.40, "1080p": 0.40, "4k": 0.60}
+#: Above 720p, the model is reported to make only this length.
+_SECONDS_ABOVE_720P = 8
+#: The codes of a job's error: a bad argument or a refused input, which would fail again; and an overload.
+_BAD_INPUT = 3
+_OVERLOADED = (8, 14)
 
 
 class VeoOptions(RemoteOptions):
@@ -47,9 +58,9 @@ class VeoOptions(RemoteOptions):
     shapes: tuple[tuple[PositiveInt, PositiveInt], ...] = Field(((16, 9), (9, 16)), min_length=1)
     """The shapes that the model makes."""
     max_references: int = Field(3, ge=0)
-    """The most portraits that one call takes; set 0 for Veo Lite. They never go with a start frame."""
+    """The most reference pictures that one call takes; set 0 for Veo Lite. They never go with a start frame."""
     reference_lengths: tuple[PositiveInt, ...] = (8,)
-    """The lengths at which the model takes portraits."""
+    """The lengths at which the model takes reference pictures."""
 
 
 class VeoJob(Job):
@@ -66,6 +77,9 @@ class Veo:
         self._options = options
         self._stage = stage
         self._collecting = Collector("Veo")
+        self._backoff = Backoff(options.poll_seconds)
+        #: The last poll of a job holds its video, which is kept here until it is fetched.
+        self._finished: dict[str, bytes] = {}
         price = options.price_per_second
         if price is None and options.model == _MODEL:
             price = _PRICES[options.resolution]
@@ -77,6 +91,7 @@ class Veo:
             lengths=options.lengths,
             shapes=options.shapes,
             hosted=True,
+            takes_end_frame=True,
             stills="gemini_image",
             poll_seconds=options.poll_seconds,
             patience_seconds=options.patience_seconds,
@@ -94,10 +109,30 @@ class Veo:
         with suppress(Fault):  # `submit` reports it
             vertex_client(self._project, self._options.location, address(VERTEX_ADDRESS), self._options.timeout_seconds)
 
+    def prompt_for(self, request: Request) -> Prompt:
+        options = self._options
+        if request.start_frame:
+            references = select(request, 0, why="Veo takes no references beside a start frame")
+        elif request.duration not in options.reference_lengths:
+            references = select(request, 0, why=f"Veo takes no references in a shot of {request.duration:g} s")
+        else:
+            references = select(request, options.max_references)
+        no_end_frame = "" if request.start_frame else "Veo takes one only with a start frame"
+        prompt = compose(request, references, no_end_frame=no_end_frame, negative_prompt=True)
+        if options.resolution == "720p" or request.duration == _SECONDS_ABOVE_720P:
+            return prompt
+        warning = (
+            f"At {options.resolution}, Veo is reported to need {_SECONDS_ABOVE_720P} s, and may refuse "
+            f"{request.duration:g} s. Make the shot {_SECONDS_ABOVE_720P} s, or use 720p."
+        )
+        return replace(prompt, warnings=(*prompt.warnings, warning))
+
     def submit(self, request: Request) -> str:
         options, url = self._options, address(VERTEX_ADDRESS)
-        source, config = self._order(request)
-        with submitting("Veo"):
+        prompt = self.prompt_for(request)
+        source, config = self._order(request, prompt)
+        pictures = name_pictures(request, prompt) or None
+        with submitting("Veo", self._backoff, pictures):
             client = vertex_client(self._project, options.location, url, options.timeout_seconds)
             operation = call(
                 lambda: client.models.generate_videos(model=options.model, source=source, config=config),
@@ -105,20 +140,25 @@ class Veo:
             )
         if not operation.name:
             raise Lost("Veo answered the order with no job id.")
-        return str(VeoJob(id=operation.name, address=url, project=self._project, location=options.location))
+        return str(
+            VeoJob(id=operation.name, address=url, pictures=pictures, project=self._project, location=options.location)
+        )
 
     def poll(self, job: str) -> bool:
         with self._collecting(job, "poll"):
-            return self._video(VeoJob.read(job)) is not None
+            data = self._video(VeoJob.read(job))
+        if data is not None:
+            self._finished[job] = data
+        return data is not None
 
     def fetch(self, job: str, destination: Path) -> None:
         with self._collecting(job, "fetch"):
-            data = self._video(VeoJob.read(job))
+            data = self._finished.pop(job, None) or self._video(VeoJob.read(job))
         if data is None:
             raise Fault(Cause.UNKNOWN, "the video is not ready")
         destination.write_bytes(data)
 
-    def _order(self, request: Request) -> tuple[types.GenerateVideosSource, types.GenerateVideosConfig]:
+    def _order(self, request: Request, prompt: Prompt) -> tuple[types.GenerateVideosSource, types.GenerateVideosConfig]:
         from google.genai import types
 
         def image(path: Path) -> types.Image:
@@ -126,13 +166,13 @@ class Veo:
             return types.Image(image_bytes=data, mime_type=picture_type(data))
 
         options = self._options
-        wanted = request.start_frame is None and request.duration in options.reference_lengths
-        portraits = request.portraits[: options.max_references] if wanted else ()
         asset = types.VideoGenerationReferenceType.ASSET
-        references = [types.VideoGenerationReferenceImage(image=image(p), reference_type=asset) for _, p in portraits]
+        references = [
+            types.VideoGenerationReferenceImage(image=image(reference.path), reference_type=asset)
+            for reference in prompt.references
+        ]
         source = types.GenerateVideosSource(
-            prompt=f"{direct(request)}\n\n{name_portraits(portraits)}".rstrip(),
-            image=image(request.start_frame) if request.start_frame else None,
+            prompt=prompt.text, image=image(prompt.start_frame) if prompt.start_frame else None
         )
         return source, types.GenerateVideosConfig(
             number_of_videos=1,
@@ -140,7 +180,8 @@ class Veo:
             duration_seconds=round(request.duration),
             resolution=options.resolution,
             seed=request.seed % 2**31,
-            negative_prompt=", ".join(exclusions(request)) or None,
+            negative_prompt=prompt.negative or None,
+            last_frame=image(prompt.end_frame) if prompt.end_frame else None,
             generate_audio=request.audio != "silent",
             reference_images=references or None,
         )
@@ -151,15 +192,12 @@ class Veo:
 
         seconds = self._options.timeout_seconds
         client = vertex_client(job.project, job.location, job.address, seconds)
-        handle = types.GenerateVideosOperation.model_validate({"name": job.id})
+        handle = _operation_type().model_validate({"name": job.id})
         operation = call(lambda: client.operations.get(handle), seconds)
         if not operation.done:
             return None
         if operation.error:
-            said = str(operation.error.get("message", operation.error))
-            if is_block(said):
-                raise Refused(redact(f"Veo refused the shot: {said}"))
-            raise Failed(redact(f"Veo failed: {said}"))
+            raise self._failure(operation.error, job)
         response: Any = operation.response or types.GenerateVideosResponse()
         video = response.generated_videos[0].video if response.generated_videos else None
         if video and video.video_bytes:
@@ -168,5 +206,31 @@ class Veo:
             raise Failed(redact(f"Veo left the video at {video.uri}. Download it and use `orch add`."), again=False)
         if response.rai_media_filtered_count or response.rai_media_filtered_reasons:
             said = "; ".join(response.rai_media_filtered_reasons or ["it gave no reason"])
-            raise Refused(redact(f"Veo refused the shot: {said}"))
+            raise refused(f"Veo refused the shot: {said}", job.pictures)
         raise Failed("Veo ended the job with no video, and gave no reason.")
+
+    def _failure(self, error: dict[str, Any], job: VeoJob) -> Failed | Refused:
+        said, code = str(error.get("message", error)), error.get("code")
+        if is_block(said):
+            return refused(f"Veo refused the shot: {said}", job.pictures)
+        return Failed(
+            redact(f"Veo failed: {said}"),
+            billed=not said_to_be_free(said),
+            again=code != _BAD_INPUT,
+            wait=self._options.poll_seconds * 6 if code in _OVERLOADED else 0.0,
+        )
+
+
+@cache
+def _operation_type() -> type[types.GenerateVideosOperation]:
+    """Some replies wrap their fields in `generateVideoResponse`, where the SDK does not look for the filter's count."""
+    from google.genai import types
+
+    class Operation(types.GenerateVideosOperation):
+        @classmethod
+        def from_api_response(cls, api_response: Any, is_vertex_ai: bool = False) -> Any:
+            response = api_response.get("response") or {}
+            unwrapped = api_response | {"response": response | response.get("generateVideoResponse", {})}
+            return types.GenerateVideosOperation.from_api_response(unwrapped, is_vertex_ai)
+
+    return Operation

@@ -1,12 +1,11 @@
 """The inbox as a work list: the cards that a render has put out for a person."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 from orchestrator.graph.plan import Plan, State, Step, Work
 from orchestrator.graph.planner import Rules
 from orchestrator.production.by_hand.watcher import ADDED
-from orchestrator.renderers.inbox import PROMPT
+from orchestrator.renderers.inbox import PROMPT, pictures_on
 from orchestrator.review.reader import Snapshot
 from orchestrator.store.records import Take
 
@@ -52,12 +51,6 @@ def cards_of(snapshot: Snapshot) -> list[Card]:
             prompt = (root / take.job / PROMPT).read_text(encoding="utf-8-sig", errors="replace").strip()
         except FileNotFoundError:
             continue  # a render is taking it in, or will put it out again
-        captions = ["Start picture", *(name for name, _ in step.resolved.portraits)]
-        patterns = ["start_*", *(f"portrait_{number}.*" for number in range(1, len(captions)))]
-        pictures = [
-            (f"{take.job}/{file.name}", caption)
-            for pattern, caption in zip(patterns, captions, strict=True)
-            for file in Path(root, take.job).glob(pattern)
-        ]
+        pictures = [(f"{take.job}/{name}", caption) for name, caption in pictures_on(root / take.job)]
         cards.append(Card(step, take.kind == "still", take.duration, prompt, pictures, step.id in added))
     return cards

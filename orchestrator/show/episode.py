@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -36,6 +37,11 @@ class Episode:
     def portrait_folder(self) -> str:
         """A picture there is of somebody, whether or not the cast lists it."""
         return self.settings.paths.characters
+
+    @cached_property
+    def scored(self) -> bool:
+        """Whether the film has music of its own, which a take's music would clash with."""
+        return bool(self.settings.film.music) or any(row.music not in (None, "none") for row in self.rows)
 
     def require_sound(self) -> None:
         if self.problems:

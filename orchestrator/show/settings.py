@@ -62,7 +62,7 @@ class ShowTable(Table):
 
 class RenderTable(Table):
     renderer: Name = "animatic"
-    """animatic, command, inbox, gemini, veo, comfyui, or one that another package adds."""
+    """animatic, command, inbox, gemini, veo, fal, comfyui, or one that another package adds."""
     stills: Name | None = None
     """What makes start frames from keyframe prompts: gemini_image, inbox or none. By default the renderer's choice."""
     max_takes: int = Field(3, ge=1, le=100)

@@ -9,6 +9,7 @@ import time
 import psutil
 import pytest
 
+from orchestrator.renderers.command import Command
 from tests.media import pan, write_clip
 from tests.shows import Show, portrait, shot, sid
 
@@ -16,7 +17,7 @@ pytestmark = pytest.mark.usefixtures("fast")
 
 SCRIPT = """
 import json, os, pathlib, shutil, sys, time
-request = json.loads(pathlib.Path(sys.argv[1]).read_text(encoding="utf-8"))
+request = json.loads(pathlib.Path(sys.argv[1]).read_text(encoding="ascii"))
 pathlib.Path(f"call.{request['shot_id']}.{os.getpid()}").write_text(json.dumps(request), encoding="utf-8")
 if request["prompt"] == "fail":
     sys.exit("out of memory with " + os.environ["MY_API_KEY"])
@@ -24,7 +25,15 @@ if request["prompt"] == "unbilled":
     sys.exit(75)
 while request["prompt"] == "wait" and not os.path.exists("go"):
     time.sleep(0.02)
+if request["prompt"] == "full":
+    raise OSError(28, "No space left on device")
+print("Kiều")
 shutil.copy("clip.mp4", request["output"])
+if request["prompt"] == "then fail":
+    sys.exit(1)
+if request["prompt"] == "then hang":
+    pathlib.Path("written").touch()
+    time.sleep(600)
 """
 posix = pytest.mark.skipif(os.name != "posix", reason="signals a process group")
 
@@ -109,3 +118,80 @@ def test_a_free_script_killed_with_the_run_simply_runs_again(tmp_path):
     (tmp_path / "go").touch()
     show.render()
     assert (len(calls(show, sid(1, 1))), show.shots()[sid(1, 1)]["takes"]) == (2, 1)
+
+
+PAID = "price_per_second = 1"
+
+
+@pytest.mark.parametrize("ending", ["then fail", "then hang"])
+def test_a_good_clip_is_used_however_its_script_ends(tmp_path, ending):
+    seconds = 3 if ending == "then hang" else 600
+    show = scripted(tmp_path, [shot(1, 1, prompt=ending)], f"{PAID}\ntimeout_seconds = {seconds}", "budget = 5")
+    show.render()
+    assert (len(calls(show, sid(1, 1))), show.status()["spent"]) == (1, 1)
+
+
+def test_a_clip_that_was_written_before_the_power_went_is_used(tmp_path):
+    show = scripted(tmp_path, [shot(1, 1, prompt="then hang")], PAID, "budget = 5")
+    process = started(show, sid(1, 1))
+    while not (tmp_path / "written").exists():
+        time.sleep(0.02)
+    everything = [psutil.Process(process.pid), *psutil.Process(process.pid).children(recursive=True)]
+    for each in everything:
+        each.kill()
+    process.communicate()
+    show.render()
+    assert (len(calls(show, sid(1, 1))), show.status()["spent"]) == (1, 1)
+
+
+def test_sleep_does_not_count_towards_the_timeout(tmp_path, monkeypatch):
+    show = scripted(tmp_path, [shot(1, 1, prompt="wait")], f"{PAID}\ntimeout_seconds = 60", "budget = 5")
+    clocks, poll, polls = (time.time, time.monotonic), Command.poll, []
+
+    def poll_around_a_sleep(self, job):
+        polls.append(job)
+        if len(polls) == 2:
+            for clock in clocks:
+                monkeypatch.setattr(time, clock.__name__, lambda clock=clock: clock() + 8 * 3600)
+        if len(polls) == 4:
+            (tmp_path / "go").touch()
+        return poll(self, job)
+
+    monkeypatch.setattr(Command, "poll", poll_around_a_sleep)
+    show.render()
+    assert (len(calls(show, sid(1, 1))), len(polls) > 4) == (1, True)
+
+
+def test_a_disk_that_fills_under_the_script_stops_the_run_at_once(tmp_path):
+    show = scripted(tmp_path, [shot(1, 1, prompt="full"), shot(2, 1, prompt="full")], PAID, "budget = 9\njobs = 1")
+    assert "disk" in show.render(code=2).text
+    assert (len(calls(show, "*")), show.states()) == (1, ["waiting", "pending"])
+
+
+def test_a_key_that_a_script_prints_is_in_no_file(tmp_path, monkeypatch):
+    monkeypatch.setenv("MY_API_KEY", "very-secret-key")
+    show = scripted(tmp_path, [shot(1, 1, prompt="fail")], render="max_takes = 1")
+    show.render(code=1)
+    files = show.files()
+    assert any(path.name == "log.txt" and b"<MY_API_KEY>" in data for path, data in files.items())
+    assert not any(b"very-secret-key" in data for data in files.values())
+
+
+def test_a_missing_script_is_named_before_any_order(tmp_path):
+    show = scripted(tmp_path, [shot(1, 1)], PAID, "budget = 5")
+    show.replace("orch.toml", '"-S", "my renderer.py"', '"my rendrer.py"')
+    assert "my rendrer.py is missing" in show.render(code=2).text
+    assert show.status()["spent"] == 0
+
+
+@posix
+def test_the_stores_stub_is_not_taken_for_python(tmp_path, monkeypatch):
+    stub = tmp_path / "WindowsApps" / "python"
+    stub.parent.mkdir()
+    stub.write_text("#!/bin/sh\necho Python was not found\nexit 49\n")
+    stub.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{stub.parent}{os.pathsep}{os.environ['PATH']}")
+    show = scripted(tmp_path / "show", [shot(1, 1)], PAID, "budget = 5")
+    show.replace("orch.toml", json.dumps(sys.executable), '"python"')
+    show.render()
+    assert show.status()["spent"] == 1

@@ -6,7 +6,9 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from importlib.metadata import entry_points
 
-from orchestrator.renderers.protocol import Request, Stage
+import pytest
+
+from orchestrator.renderers.protocol import Reference, Request, Stage
 from tests import standins
 from tests.media import FPS, HEIGHT, WIDTH, picture, write_picture
 
@@ -51,6 +53,11 @@ class Rig:
     def portraits(self, count):
         return tuple((f"Person {n}", self.picture(f"person{n}.png", n)) for n in range(count))
 
+    def references(self):
+        """Of Person 0, a location and a prop."""
+        named = (("sheet", "Person 0"), ("location", "garden"), ("prop", "lute"))
+        return tuple(Reference(*pair, self.picture(f"{pair[0]}.png", 20 + n)) for n, pair in enumerate(named))
+
     def collect(self, renderer, job):
         deadline = time.monotonic() + 120
         while not renderer.poll(job):
@@ -70,7 +77,10 @@ def rigged(name, tmp_path, monkeypatch):
     root = tmp_path / "Truyện Kiều's tập 1"
     root.mkdir()
     monkeypatch.setenv("CLOUDSDK_CONFIG", str(tmp_path / "gcloud"))
-    kinds = dict.fromkeys(("gemini", "veo", "gemini_image"), standins.Google) | {"comfyui": standins.ComfyUI}
+    kinds = dict.fromkeys(("gemini", "veo", "gemini_image"), standins.Google) | {
+        "comfyui": standins.ComfyUI,
+        "fal": standins.Fal,
+    }
     with kinds.get(name, nullcontext)() as service:
         options = {}
         if name == "comfyui":
@@ -82,3 +92,7 @@ def rigged(name, tmp_path, monkeypatch):
             for variable, value in service.env.items():
                 monkeypatch.setenv(variable, value)
         yield Rig(name, Stage(root, WIDTH, HEIGHT, FPS), service, options)
+
+
+def over(*names):
+    return pytest.mark.parametrize("rig", names, indirect=True)

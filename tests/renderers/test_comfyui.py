@@ -2,7 +2,10 @@ import json
 
 import pytest
 
+from orchestrator.errors import InputError
+from orchestrator.renderers import registry
 from orchestrator.renderers.protocol import Failed, Lost, Unavailable
+from tests.media import pan, tone, write_clip
 from tests.renderers.services import rigged
 from tests.standins import Reply, error
 from tests.standins.comfyui import WORKFLOW
@@ -109,7 +112,7 @@ def test_only_the_named_output_counts(rig):
 
 def test_a_failed_upload_is_not_a_lost_job(rig):
     rig.service.script("upload", error(500))
-    with pytest.raises(Unavailable, match="start frame"):
+    with pytest.raises(Unavailable, match="did not take a picture"):
         rig.build().submit(rig.request())
 
 
@@ -127,3 +130,63 @@ def test_the_environment_names_the_server_and_only_another_machine_is_hosted(rig
     renderer = rig.build(url="http://127.0.0.1:0")
     assert not renderer.terms.hosted
     assert renderer.poll(renderer.submit(rig.request()))
+
+
+def test_the_end_frame_and_references_fill_their_nodes_and_spare_nodes_are_taken_out(rig):
+    loaders = {key: {"class_type": "LoadImage", "inputs": {"image": "old.png"}} for key in ("70", "71", "72")}
+    (rig.stage.root / "wan.json").write_text(json.dumps(WORKFLOW | loaders))
+    renderer = rig.build(end_frame="70.image", references=["71.image", "72.image"])
+    full = rig.request(end_frame=rig.picture("end.png", 2), references=rig.references())
+    renderer.submit(full)
+    renderer.submit(rig.request(portraits=rig.portraits(1)))
+    first, second = rig.service.bills
+    loaded = [rig.service.pictures[first[key]["inputs"]["image"]] for key in loaders]
+    assert loaded == [
+        path.read_bytes() for path in (full.end_frame, *(picture.path for picture in full.references[:2]))
+    ]
+    assert list(map(str, renderer.prompt_for(full).left_out)) == ["the picture of lute"]
+    assert second.keys() & loaders.keys() == {"71"}
+    assert "names no place" in rig.build().prompt_for(full).warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("saved", "taken"),
+    [
+        (["sound", "mute"], "sound"),
+        (["mute", "sound"], "sound"),
+        (["sound", "hushed"], "sound"),
+        (["another", "mute"], "mute"),
+    ],
+)
+@pytest.mark.parametrize("nodes", [("60", "61"), ("60", "60")])
+def test_of_copies_of_one_picture_the_one_with_sound_is_taken(rig, saved, taken, nodes):
+    made = {"sound": (1, tone(1)), "mute": (1, None), "hushed": (1, tone(1) * 0), "another": (2, tone(1))}
+    clips = {name: write_clip(rig.stage.root / name, pan(made[name][0], 24), sound=made[name][1]) for name in saved}
+    renderer, outputs = rig.build(), {}
+    job = renderer.submit(rig.request())
+    for node, name in zip(nodes, saved, strict=True):
+        outputs.setdefault(node, {"gifs": []})["gifs"].append({"filename": f"{name}.mp4", "type": "output"})
+    rig.service.script("history", Reply({json.loads(job)["id"]: {"outputs": outputs}}), times=None)
+    rig.service.script("download", lambda call, _: Reply(clips[call.query["filename"][:-4]].read_bytes()), times=None)
+    assert rig.collect(renderer, job).read_bytes() == clips[taken].read_bytes()
+
+
+@pytest.mark.parametrize("variable", ["ORCH_COMFYUI_LOGIN", "ORCH_COMFYUI_URL"])
+def test_a_login_comes_from_the_environment_and_is_in_no_job(rig, monkeypatch, variable):
+    within = rig.service.url.replace("//", "//me:hunter%402@")
+    monkeypatch.setenv(variable, within if variable.endswith("URL") else "me:hunter@2")
+    renderer = rig.build()
+    job = renderer.submit(rig.request())
+    rig.collect(renderer, job)
+    assert {call.headers["Authorization"] for call in rig.service.calls} == {"Basic bWU6aHVudGVyQDI="}
+    assert "hunter" not in job
+
+    monkeypatch.setenv("ORCH_COMFYUI_URL", "http://127.0.0.1:0")
+    assert rig.build().poll(job)
+    assert "Authorization" not in rig.service.calls[-1].headers
+
+
+def test_a_login_in_the_settings_is_refused_without_being_repeated(rig):
+    with pytest.raises(InputError, match="ORCH_COMFYUI_LOGIN") as raised:
+        registry.build("comfyui", {"url": rig.service.url.replace("//", "//me:hunter2@")}, rig.stage)
+    assert "hunter2" not in str(raised.value)

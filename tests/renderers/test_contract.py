@@ -1,5 +1,6 @@
 """What every renderer promises, and what those behind a service promise besides."""
 
+import json
 import subprocess
 import sys
 import threading
@@ -10,26 +11,30 @@ import pytest
 from pydantic import ValidationError
 
 from orchestrator.renderers.protocol import Failed, Lost, RateLimited, Refused, RenderError, Unavailable
+from orchestrator.show.bible import Bible, Entry
 from tests import standins
 from tests.media import FPS, picture, read_clip, read_picture
-from tests.renderers.services import rigged
 from tests.standins import HANG_UP, KEY, Reply, after_work, error
 
 GOOGLE = ["gemini", "veo", "gemini_image"]
-POLLED = ["gemini", "veo", "comfyui"]
-REMOTE = [*GOOGLE, "comfyui"]
+POLLED = ["gemini", "veo", "comfyui", "fal"]
+KEYED = [*GOOGLE, "fal"]
+REMOTE = [*KEYED, "comfyui"]
 UNATTENDED = [*REMOTE, "animatic", "command"]
 ALL = [*UNATTENDED, "inbox"]
+#: The last two are a proxy's.
+UNSURE = [
+    error(408),
+    error(502),
+    error(504),
+    Reply(b"<html>"),
+    Reply(b"<html>", 503),
+    Reply({"error": "No route"}, 500),
+]
 
 
 def over(names):
     return pytest.mark.parametrize("rig", names, indirect=True)
-
-
-@pytest.fixture
-def rig(request, tmp_path, monkeypatch):
-    with rigged(request.param, tmp_path, monkeypatch) as rig:
-        yield rig
 
 
 def test_the_suite_covers_every_built_in_renderer():
@@ -94,14 +99,16 @@ def test_one_order_carries_the_prompt_and_the_notes(rig):
 def test_a_job_is_collected_after_the_model_and_the_address_change(rig, monkeypatch):
     job = rig.build().submit(rig.request())
     with standins.Google() as elsewhere:
-        for variable, value in (elsewhere.env | {"ORCH_COMFYUI_URL": elsewhere.url}).items():
+        for variable, value in (
+            elsewhere.env | dict.fromkeys(("ORCH_COMFYUI_URL", "ORCH_FAL_URL"), elsewhere.url)
+        ).items():
             monkeypatch.setenv(variable, value)
-        assert rig.collect(rig.build(model="another"), job).stat().st_size
+        assert rig.collect(rig.build(model="minimax/h3"), job).stat().st_size
     assert len(rig.service.bills) == 1
 
 
 @over(REMOTE)
-@pytest.mark.parametrize("mishap", [HANG_UP, *(after_work(r) for r in (error(503), error(408), Reply(b"<html>")))])
+@pytest.mark.parametrize("mishap", [HANG_UP, *map(after_work, UNSURE)])
 def test_an_order_with_no_sure_answer_is_lost_and_not_sent_again(rig, mishap):
     rig.service.script(rig.paid_step, mishap, times=None)
     with pytest.raises(Lost):
@@ -144,7 +151,7 @@ def test_a_rate_limit_says_how_long_to_wait(rig, limit):
     assert len(rig.service.sent(rig.paid_step)) == 1
 
 
-@over(GOOGLE)
+@over(KEYED)
 @pytest.mark.parametrize(
     ("reply", "outcome"),
     [
@@ -170,18 +177,18 @@ def test_an_invalid_order_or_a_missing_picture_is_neither_billed_nor_retaken(rig
         assert (raised.value.billed, raised.value.again) == (False, False)
 
 
-@over(GOOGLE)
+@over(KEYED)
 def test_a_key_that_the_service_echoes_is_not_repeated(rig, monkeypatch, caplog):
-    monkeypatch.setenv("GEMINI_API_KEY", "my-own-secret")
+    monkeypatch.setenv("FAL_KEY" if rig.name == "fal" else "GEMINI_API_KEY", "my-own-secret")
     with pytest.raises(Unavailable, match="API key not valid") as raised:
         rig.build().submit(rig.request())
     assert "my-own-secret" not in f"{raised.value} {raised.value.__cause__} {caplog.text}"
 
 
-@over(GOOGLE)
+@over(KEYED)
 @pytest.mark.parametrize("key", ["", "two\nlines", "khóa"])
 def test_a_missing_or_mangled_key_is_a_problem_and_nothing_is_sent(rig, monkeypatch, key):
-    monkeypatch.setenv("GEMINI_API_KEY", key)
+    monkeypatch.setenv("FAL_KEY" if rig.name == "fal" else "GEMINI_API_KEY", key)
     assert len(rig.build().problems()) == 1
     with pytest.raises(Unavailable):
         rig.build().submit(rig.request())
@@ -198,7 +205,7 @@ def test_done_with_nothing_to_show_is_a_billed_failure_with_a_reason(rig, ending
     assert raised.value.billed
 
 
-@over(GOOGLE)
+@over(KEYED)
 def test_a_block_is_a_refusal_with_its_reason(rig):
     rig.service.script(rig.paid_step, standins.BLOCKED)
     renderer = rig.build()
@@ -220,8 +227,8 @@ def test_hiccups_while_collecting_never_lose_the_take(rig):
     job = renderer.submit(rig.request())
     download = "poll" if rig.name == "veo" else "download"
     steps = [("poll", renderer.poll), (download, lambda job: renderer.fetch(job, rig.stage.root / "out.mp4"))]
-    for hiccup in (error(503, message=f"Sorry, {KEY}"), error(404), error(400), lambda call, work: None):
-        for step, attempt in steps:
+    for step, attempt in steps:
+        for hiccup in (error(503, message=f"Sorry, {KEY}"), error(404), error(400), lambda call, work: None):
             rig.service.script(step, hiccup)
             with pytest.raises(Exception, match=r"\w") as raised:
                 attempt(job)
@@ -230,20 +237,32 @@ def test_hiccups_while_collecting_never_lose_the_take(rig):
     assert len(read_clip(rig.collect(renderer, job))) == 4 * FPS
 
 
-@over(["gemini", "veo"])
+@over(["gemini", "veo", "fal"])
 def test_a_job_that_stays_unknown_is_lost_in_the_end(rig):
     renderer = rig.build()
     job = renderer.submit(rig.request())
-    rig.service.bills.clear()
+    rig.service.script("poll", error(404), times=5)
     for _ in range(4):
         with pytest.raises(Exception, match="404") as raised:
             renderer.poll(job)
         assert not isinstance(raised.value, RenderError)
     with pytest.raises(Lost):
         renderer.poll(job)
+    assert renderer.poll(job)
 
 
 @over(REMOTE)
 def test_a_job_from_a_newer_orch_is_kept(rig):
     with pytest.raises(Unavailable, match="newer"):
         rig.build().poll('{"version": 2, "id": "i0"}')
+
+
+@over(REMOTE)
+def test_the_bible_and_the_speakers_reach_the_service_as_the_preview_says(rig):
+    bible = Bible("Ink wash", "wristwatches", (Entry("character", "Person 0", "A blue robe"),))
+    request = rig.request(bible=bible, dialogue="Row!", lines=(("Mai", "Row!"),), scored=True)
+    rig.build().submit(request)
+    (order,) = rig.service.sent(rig.paid_step)
+    assert json.dumps(rig.build().prompt_for(request).text, ensure_ascii=False) in order.text
+    assert all(words in order.text for words in ("Style: Ink wash", "wristwatches", "Person 0: A blue robe"))
+    assert all((words in order.text) == (rig.name != "gemini_image") for words in ("Mai says: Row!", "No music."))

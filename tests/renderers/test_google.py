@@ -7,20 +7,10 @@ import pytest
 from google.auth.exceptions import RefreshError
 from google.oauth2.credentials import Credentials
 
-from orchestrator.renderers.protocol import Failed, Lost, Unavailable
+from orchestrator.renderers.protocol import Failed, Lost, RateLimited, Refused, Unavailable
 from tests.media import read_clip
-from tests.renderers.services import rigged
-from tests.standins import KEY, Reply
-
-
-def over(*names):
-    return pytest.mark.parametrize("rig", names, indirect=True)
-
-
-@pytest.fixture
-def rig(request, tmp_path, monkeypatch):
-    with rigged(request.param, tmp_path, monkeypatch) as rig:
-        yield rig
+from tests.renderers.services import over
+from tests.standins import KEY, Reply, error
 
 
 @pytest.fixture
@@ -78,7 +68,7 @@ def test_another_model_never_borrows_the_price(rig):
         ("veo", False, 8, {}, 3),
         ("veo", False, 4, {}, 0),
         ("veo", True, 8, {}, 0),
-        ("gemini_image", False, 0, {}, 6),
+        ("gemini_image", False, 0, {}, 4),
     ],
     indirect=["rig"],
 )
@@ -87,6 +77,9 @@ def test_portraits_go_where_the_model_takes_them_and_only_those_are_named(rig, s
     rig.build(**options).submit(request)
     (bill,) = rig.service.bills
     assert bill.references == bill.prompt.count("shows Person") == sent
+    assert [str(picture) for picture in rig.build(**options).prompt_for(request).left_out] == [
+        f"Person {n}'s portrait" for n in range(sent, 7)
+    ]
     assert bill.start == (request.start_frame.read_bytes() if start else None)
 
 
@@ -169,3 +162,73 @@ def test_a_still_survives_a_move_of_the_show_and_its_loss_is_reported(rig):
     (rig.stage.root / "jobs/1/still.png").unlink()
     with pytest.raises(Lost):
         rig.build().poll(job)
+
+
+@over("gemini", "veo")
+@pytest.mark.parametrize("start", [True, False])
+def test_an_end_frame_goes_with_a_start_frame_or_is_said_to_be_left_out(rig, start):
+    request = rig.request(end_frame=rig.picture("end.png", 2), **{} if start else {"start_frame": None})
+    rig.build().submit(request)
+    (bill,) = rig.service.bills
+    assert bill.end == (request.end_frame.read_bytes() if start else None)
+    assert ("last frame" in bill.prompt, bool(rig.build().prompt_for(request).warnings)) == (start, not start)
+
+
+@over("gemini")
+def test_omni_takes_no_end_frame_in_a_long_shot(rig):
+    request = rig.request(end_frame=rig.picture("end.png", 2), duration=12)
+    rig.build().submit(request)
+    assert "12 s" in rig.build().prompt_for(request).warnings[0]
+
+
+@over("veo")
+def test_veo_warns_of_a_short_shot_above_720p(rig):
+    sharp = rig.build(resolution="1080p")
+    assert "need 8 s" in sharp.prompt_for(rig.request(duration=6)).warnings[0]
+    assert sharp.prompt_for(rig.request(duration=8)).warnings == rig.build().prompt_for(rig.request()).warnings == ()
+
+
+@over("gemini", "veo")
+def test_the_video_in_the_last_poll_is_not_asked_for_again(rig):
+    rig.service.inline = True
+    renderer = rig.build()
+    assert len(read_clip(rig.collect(renderer, renderer.submit(rig.request())))) == 96
+    assert [call.step for call in rig.service.calls] == ["submit", "poll"]
+
+
+@over("gemini", "veo", "gemini_image")
+def test_the_wait_for_an_overloaded_service_doubles_until_it_takes_an_order(rig):
+    renderer, waits = rig.build(poll_seconds=3), []
+    rig.service.script(rig.paid_step, error(503), times=2)
+    rig.service.script(rig.paid_step, error(500), nth=4)
+    for _ in range(4):
+        try:
+            renderer.submit(rig.request())
+        except RateLimited as limit:
+            waits.append(limit.seconds)
+    assert (waits, len(rig.service.bills)) == ([3, 6, 3], 1)
+
+
+FILTERED = {"raiMediaFilteredCount": 1}
+FREE = ["Filtered out. You will not be charged for blocked videos."]
+
+
+@over("veo")
+@pytest.mark.parametrize(
+    ("ending", "kind", "facts"),
+    [
+        ({"error": {"code": 3, "message": "Bad size."}}, Failed, {"billed": True, "again": False}),
+        ({"error": {"code": 8, "message": "Busy."}}, Failed, {"again": True, "wait": 60}),
+        ({"error": {"code": 14, "message": "Busy."}}, Failed, {"again": True, "wait": 60}),
+        ({"error": {"code": 13, "message": "You have not been charged."}}, Failed, {"billed": False, "wait": 0}),
+        ({"response": {"generateVideoResponse": FILTERED}}, Refused, {"billed": True}),
+        ({"response": FILTERED | {"raiMediaFilteredReasons": FREE}}, Refused, {"billed": False}),
+    ],
+)
+def test_how_a_veo_job_ends(rig, ending, kind, facts):
+    renderer = rig.build()
+    job = renderer.submit(rig.request())
+    rig.service.script("poll", Reply({"done": True} | ending))
+    with pytest.raises(kind) as raised:
+        renderer.poll(job)
+    assert {name: getattr(raised.value, name) for name in facts} == facts

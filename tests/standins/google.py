@@ -49,6 +49,7 @@ class Bill:
     ending: str = "video"
     polls: int = 0
     clip: bytes | None = None
+    end: bytes | None = None
 
 
 def _require(condition, message):
@@ -142,11 +143,13 @@ class Google(StandIn):
         task = config.get("video_config", {}).get("task")
         least, most = {"image_to_video": (1, 2), "reference_to_video": (1, 6), None: (0, 7)}[task]
         _require(least <= len(images) <= most, "Wrong number of images for the task.")
+        end = images.pop() if task == "image_to_video" and len(images) == 2 else None
+        _require(not end or int(form["duration"][:-1]) <= 10, "With a last frame, duration must be 3s to 10s.")
         start = images.pop() if images and task != "reference_to_video" else None
         prompt = "".join(part.get("text", "") for part in parts)
         seconds, upright = int(form["duration"][:-1]), form["aspect_ratio"] == "9:16"
         fields = order["model"], prompt, config.get("seed"), seconds, start, len(images), upright
-        return {"id": f"i{self._bill('video', *fields, ending=ending)}", "status": "in_progress"}
+        return {"id": f"i{self._bill('video', *fields, ending=ending, end=end)}", "status": "in_progress"}
 
     def _get(self, call, number):
         bill, job = self._job(number), {"id": f"i{number}"}
@@ -191,6 +194,9 @@ class Google(StandIn):
         start = image and _picture(image["bytesBase64Encoded"], image["mimeType"])
         fields = model, instance["prompt"], asked["seed"], seconds, start, len(references)
         number = self._bill("video", *fields, asked["aspectRatio"] == "9:16", asked["generateAudio"], ending)
+        if last := instance.get("lastFrame"):
+            _require(image, "A last frame needs a first.")
+            self.bills[number].end = _picture(last["bytesBase64Encoded"], last["mimeType"])
         place = "" if name.startswith("projects") else "projects/express/locations/us-central1/"
         return {"name": f"{place}{name}/operations/{number}"}
 

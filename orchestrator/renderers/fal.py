@@ -1,0 +1,293 @@
+"""Kling, Seedance, Wan, Veo, MiniMax and others, through fal's queue.
+
+It is plain HTTP, because fal's own client sends an order again when the connection drops, and each is billed.
+"""
+
+import hashlib
+import json
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, ClassVar, Self
+from urllib.parse import urlsplit
+
+from pydantic import Field, model_validator
+
+from critic.services.calls import ADDRESS_PATTERN, Cause, Fault, is_block, picture_type, redact, send
+from orchestrator.errors import suggest
+from orchestrator.files import write_text
+from orchestrator.renderers.direction import name_pictures
+from orchestrator.renderers.fal_models import MODELS, FalModel
+from orchestrator.renderers.fal_order import order_for
+from orchestrator.renderers.protocol import (
+    Failed,
+    Lost,
+    Options,
+    Prompt,
+    RateLimited,
+    Refused,
+    Request,
+    Stage,
+    Terms,
+    Unavailable,
+)
+from orchestrator.renderers.remote import (
+    Backoff,
+    Collector,
+    Job,
+    RemoteOptions,
+    legal_shape,
+    price_problems,
+    read_picture,
+    refused,
+    submitting,
+)
+
+_QUEUE, _STORAGE = "https://queue.fal.run", "https://rest.fal.ai"
+#: Names one address for both, such as a gateway's. It is no setting, so that no show's file can divert the key.
+_ADDRESS = "ORCH_FAL_URL"
+
+
+class FalOptions(RemoteOptions):
+    model: str = "alibaba/wan-3.0"
+    """A model that orch knows, or a key of `models`. The id of any of its endpoints names it too."""
+    resolution: str | None = None
+    """By default 720p, where the model has a choice."""
+    price_per_second: float | None = Field(None, ge=0)
+    """US dollars. By default the list price of that model and resolution, if orch knows it."""
+    models: dict[str, FalModel] = Field(default_factory=dict)
+    """Descriptions of other models."""
+
+    @model_validator(mode="after")
+    def _known(self) -> Self:
+        resolutions = self.description.resolutions
+        if self.resolution is not None and self.resolution not in resolutions:
+            choices = f"Choose from {', '.join(resolutions)}" if resolutions else "It has no choice, so remove the key"
+            raise ValueError(f"fal: {self.model} has no resolution '{self.resolution}'. {choices}")
+        return self
+
+    @property
+    def description(self) -> FalModel:
+        known = self.models | {name: model for name, model in MODELS.items() if name not in self.models}
+        for name, model in known.items():
+            if self.model == name or any(self.model == endpoint.id for endpoint in model.endpoints):
+                return model
+        alike = [name for name in known if self.model.lower() in name]
+        hint = f"Did you mean '{alike[0]}'?" if alike else suggest(self.model, known)
+        raise ValueError(f"fal: orch does not know the model '{self.model}'. {hint} [renderers.fal.models] adds one")
+
+
+class FalJob(Job):
+    address: str
+    #: As fal gave them. They cannot be built from the model's id.
+    status_url: str
+    response_url: str
+    #: Within the show: where the video's address is noted, since the video lasts for days and the result an hour.
+    note: str
+
+
+class Fal:
+    options: ClassVar[type[Options]] = FalOptions
+
+    def __init__(self, options: FalOptions, stage: Stage) -> None:
+        self._options = options
+        self._stage = stage
+        self._model = model = options.description
+        self._resolution = options.resolution or "".join(model.resolutions[:1])
+        self._collecting = Collector("fal")
+        self._backoff = Backoff(options.poll_seconds)
+        #: The address of each picture that this run has uploaded, by its digest.
+        self._uploaded: dict[str, str] = {}
+        price = model.prices.get(self._resolution) if options.price_per_second is None else options.price_per_second
+        self.terms = Terms(
+            model=options.model,
+            price_per_second=price or 0.0,
+            priced=price is not None,
+            service=f"fal, and the maker of {options.model}",
+            lengths=model.lengths,
+            shapes=model.shapes,
+            hosted=True,
+            takes_end_frame=any(endpoint.end_frame for endpoint in model.endpoints),
+            poll_seconds=options.poll_seconds,
+            patience_seconds=options.patience_seconds,
+        )
+
+    def problems(self) -> list[str]:
+        return [*filter(None, [_access_problem()]), *price_problems(self.terms, "price_per_second")]
+
+    def prompt_for(self, request: Request) -> Prompt:
+        return order_for(request, self._model, self._options.model).prompt
+
+    def submit(self, request: Request) -> str:
+        if problem := _access_problem():
+            raise Unavailable(problem)
+        order = order_for(request, self._model, self._options.model)
+        if order.endpoint is None or order.obstacle:
+            raise Failed(order.obstacle, billed=False, again=False)
+        inputs = order.inputs(legal_shape(request, self.terms, self._stage), self._resolution, self._upload)
+        address, pictures = _address(_QUEUE), name_pictures(request, order.prompt) or None
+        with submitting("fal", self._backoff, pictures):
+            try:
+                reply = self._ask("POST", f"{address}/{order.endpoint.id}", json=inputs)
+            except Fault as fault:
+                if fault.status == 422:
+                    raise _rejection(fault.body, pictures) from None
+                if fault.status in (500, 503) and _said(fault.body):
+                    fault.cause = Cause.OVERLOADED
+                raise
+        job, status_url, response_url = (reply.get(key) for key in ("request_id", "status_url", "response_url"))
+        if not (isinstance(job, str) and isinstance(status_url, str) and isinstance(response_url, str)):
+            raise Lost("fal answered the order with no job id.")
+        note = Path(os.path.relpath(request.folder, self._stage.root), "video_url.txt").as_posix()
+        return str(
+            FalJob(
+                id=job, address=address, pictures=pictures, status_url=status_url, response_url=response_url, note=note
+            )
+        )
+
+    def poll(self, job: str) -> bool:
+        return self._video_url(job) is not None
+
+    def fetch(self, job: str, destination: Path) -> None:
+        url = self._video_url(job)
+        if url is None:
+            raise Fault(Cause.UNKNOWN, "the video is not ready")
+        with self._collecting(job, "fetch"):
+            data = send("GET", url, self._options.timeout_seconds, follow_redirects=True)
+        destination.write_bytes(data)
+
+    def _video_url(self, job: str) -> str | None:
+        """None while the job runs."""
+        sent = FalJob.read(job)
+        note = self._stage.root / sent.note
+        with suppress(OSError, ValueError):
+            if _is_url(noted := note.read_text(encoding="utf-8")):
+                return noted
+        try:
+            with self._collecting(job, "poll"):
+                status = self._ask("GET", sent.status_url, sent.address)
+                if status.get("status") != "COMPLETED":
+                    return None
+                url = self._result(sent, str(status.get("error") or status.get("error_type") or ""))
+        except Lost:
+            raise Lost(
+                f"fal no longer has the result of request {sent.id}: results expire, some after an hour. "
+                "If the video is in fal's request history, download it and use `orch add`."
+            ) from None
+        with suppress(OSError):
+            write_text(note, url)
+        return url
+
+    def _result(self, job: FalJob, error: str) -> str:
+        """A job that failed is COMPLETED too. Its status may have an `error`, and its result is the HTTP error."""
+        try:
+            reply = self._ask("GET", job.response_url, job.address)
+        except Fault as fault:
+            if fault.status == 422 or (error and fault.cause in (Cause.INVALID, Cause.BLOCKED)):
+                raise _rejection(fault.body, job.pictures) from None
+            # Without a sign that the job failed, a 5xx may be only this call's trouble.
+            if fault.status >= 500 and _said(fault.body) and (error or _names_its_type(fault.body)):
+                raise Failed(redact(f"fal failed: {_said(fault.body)}"), billed=False) from None
+            if error and fault.cause is Cause.NOT_FOUND:
+                raise Failed(redact(f"fal failed: {error}")) from None
+            raise
+        video = reply.get("video")
+        url = video.get("url") if isinstance(video, dict) else video
+        if not (isinstance(url, str) and _is_url(url)):
+            raise Failed(redact(f"fal ended the job with no video: {error or 'it gave no reason'}"))
+        return url
+
+    def _upload(self, picture: Path) -> str:
+        """Uploads are free, so however one fails, nothing has been ordered."""
+        data = read_picture(picture)
+        digest, kind = hashlib.sha256(data).hexdigest(), picture_type(data)
+        if digest in self._uploaded:
+            return self._uploaded[digest]
+        file = {"content_type": kind, "file_name": f"{digest[:20]}.{kind.removeprefix('image/')}"}
+        try:
+            place = self._ask(
+                "POST", f"{_address(_STORAGE)}/storage/upload/initiate?storage_type=fal-cdn-v3", json=file
+            )
+            if not (_is_url(str(place.get("upload_url"))) and place.get("file_url")):
+                raise Fault(Cause.UNKNOWN, "the reply named no place for it")
+            send(
+                "PUT", place["upload_url"], self._options.timeout_seconds, content=data, headers={"Content-Type": kind}
+            )
+        except Fault as fault:
+            reason = f"fal did not take a picture: {fault}"
+            if fault.cause in (Cause.BUSY, Cause.UNKNOWN):
+                raise RateLimited(reason, fault.wait or self._backoff.next()) from None
+            raise Unavailable(reason) from None
+        self._uploaded[digest] = place["file_url"]
+        return self._uploaded[digest]
+
+    def _ask(self, method: str, url: str, sent_to: str = _QUEUE, **details: Any) -> dict[str, Any]:
+        """The key goes only to fal, or to the address that the user chose, whatever address a reply names."""
+        if problem := _access_problem():
+            raise Fault(Cause.SHUT_OUT, problem)
+        trusted = _origin(url) in map(_origin, (_QUEUE, _STORAGE, _address(_QUEUE), sent_to))
+        headers = {"Authorization": f"Key {_key()}"} if trusted else {}
+        body = send(method, url, self._options.timeout_seconds, headers=headers, **details)
+        with suppress(ValueError, RecursionError):
+            if isinstance(reply := json.loads(body), dict):
+                return reply
+        raise Fault(Cause.UNKNOWN, "the reply was not fal's")
+
+
+def _key() -> str:
+    return os.environ.get("FAL_KEY", "").strip()
+
+
+def _address(usual: str) -> str:
+    return (os.environ.get(_ADDRESS) or usual).rstrip("/")
+
+
+def _access_problem() -> str | None:
+    if not _key():
+        return "FAL_KEY is not set. Make a key at https://fal.ai/dashboard/keys and put it in that variable."
+    if not re.fullmatch(r"[!-~]+", _key()):
+        return "The key in FAL_KEY has a space or a non-ASCII letter in it. Copy it again."
+    if not re.match(ADDRESS_PATTERN, _address(_QUEUE)):
+        return f"{_ADDRESS} must be an http or https address with no password or query. Correct it, or unset it."
+    return None
+
+
+def _origin(url: str) -> tuple[str, str]:
+    return urlsplit(url).scheme, urlsplit(url).netloc
+
+
+def _is_url(text: str) -> bool:
+    return bool(re.fullmatch(r"https?://\S+", text))
+
+
+def _rejection(body: str, pictures: str | None) -> Failed | Refused:
+    """fal may bill a 422, so it counts as spent. The same order would get another."""
+    said = _said(body) or "it gave no reason"
+    if is_block(said):
+        return refused(f"fal refused the shot: {said}", pictures)
+    return Failed(redact(f"fal turned the order down: {said}"), again=False)
+
+
+def _detail(body: str) -> Any:
+    try:
+        return json.loads(body)["detail"]
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return None
+
+
+def _names_its_type(body: str) -> bool:
+    """A model's error is a list, each with its type."""
+    return isinstance(_detail(body), list)
+
+
+def _said(body: str) -> str:
+    """The words of an error in fal's own form; empty for any other, such as a proxy's."""
+    detail = _detail(body)
+    if not isinstance(detail, list):
+        return str(detail or "")
+    errors = []
+    for error in (item for item in detail if isinstance(item, dict)):
+        place = ".".join(str(part) for part in error.get("loc") or () if part != "body")
+        errors.append(f"{place}{': ' if place else ''}{error.get('msg')} ({error.get('type')})")
+    return "; ".join(errors)

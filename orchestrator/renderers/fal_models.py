@@ -1,0 +1,197 @@
+"""The models on fal that orch knows, as data. `[renderers.fal.models.NAME]` in orch.toml describes another alike."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, PositiveInt, model_validator
+
+from orchestrator.renderers.protocol import Options
+
+
+class Endpoint(Options):
+    """One way to call a model. Each text is the name of an input, and is empty if it has no such input."""
+
+    id: str = Field(pattern=r"^[\w-][\w.-]*(/[\w-][\w.-]*)+$")
+    """Such as `alibaba/wan-3.0/image-to-video`."""
+    start_frame: str = ""
+    end_frame: str = ""
+    references: str = ""
+    """Takes a list of pictures."""
+    elements: str = ""
+    """Takes Kling's elements, each of which is up to four pictures of one character or prop."""
+    aspect_ratio: str = ""
+    negative_prompt: str = ""
+    seed: str = ""
+    needs: tuple[Literal["start_frame", "end_frame", "references"], ...] | None = None
+    """The pictures that it cannot do without. By default the start frame if it takes one, or else the references."""
+    lengths: tuple[PositiveInt, ...] = ()
+    """If it makes fewer than the model does."""
+
+    @property
+    def takes_references(self) -> bool:
+        return bool(self.references or self.elements)
+
+    @property
+    def required(self) -> tuple[str, ...]:
+        if self.needs is not None:
+            return self.needs
+        return ("start_frame",) if self.start_frame else ("references",) if self.takes_references else ()
+
+
+class FalModel(Options):
+    endpoints: tuple[Endpoint, ...] = Field(min_length=1)
+    """Each shot goes to the first that takes the most of its pictures."""
+    lengths: tuple[PositiveInt, ...] = Field(min_length=1)
+    """In seconds."""
+    duration: Literal["number", "text", "text with s"] = "number"
+    """How the length is written: 8, "8" or "8s"."""
+    resolutions: tuple[str, ...] = ()
+    """The first is the default. Empty if the model has no input `resolution`."""
+    prices: dict[str, Annotated[float, Field(ge=0)]] = Field(default_factory=dict)
+    """US dollars a second, with sound, by resolution; under "" if the model has none."""
+    shapes: tuple[tuple[PositiveInt, PositiveInt], ...] = Field(((16, 9), (9, 16)), min_length=1)
+    sound: str = ""
+    """The input that turns sound on and off."""
+    languages: tuple[str, ...] = ()
+    """The languages that it speaks, if it turns all others into English."""
+    max_references: int = Field(3, ge=0)
+    """Pictures in the list; with elements, elements and pictures together."""
+    reference_label: str = "Image {}"
+    """What the prompt calls a picture of the list."""
+    max_prompt_length: PositiveInt | None = None
+    inputs: dict[str, Any] = Field(default_factory=dict)
+    """Sent as they are with each order."""
+
+    @model_validator(mode="after")
+    def _label_is_numbered(self) -> Self:
+        if "{}" not in self.reference_label:
+            raise ValueError('reference_label needs {} where the number goes, as in "@Image{}"')
+        return self
+
+
+_KLING_FRAMES: dict[str, Any] = {"start_frame": "start_image_url", "end_frame": "end_image_url"}
+_KLING: dict[str, Any] = {
+    "lengths": tuple(range(3, 16)),
+    "duration": "text",
+    "shapes": ((16, 9), (9, 16), (1, 1)),
+    "sound": "generate_audio",
+    "languages": ("en", "zh"),
+    "reference_label": "@Image{}",
+    "max_prompt_length": 2500,
+}
+_VEO: dict[str, Any] = {"aspect_ratio": "aspect_ratio", "negative_prompt": "negative_prompt", "seed": "seed"}
+_WAN: dict[str, Any] = {"aspect_ratio": "aspect_ratio", "seed": "seed"}
+_MANY_SHAPES = ((16, 9), (9, 16), (1, 1), (4, 3), (3, 4))
+
+#: Prices are list prices of December 2026. Where none was found there is none, and the user must give it.
+MODELS = {
+    "fal-ai/kling-video/v3/pro": FalModel(
+        endpoints=(
+            Endpoint(
+                id="fal-ai/kling-video/v3/pro/image-to-video",
+                elements="elements",
+                negative_prompt="negative_prompt",
+                **_KLING_FRAMES,
+            ),
+            Endpoint(
+                id="fal-ai/kling-video/v3/pro/text-to-video",
+                aspect_ratio="aspect_ratio",
+                negative_prompt="negative_prompt",
+            ),
+        ),
+        prices={"": 0.168},
+        max_references=3,
+        **_KLING,
+    ),
+    "fal-ai/kling-video/o3/pro": FalModel(
+        endpoints=(
+            Endpoint(id="fal-ai/kling-video/o3/pro/text-to-video", aspect_ratio="aspect_ratio"),
+            Endpoint(
+                id="fal-ai/kling-video/o3/pro/reference-to-video",
+                elements="elements",
+                references="image_urls",
+                aspect_ratio="aspect_ratio",
+                needs=(),
+                **_KLING_FRAMES,
+            ),
+        ),
+        prices={"": 0.14},
+        max_references=4,
+        **_KLING,
+    ),
+    "bytedance/seedance-2.5": FalModel(
+        endpoints=(
+            Endpoint(id="bytedance/seedance-2.5/image-to-video", start_frame="image_url", end_frame="end_image_url"),
+            Endpoint(
+                id="bytedance/seedance-2.5/reference-to-video", references="image_urls", aspect_ratio="aspect_ratio"
+            ),
+            Endpoint(id="bytedance/seedance-2.5/text-to-video", aspect_ratio="aspect_ratio"),
+        ),
+        lengths=tuple(range(4, 31)),
+        duration="text",
+        resolutions=("720p", "480p", "1080p"),
+        prices={"720p": 0.47},
+        shapes=(*_MANY_SHAPES, (21, 9)),
+        sound="generate_audio",
+        max_references=30,
+        reference_label="@Image{}",
+    ),
+    "alibaba/wan-3.0": FalModel(
+        endpoints=(
+            Endpoint(
+                id="alibaba/wan-3.0/image-to-video",
+                start_frame="start_image_url",
+                end_frame="end_image_url",
+                seed="seed",
+            ),
+            Endpoint(id="alibaba/wan-3.0/reference-to-video", references="reference_image_urls", **_WAN),
+            Endpoint(id="alibaba/wan-3.0/text-to-video", **_WAN),
+        ),
+        lengths=tuple(range(2, 31)),
+        resolutions=("720p", "480p", "1080p"),
+        prices={"480p": 0.05, "720p": 0.10, "1080p": 0.20},
+        shapes=_MANY_SHAPES,
+        sound="audio",
+        max_references=10,
+        # Otherwise Wan rewrites the prompt.
+        inputs={"enable_prompt_expansion": False},
+    ),
+    "fal-ai/veo3.1": FalModel(
+        endpoints=(
+            Endpoint(id="fal-ai/veo3.1/image-to-video", start_frame="image_url", **_VEO),
+            Endpoint(
+                id="fal-ai/veo3.1/first-last-frame-to-video",
+                start_frame="first_frame_url",
+                end_frame="last_frame_url",
+                needs=("start_frame", "end_frame"),
+                **_VEO,
+            ),
+            Endpoint(
+                id="fal-ai/veo3.1/reference-to-video",
+                references="image_urls",
+                aspect_ratio="aspect_ratio",
+                lengths=(8,),
+            ),
+            Endpoint(id="fal-ai/veo3.1", **_VEO),
+        ),
+        lengths=(4, 6, 8),
+        duration="text with s",
+        resolutions=("720p", "1080p", "4k"),
+        sound="generate_audio",
+        reference_label="Reference picture {}",
+        # Otherwise fal rewrites a prompt that Veo refuses.
+        inputs={"auto_fix": False},
+    ),
+    "minimax/h3": FalModel(
+        endpoints=(
+            Endpoint(id="minimax/h3/image-to-video", start_frame="image_url", end_frame="end_image_url"),
+            Endpoint(
+                id="minimax/h3/reference-to-video", references="reference_image_urls", aspect_ratio="aspect_ratio"
+            ),
+            Endpoint(id="minimax/h3/text-to-video", aspect_ratio="aspect_ratio"),
+        ),
+        lengths=tuple(range(5, 16)),
+        resolutions=("2K",),
+        shapes=(*_MANY_SHAPES, (21, 9)),
+        max_references=9,
+    ),
+}

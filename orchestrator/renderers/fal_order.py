@@ -1,0 +1,144 @@
+"""From a request to the endpoint and the inputs that one of fal's models understands."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from critic.lines import language_of
+from orchestrator.renderers.direction import compose
+from orchestrator.renderers.fal_models import Endpoint, FalModel
+from orchestrator.renderers.protocol import Prompt, Reference, Request
+from orchestrator.renderers.references import Selection, numbered, ranked, select
+
+_PICTURES_IN_AN_ELEMENT = 4
+
+
+@dataclass(frozen=True)
+class Order:
+    model: FalModel
+    request: Request
+    #: None if the model has none that can make this shot.
+    endpoint: Endpoint | None
+    prompt: Prompt
+    #: Why it cannot be sent, with the cure.
+    obstacle: str = ""
+
+    def inputs(self, shape: str, resolution: str, url_of: Callable[[Path], str]) -> dict[str, Any]:
+        """`url_of` uploads a picture."""
+        model, endpoint, prompt = self.model, self.endpoint, self.prompt
+        assert endpoint is not None
+        seconds = round(self.request.duration)
+        elements, listed = _as_elements(prompt.references, endpoint)
+        named = [
+            ("prompt", prompt.text),
+            ("duration", {"number": seconds, "text": f"{seconds}", "text with s": f"{seconds}s"}[model.duration]),
+            ("resolution", resolution or None),
+            (model.sound, self.request.audio != "silent"),
+            (endpoint.aspect_ratio, shape),
+            (endpoint.negative_prompt, prompt.negative or None),
+            (endpoint.seed, self.request.seed % 2**31),
+            (endpoint.start_frame, prompt.start_frame and url_of(prompt.start_frame)),
+            (endpoint.end_frame, prompt.end_frame and url_of(prompt.end_frame)),
+            (endpoint.references, [url_of(picture.path) for picture in listed] or None),
+            (endpoint.elements, [_element([url_of(p.path) for p in element]) for element in elements] or None),
+        ]
+        return model.inputs | {name: value for name, value in named if name and value is not None}
+
+
+def order_for(request: Request, model: FalModel, name: str) -> Order:
+    """`name` is the model's, for messages."""
+    endpoint = _best_endpoint(request, model)
+    if endpoint is None:
+        obstacle = (
+            f"{name} cannot make this shot {'from' if request.start_frame else 'without'} a start frame. "
+            "Give the shot another profile, or change its pictures."
+        )
+        return Order(model, request, None, replace(compose(request), warnings=(obstacle,)), obstacle)
+
+    beside = "beside a start frame" if request.start_frame else "without a start frame"
+    if not endpoint.takes_references:
+        at_other_lengths = any(other.takes_references and other.lengths for other in model.endpoints)
+        when = f"in a shot of {request.duration:g} s" if at_other_lengths and not request.start_frame else beside
+        references = select(request, 0, why=f"{name} takes no references {when}")
+    elif endpoint.elements:
+        references = _select_elements(request, model, endpoint, name)
+    else:
+        references = select(request, model.max_references, label=model.reference_label)
+    # No model ends on a picture without starting from one.
+    no_end_frame = "" if endpoint.end_frame and request.start_frame else f"{name} takes none {beside}"
+    limit = model.max_prompt_length
+    prompt = compose(
+        request, references, no_end_frame=no_end_frame, negative_prompt=bool(endpoint.negative_prompt), max_length=limit
+    )
+    obstacle = ""
+    if limit and len(prompt.text) > limit:
+        obstacle = f"{name} reads {limit:,} characters. Shorten this shot's words by {len(prompt.text) - limit:,}."
+    warnings = (*prompt.warnings, _translation_warning(request, model, name), obstacle)
+    return Order(model, request, endpoint, replace(prompt, warnings=tuple(filter(None, warnings))), obstacle)
+
+
+def _best_endpoint(request: Request, model: FalModel) -> Endpoint | None:
+    """A start frame is never dropped, since the gate holds the take to it. An end frame outranks references."""
+    has = {"start_frame": request.start_frame, "end_frame": request.end_frame, "references": ranked(request)}
+    usable = [
+        endpoint
+        for endpoint in model.endpoints
+        if all(has[picture] for picture in endpoint.required)
+        and (endpoint.start_frame or not request.start_frame)
+        and (request.duration in endpoint.lengths or not endpoint.lengths)
+    ]
+
+    def carried(endpoint: Endpoint) -> tuple[bool, bool]:
+        ends = request.start_frame and request.end_frame and endpoint.end_frame
+        return bool(ends), bool(has["references"] and endpoint.takes_references)
+
+    return max(usable, key=carried, default=None)
+
+
+def _select_elements(request: Request, model: FalModel, endpoint: Endpoint, name: str) -> Selection:
+    pictures = ranked(request)
+    elements, listed = _as_elements(tuple(pictures), endpoint)
+    elements = [element[:_PICTURES_IN_AN_ELEMENT] for element in elements[: model.max_references]]
+    listed = listed[: model.max_references - len(elements)] if endpoint.references else []
+    labels = dict(zip(listed, numbered(model.reference_label, listed), strict=True))
+    for label, element in zip(numbered("@Element{}", elements), elements, strict=True):
+        labels |= dict.fromkeys(element, label)
+    sent = tuple(picture for picture in pictures if picture in labels)
+    kinds = "characters, props and places" if endpoint.references else "characters and props, and no place"
+    return Selection(
+        sent=sent,
+        labels=tuple(labels[picture] for picture in sent),
+        left_out=tuple(picture for picture in pictures if picture not in labels),
+        why=f"{name} takes pictures of {model.max_references} {kinds}",
+    )
+
+
+def _as_elements(pictures: tuple[Reference, ...], endpoint: Endpoint) -> tuple[list[list[Reference]], list[Reference]]:
+    """The pictures of each character and prop, if the endpoint takes elements; and the rest."""
+    elements: dict[tuple[bool, str], list[Reference]] = {}
+    rest = []
+    for picture in pictures:
+        if endpoint.elements and picture.kind != "location":
+            elements.setdefault(picture.subject, []).append(picture)
+        else:
+            rest.append(picture)
+    return list(elements.values()), rest
+
+
+def _element(urls: list[str]) -> dict[str, Any]:
+    """Kling wants at least one further view, so a lone picture serves twice."""
+    return {"frontal_image_url": urls[0], "reference_image_urls": urls[1:] or urls}
+
+
+def _translation_warning(request: Request, model: FalModel, name: str) -> str:
+    if not model.languages or not request.dialogue.strip() or request.audio == "silent":
+        return ""
+    language = request.speech_language[:2] or language_of(request.dialogue)
+    if language in model.languages or (language is None and request.dialogue.isascii()):
+        return ""
+    if language == "vi":
+        outcome = "will turn this Vietnamese line into English"
+    else:
+        outcome = f"speaks only {' and '.join(model.languages)}, and turns any other language into English"
+    return f'{name} {outcome}. Give the shot another profile, or set audio = "silent" to have it dubbed.'

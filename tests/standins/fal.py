@@ -1,0 +1,164 @@
+"""fal's queue and storage, from its published API. Steps to script: upload, put, submit, poll, result, download."""
+
+import re
+from dataclasses import dataclass
+
+from tests.standins.footage import film, seed_of
+from tests.standins.google import KEY
+from tests.standins.server import Refusal, Reply, StandIn
+
+_KLING = {"duration": [str(n) for n in range(3, 16)], "generate_audio": bool}
+_SEEDANCE = {"duration": [str(n) for n in range(4, 31)], "resolution": ["480p", "720p"], "generate_audio": bool}
+_WAN = {
+    "duration": list(range(2, 31)),
+    "resolution": ["480p", "720p", "1080p"],
+    "audio": bool,
+    "seed": int,
+    "enable_prompt_expansion": bool,
+}
+_VEO = {"duration": ["4s", "6s", "8s"], "resolution": ["720p", "1080p", "4k"], "generate_audio": bool, "auto_fix": bool}
+_MINIMAX = {"duration": list(range(5, 16)), "resolution": ["2K"]}
+_SHAPE = {"aspect_ratio": ["16:9", "9:16"]}
+_STEERED = {"negative_prompt": str, "seed": int, **_SHAPE}
+_FRAMES = {"start_image_url!": str, "end_image_url": str}
+#: Each endpoint's inputs beside `prompt`, with their type or their choices. "!" marks one that is required.
+SCHEMAS = {
+    "fal-ai/kling-video/v3/pro/image-to-video": _KLING | _FRAMES | {"elements": list, "negative_prompt": str},
+    "fal-ai/kling-video/v3/pro/text-to-video": _KLING | _SHAPE | {"negative_prompt": str},
+    "fal-ai/kling-video/o3/pro/reference-to-video": _KLING
+    | _SHAPE
+    | {"start_image_url": str, "end_image_url": str, "elements": list, "image_urls": list},
+    "fal-ai/kling-video/o3/pro/text-to-video": _KLING | _SHAPE,
+    "bytedance/seedance-2.5/image-to-video": _SEEDANCE | {"image_url!": str, "end_image_url": str},
+    "bytedance/seedance-2.5/reference-to-video": _SEEDANCE | _SHAPE | {"image_urls": list},
+    "bytedance/seedance-2.5/text-to-video": _SEEDANCE | _SHAPE,
+    "alibaba/wan-3.0/image-to-video": _WAN | _FRAMES,
+    "alibaba/wan-3.0/reference-to-video": _WAN | _SHAPE | {"reference_image_urls": list},
+    "alibaba/wan-3.0/text-to-video": _WAN | _SHAPE,
+    "fal-ai/veo3.1": _VEO | _STEERED,
+    "fal-ai/veo3.1/image-to-video": _VEO | _STEERED | {"image_url!": str},
+    "fal-ai/veo3.1/first-last-frame-to-video": _VEO | _STEERED | {"first_frame_url!": str, "last_frame_url!": str},
+    "fal-ai/veo3.1/reference-to-video": _VEO | _SHAPE | {"image_urls!": list, "duration": ["8s"]},
+    "minimax/h3/image-to-video": _MINIMAX | {"image_url!": str, "end_image_url": str},
+    "minimax/h3/reference-to-video": _MINIMAX | _SHAPE | {"reference_image_urls": list},
+    "minimax/h3/text-to-video": _MINIMAX | _SHAPE,
+}
+
+
+def fal_error(status, kind, message, *place):
+    return Reply({"detail": [{"loc": ["body", *place], "msg": message, "type": kind}]}, status)
+
+
+#: For `submit`: the order is taken, and the job ends in a server error, which is not billed.
+CRASHED = lambda call, work: work(ending="crashed")  # noqa: E731
+
+
+@dataclass
+class Order:
+    endpoint: str
+    inputs: dict
+    ending: str
+    #: The 422 that its result will be. fal checks the inputs only when the job runs.
+    invalid: Reply | None
+    polls: int = 0
+
+    @property
+    def prompt(self):
+        return self.inputs["prompt"]
+
+
+class Fal(StandIn):
+    routes = (
+        ("POST", "/storage/upload/initiate", "upload", "_initiate"),
+        ("PUT", r"/put/(\d+)", "put", "_put"),
+        ("GET", r"/[^/]+/[^/]+/requests/r(\d+)/status", "poll", "_status"),
+        ("GET", r"/[^/]+/[^/]+/requests/r(\d+)", "result", "_result"),
+        ("GET", r"/media/(\d+)\.mp4", "download", "_download"),
+        ("POST", "/(.+)", "submit", "_submit"),
+    )
+
+    def __init__(self):
+        super().__init__()
+        self.schemas = dict(SCHEMAS)
+        self.orders = []
+        #: By address.
+        self.pictures = {}
+        #: How many polls find a job unfinished.
+        self.slowness = 0
+        #: Statuses and results are gone; the videos are still there.
+        self.expired = False
+
+    @property
+    def env(self):
+        return {"FAL_KEY": KEY, "ORCH_FAL_URL": self.url}
+
+    @property
+    def bills(self):
+        return [order for order in self.orders if order.ending != "crashed"]
+
+    def admit(self, call):
+        given = call.headers.get("Authorization")
+        if call.step not in ("put", "download") and given != f"Key {KEY}":
+            raise Refusal(Reply({"detail": f"API key not valid: {given}"}, 401))
+
+    def _initiate(self, call):
+        number = len(self.sent("upload"))
+        return {"upload_url": f"{self.url}/put/{number}", "file_url": f"{self.url}/files/{number}"}
+
+    def _put(self, call, number):
+        self.pictures[f"{self.url}/files/{number}"] = call.body
+        return {}
+
+    def _submit(self, call, endpoint, ending="video"):
+        if endpoint not in self.schemas:
+            return Reply({"detail": f"Application {endpoint} not found"}, 404)
+        self.orders.append(Order(endpoint, call.json, ending, self._invalid(call, endpoint)))
+        job = f"r{len(self.orders) - 1}"
+        # These use only the owner and the app, not the whole id.
+        address = f"{self.url}/{'/'.join(endpoint.split('/')[:2])}/requests/{job}"
+        return {"status": "IN_QUEUE", "request_id": job, "status_url": f"{address}/status", "response_url": address}
+
+    def _invalid(self, call, endpoint):
+        schema, inputs = {"prompt!": str} | self.schemas[endpoint], call.json
+        rules = {name.rstrip("!"): rule for name, rule in schema.items()}
+        for name in (name[:-1] for name in schema if name.endswith("!") and name[:-1] not in inputs):
+            return fal_error(422, "missing", "Field required", name)
+        for name, value in inputs.items():
+            rule = rules.get(name, [])
+            if not (value in rule if isinstance(rule, list) else isinstance(value, rule)):
+                return fal_error(422, "one_of", "Not a value that this input takes", name)
+        if "kling" in endpoint and len(inputs["prompt"]) > 2500:
+            return fal_error(422, "string_too_long", "At most 2500 characters", "prompt")
+        if not set(re.findall(r"http://[^\"]+", call.text)) <= self.pictures.keys():
+            return fal_error(422, "file_download_error", "Failed to download the file")
+        return None
+
+    def _order(self, number):
+        if self.expired or int(number) >= len(self.orders):
+            raise Refusal(Reply({"status": "NOT_FOUND"}, 404))
+        return self.orders[int(number)]
+
+    def _status(self, call, number):
+        order = self._order(number)
+        order.polls += 1
+        if order.polls <= self.slowness:
+            return Reply({"status": "IN_QUEUE" if order.polls == 1 else "IN_PROGRESS"}, 202)
+        failed = order.ending in ("failed", "crashed")
+        return {"status": "COMPLETED"} | ({"error": "It broke.", "error_type": "runner_error"} if failed else {})
+
+    def _result(self, call, number):
+        order = self._order(number)
+        endings = {
+            "video": {"video": {"url": f"{self.url}/media/{number}.mp4"}},
+            "blocked": fal_error(422, "content_policy_violation", "Not allowed.", "prompt"),
+            "failed": fal_error(422, "no_media_generated", "It broke."),
+            "crashed": fal_error(500, "internal_server_error", "It broke."),
+            "empty": {},
+        }
+        return order.invalid or endings[order.ending]
+
+    def _download(self, call, number):
+        inputs = self.orders[int(number)].inputs
+        start = inputs.get("start_image_url") or inputs.get("image_url") or inputs.get("first_frame_url")
+        seconds = int(str(inputs["duration"]).removesuffix("s"))
+        return Reply(film(self.pictures.get(start), seconds, seed_of(inputs["prompt"], number)))
