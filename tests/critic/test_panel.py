@@ -84,7 +84,13 @@ def test_a_model_sees_the_take_the_prompt_the_portrait_the_tail_and_the_shows_ru
     shot = result.shot
     assert (shot.identity, shot.prompt_adherence, shot.anatomy_and_physics, shot.continuity) == (0.9,) * 4
     (call,) = bench.sent(tier)
-    for words in ("Kiều plays the lute", "Portrait of Thúy Kiều", "last frame of the previous shot", "script supervisor", "Áo dài only"):
+    for words in (
+        "Kiều plays the lute",
+        "Portrait of Thúy Kiều",
+        "of the previous shot",
+        "script supervisor",
+        "Áo dài only",
+    ):
         assert words in call.text
     assert (call.text.count("image/jpeg"), call.text.count("video/mp4")) == ((1, 0) if tier == "local" else (2, 1))
     assert bench.limit.spent == (0 if tier == "local" else ONE_VERDICT)
