@@ -50,10 +50,16 @@ class Panel:
         """For each model tier, why it cannot be used now, or None. Sends nothing."""
         return {name: _OFFLINE if self._offline else caller.problem() for name, caller in self._callers.items()}
 
+    def prices(self, seconds: float) -> dict[str, float]:
+        """For each model tier that could be asked, the most in dollars that it can charge for a take."""
+        ready = {} if self._offline else {name: c.tier for name, c in self._callers.items() if not c.tier.problem()}
+        return {
+            name: tier.most(seconds, MAX_PORTRAITS + 1, self._rubric + _LONG_PROMPT) for name, tier in ready.items()
+        }
+
     def most_per_take(self, seconds: float) -> float:
         """In dollars, whatever the budget: every tier that could be asked may bill before one gives a verdict."""
-        tiers = [] if self._offline else [c.tier for c in self._callers.values() if not c.tier.problem()]
-        return round(sum(tier.most(seconds, MAX_PORTRAITS + 1, self._rubric + _LONG_PROMPT) for tier in tiers), 6)
+        return round(sum(self.prices(seconds).values()), 6)
 
     def review(self, clip: Path, brief: Brief, measured: VideoCriticVerdict) -> VideoCriticVerdict:
         """A model's verdict on a take that measurement passed; else `measured`, saying why each tier gave none."""

@@ -7,6 +7,8 @@ from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 
+from critic.services import mask
+
 #: INFO and above is shown as it happens; DEBUG goes only to the file.
 log = logging.getLogger("orch")
 log.setLevel(logging.DEBUG)
@@ -15,6 +17,9 @@ log.addHandler(logging.NullHandler())
 
 
 class _LogFile(logging.FileHandler):
+    def format(self, record: logging.LogRecord) -> str:
+        return mask(super().format(record))
+
     def handleError(self, record: logging.LogRecord) -> None:
         """A full disk is reported once, by the record that cannot be written."""
 

@@ -14,14 +14,16 @@ from orchestrator.errors import InputError, suggest
 from orchestrator.graph.anchor import Remark
 from orchestrator.graph.keys import signature
 from orchestrator.graph.plan import Plan, Step
-from orchestrator.graph.planner import Facts, Rules, make_plan
-from orchestrator.graph.resolve import ResolvedShot, resolve
+from orchestrator.graph.planner import make_plan
+from orchestrator.graph.resolve import ResolvedShot, resolve_rows
+from orchestrator.graph.rules import Facts, Maker, Rules
+from orchestrator.graph.upgrade import brought_up_to_date, keep_made_rows
 from orchestrator.renderers import registry
 from orchestrator.renderers.protocol import Renderer, Stage
 from orchestrator.show.cast import Cast
 from orchestrator.show.episode import Episode, gather
 from orchestrator.show.ids import parse_id
-from orchestrator.show.settings import FILE, find_root, load_settings
+from orchestrator.show.settings import FILE, Profile, find_root, load_settings
 from orchestrator.show.shot import TakeType
 from orchestrator.show.shot_list import ShotList, Spelling, parse_shot_list, read_shot_list
 from orchestrator.store.fingerprints import Fingerprints
@@ -29,7 +31,8 @@ from orchestrator.store.layout import Layout
 from orchestrator.store.ledger import Ledger
 from orchestrator.store.lock import is_driven
 from orchestrator.store.media import missing_media, stray_clips
-from orchestrator.store.records import Decision
+from orchestrator.store.records import Decision, with_lineage
+from orchestrator.store.unexplained import unexplained_shots
 
 ShotData = Mapping[str, Any] | None
 
@@ -51,7 +54,7 @@ class Project:
         self.cast = Cast(self.settings.characters)
         self.spelling = Spelling(self.settings.fields)
         self.fingerprints = Fingerprints(self.layout)
-        self._renderers: dict[str, Renderer] = {}
+        self._renderers: dict[tuple[str, str | None], Renderer] = {}
         for name in self.settings.renderers:
             self.renderer(name)
 
@@ -97,22 +100,34 @@ class Project:
         return gather(name, self.root, self.cast, shots, keyframes, self.fingerprints.picture, self.settings)
 
     def resolved_shots(self, episode: str, shots: ShotList | None = None) -> list[ResolvedShot]:
+        """One for each row of the list."""
         written = self.episode(episode, shots)
         written.require_sound()
-        return resolve(written)
+        if any(row.is_ready_made and row.prompt for row in written.rows):
+            ledger = self.ledger(episode)
+            written = keep_made_rows(written, ledger.takes, ledger.upgrade)
+        return resolve_rows(written)
 
     def ledger(self, episode: str, budget: float | None = None) -> Ledger:
         return Ledger(self.layout, episode, self.settings.render.budget if budget is None else budget)
 
-    def renderer(self, name: str) -> Renderer:
-        if name not in self._renderers:
-            show = self.settings.show
+    def renderer(self, name: str, profile: str | None = None) -> Renderer:
+        """With the profile's options, if the show has that profile and it is for this renderer."""
+        chosen = self.settings.profiles.get(profile or "")
+        if not (chosen and chosen.options and (chosen.renderer or self.settings.render.renderer) == name):
+            chosen = profile = None
+        if (name, profile) not in self._renderers:
+            show, table = self.settings.show, self.settings.renderers.get(name, {})
             stage = Stage(self.root, show.width, show.height, show.fps)
-            self._renderers[name] = registry.build(name, self.settings.renderers.get(name, {}), stage)
-        return self._renderers[name]
+            self._renderers[name, profile] = (
+                registry.build_for_profile(name, table, profile or "", chosen.options, stage)
+                if chosen
+                else registry.build(name, table, stage)
+            )
+        return self._renderers[name, profile]
 
     def replace_renderer(self, name: str, renderer: Renderer) -> None:
-        self._renderers[name] = renderer
+        self._renderers[name, None] = renderer
 
     def panel(self, limit: SpendingLimit | None = None, *, offline: bool = False) -> Panel:
         try:
@@ -121,30 +136,45 @@ class Project:
             raise InputError(f"{FILE}: critic.rubric: {error}") from None
 
     def rules(self, renderer: str | None = None, *, offline: bool = False) -> Rules:
-        settings = self.settings
-        name = (renderer or settings.render.renderer).lower()
-        terms = self.renderer(name).terms
-        if terms.makes == "still":
-            raise InputError(f"'{name}' makes start frames, not takes. Name it as [render] stills in {FILE}.")
-        stills = settings.render.stills or terms.stills
-        stills = None if stills == "none" or terms.makes == "previs" else stills
-        still_terms = self.renderer(stills).terms if stills else None
-        if still_terms and still_terms.makes not in ("still", "by_hand"):
-            raise InputError(
-                f"{FILE}: render.stills: '{stills}' makes no start frames. Use gemini_image, inbox or none."
-            )
-        critic = settings.critic.model_dump_json(exclude_defaults=True)
-        gate = signature(CRITIC_VERSION, critic, settings.show.size, *checks_signature())
-        price = cache(self.panel(offline=offline).most_per_take)
-        return Rules(name, terms, stills, still_terms, settings.render.max_takes, settings.show.allow, gate, price)
+        """`renderer` outranks the show's own, and every profile."""
+        settings, panel = self.settings, self.panel(offline=offline)
+        profiles = {name: self._maker(one.renderer, name) for name, one in settings.profiles.items()}
+        # Stored verdicts carry this signature, the 1 included. Another would pay models to judge old takes again.
+        gate = signature(1, settings.critic.model_dump_json(exclude_defaults=True), settings.show.size)
+        return Rules(
+            maker=self._maker(renderer),
+            profiles={} if renderer else profiles,
+            allow=settings.show.allow,
+            gate=gate,
+            checks=signature(CRITIC_VERSION, *checks_signature()),
+            critics=tuple(panel.prices(0)),
+            critic_price=cache(panel.most_per_take),
+        )
 
-    def facts(self, ledger: Ledger, *, driven: bool | None = None, supposing: Sequence[Decision] = ()) -> Facts:
+    def facts(
+        self,
+        ledger: Ledger,
+        shots: Sequence[ResolvedShot],
+        *,
+        driven: bool | None = None,
+        supposing: Sequence[Decision] = (),
+    ) -> Facts:
+        upgrade = brought_up_to_date(shots, ledger.takes, ledger.decisions, ledger.upgrade)
+        lineages = upgrade.lineages if upgrade else {}
         given_up = {uid for archive in ledger.archives if archive.started_over for uid in archive.takes}
-        takes = [take for take in ledger.takes if take.uid not in given_up]
+        takes = [with_lineage(take, lineages) for take in ledger.takes if take.uid not in given_up]
         if driven is None:
             driven = any(take.stage == "intent" for take in takes) and is_driven(self.layout)
-        missing = missing_media(self.fingerprints, takes, ledger.archives, ledger.episode)
-        return Facts(takes, [*ledger.decisions, *supposing], ledger.stopped_shots(), missing, driven)
+        return Facts(
+            takes=takes,
+            decisions=[*(with_lineage(decision, lineages) for decision in ledger.decisions), *supposing],
+            choices=ledger.choices or (upgrade.choices if upgrade else None),
+            start_checks=ledger.start_checks,
+            stopped=ledger.stopped_shots(),
+            unexplained=unexplained_shots(self.fingerprints, ledger, [resolved.shot for resolved in shots]),
+            missing=missing_media(self.fingerprints, takes, ledger.archives, ledger.episode),
+            driven=driven,
+        )
 
     def plan(
         self,
@@ -155,20 +185,35 @@ class Project:
         supposing: Sequence[Decision] = (),
     ) -> Plan:
         """`supposing` tries decisions out without making them."""
-        episode = ledger.episode
-        resolved_shots = resolved_shots or self.resolved_shots(episode)
-        plan = make_plan(episode, resolved_shots, self.facts(ledger, supposing=supposing), rules or self.rules())
-        shots = {resolved.shot.place.order: resolved.shot.id for resolved in resolved_shots}
-        for order, paths in stray_clips(self.layout, ledger.takes, episode).items():
-            cure = f"`orch episode check {episode}` says what to do." if order in shots else "No shot has that id."
-            plan.remarks += [
-                Remark(shots.get(order, ""), "stray", f"{p} is no take on record, and is not used. {cure}")
-                for p in paths
-            ]
-        plan.remarks += [
-            Remark("", "record", why) for name, why in ledger.unreadable.items() if name.startswith("charges")
-        ]
+        shots = resolved_shots or self.resolved_shots(ledger.episode)
+        plan = make_plan(ledger.episode, shots, self.facts(ledger, shots, supposing=supposing), rules or self.rules())
+        plan.remarks += self.remarks_on_files(ledger, shots)
         return plan
+
+    def remarks_on_files(self, ledger: Ledger, shots: Sequence[ResolvedShot]) -> list[Remark]:
+        episode, ids = ledger.episode, {resolved.shot.place.order: resolved.shot.id for resolved in shots}
+        remarks = [Remark("", "record", why) for name, why in ledger.unreadable.items() if name.startswith("charges")]
+        for order, paths in stray_clips(self.layout, ledger.takes, episode).items():
+            cure = f"`orch episode check {episode}` says what to do." if order in ids else "No shot has that id."
+            for path in paths:
+                message = f"{path} is no take on record, and is not used. {cure}"
+                remarks.append(Remark(ids.get(order, ""), "stray", message))
+        return remarks
+
+    def _maker(self, renderer: str | None, profile: str | None = None) -> Maker:
+        render, own = self.settings.render, self.settings.profiles.get(profile or "", Profile())
+        name = (renderer or render.renderer).lower()
+        terms = self.renderer(name, profile).terms
+        if terms.makes == "still":
+            raise InputError(f"'{name}' makes start frames, not takes. Name it as [render] stills in {FILE}.")
+        stills = None
+        if (still_name := render.stills or terms.stills) and still_name != "none":
+            stills = Maker(still_name, self.renderer(still_name).terms)
+            if stills.terms.makes not in ("still", "by_hand"):
+                cure = "Use gemini_image, inbox or none."
+                raise InputError(f"{FILE}: render.stills: '{still_name}' makes no start frames. {cure}")
+        best_of = (own.best_of or render.best_of) if terms.makes == "video" else 1
+        return Maker(name, terms, profile, own.max_takes or render.max_takes, best_of, stills)
 
     def _step(self, shot_id: str, shot_data: ShotData) -> Step:
         episode, named = self.episode_named(shot_id), parse_id(shot_id)

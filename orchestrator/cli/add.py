@@ -18,7 +18,7 @@ def add(
     project: ProjectDir = None,
 ) -> None:
     """Hand in a file of any name as a take of a shot. The file itself is kept."""
-    from orchestrator.cli.board import print_cards
+    from orchestrator.cli.board import print_cards, print_warnings
     from orchestrator.cli.monitor import monitored
     from orchestrator.production.by_hand.hand_in import Doubted, hand_in
     from orchestrator.production.run import RunOptions, produce
@@ -39,7 +39,9 @@ def add(
         return say(f"{file.name} is in the inbox, and the render that is running will take it.")
     step = run.plan.step(shot)
     say(f"{step.id} is now {step.state}: {step.reason}")
+    print_warnings([pair for pair in Status(show, run.ledger, status.rules, run.plan).warnings if pair[0] is step])
     print_cards(show, run.plan, [step, *run.plan.following(step)[:1]])
-    if any(take.stage == "delivered" and take.uid not in known and not take.passed for take in step.history.takes):
+    new = [take for take in step.history.takes if take.stage == "delivered" and take.uid not in known]
+    if any(not take.passed for take in new):
         raise typer.Exit(1)
     return say(f"Next: `orch render {episode}`.")

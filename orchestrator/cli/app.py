@@ -21,6 +21,7 @@ from orchestrator.cli import (
     init,
     plan,
     qa,
+    recheck,
     render,
     review,
     schema,
@@ -35,7 +36,7 @@ from orchestrator.errors import InputError
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 episode = typer.Typer(no_args_is_help=True, help="Look after an episode's shot list and media.")
 
-for command in (init.init, plan.plan, render.render, status.status):
+for command in (init.init, plan.plan, render.render, status.status, recheck.recheck):
     app.command()(command)
 for decision in (decisions.approve, decisions.retake, decisions.allow, decisions.refuse, decisions.undo):
     app.command()(decision)

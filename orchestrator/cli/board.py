@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 from rich.console import Console
 from rich.text import Text
 
+from critic.wording import ACTION_WORDS, describe
+from detectors.finding import Finding
 from orchestrator.cli.terminal import counted, out, plain, say
 from orchestrator.graph.anchor import Remark
 from orchestrator.graph.plan import Plan, State, Step
@@ -44,7 +46,7 @@ def print_shots(status: Status, steps: Sequence[Step], *, prices: bool = False) 
 def print_scenes(status: Status) -> None:
     for scene, verdict in status.scenes.items():
         if verdict:
-            word = "joins approved" if verdict.approved else f"joins in doubt ({verdict.action})"
+            word = "joins approved" if verdict.approved else f"joins in doubt ({ACTION_WORDS[verdict.action]})"
             say(f"{scene}: {word}, score {verdict.overall_score:.2f}", None if verdict.approved else "yellow")
 
 
@@ -56,6 +58,13 @@ def print_remarks(remarks: Iterable[Remark], console: Console = out) -> None:
     for message, ids in shots.items():
         named = ", ".join(ids[:20]) + (f" and {len(ids) - 20} more" if len(ids) > 20 else "")
         say(f"warning: {named}{': ' if named else ''}{message}", "yellow", console)
+
+
+def print_warnings(warnings: Sequence[tuple[Step, Finding]]) -> None:
+    if warnings:
+        say(f"{counted(len(warnings), 'doubt')} about approved takes, worst first:", "yellow")
+    for step, finding in warnings:
+        say(f"  {step.id}: {describe(finding)}", "yellow")
 
 
 def print_cards(project: Project, plan: Plan, steps: Sequence[Step], console: Console = out) -> None:
@@ -82,6 +91,22 @@ def print_cards(project: Project, plan: Plan, steps: Sequence[Step], console: Co
             say(f"  note    {note}", console=console)
 
 
+def print_storyboard(status: Status, steps: Sequence[Step], obstacles: Sequence[str]) -> None:
+    episode, with_stills = status.plan.episode, [step for step in steps if step.still and not step.result]
+    for step in with_stills:
+        say(f"{step.id}  {step.start_frame}")
+    frames = counted(len(with_stills), "start frame")
+    say(f"\n{episode}: {frames} to look at. Spent ${status.ledger.spent:.2f}.", "bold")
+    for step in status.doubts:
+        say(f"  {step.id}: {step.reason}", "red")
+    for obstacle in obstacles:
+        say(f"  {obstacle}", "yellow")
+    say(
+        f"Next: approve, redo or replace them in `orch review {episode}`, or watch them timed with "
+        f"`orch render {episode} --renderer animatic`; then `orch render {episode}` buys the video."
+    )
+
+
 def print_summary(status: Status, obstacles: Sequence[str] = ()) -> None:
     plan, ledger = status.plan, status.ledger
     states = Counter(step.state for step in plan.steps)
@@ -94,10 +119,15 @@ def print_summary(status: Status, obstacles: Sequence[str] = ()) -> None:
         say(f"{counted(status.generations, 'generation')} used{refused}.{money}")
     if judged := status.judged_by:
         say("Takes judged: " + ", ".join(f"{count} by {tier}" for tier, count in judged.most_common()) + ".")
-    if unseen := len(status.unseen):
-        say(f"No model has checked identity in {counted(unseen, 'approved shot')}.")
-        for why, tiers in status.passed_over.items():
+    if status.unchecked:
+        say(status.unchecked)
+    for why, tiers in status.passed_over.items():
+        if why.rstrip(".") not in status.unchecked:
             say(f"  {' and '.join(tiers)} passed over: {why}", "dim")
+    if outdated := sum(bool(step.changes) for step in plan.steps):
+        refresh = f"`orch render {plan.episode} --refresh` buys again those that you did not choose"
+        say(f"Outdated, and kept: {counted(outdated, 'take')}. `orch approve SHOT` settles one; {refresh}.")
+    print_warnings(status.warnings)
     if status.film:
         say(
             f"Film: {status.film}" + (" (previsualisation, not generated video)" if status.previs else ""), "bold green"
@@ -125,6 +155,8 @@ def _next(status: Status) -> str:
         return f"`orch render {episode} --budget {enough:.2f}` covers every retake too."
     if status.film is None:
         return f"`orch render {episode}`."
+    if status.warnings or any(remark.kind == "doubt" for remark in status.remarks):
+        return f"look at the doubts with `orch review {episode}`, or watch the film."
     if status.previs:
         return "watch it. For generated video, choose a renderer under [render] in orch.toml."
     return f"watch it, or take it to an editor with `orch export {episode} --format otio`."

@@ -19,14 +19,17 @@ def approve(
     shot: Shot,
     take: Annotated[int | None, typer.Option(metavar="N", help="This take, even one from before an edit.")] = None,
     unrepaired: Annotated[bool, typer.Option("--unrepaired", help="Undo its repairs and use it whole.")] = False,
+    still: Annotated[bool, typer.Option("--still", help="Approve its start frame, not a take.")] = False,
     project: ProjectDir = None,
 ) -> None:
     """Approve a shot's best take, whatever the critics said."""
     from orchestrator.production import decide
 
     status, step = _open(project, shot)
+    if still:
+        return _make(status, decide.approve_still(step))
     chosen = None if take is None else decide.take_numbered(step, take)
-    _make(status, decide.approve(status.project, status.plan, step, chosen, unrepaired=unrepaired))
+    return _make(status, decide.approve(status.project, status.plan, step, chosen, unrepaired=unrepaired))
 
 
 def retake(
@@ -36,6 +39,7 @@ def retake(
         bool, typer.Option("--keep-following", help="Keep the later takes of its chain.")
     ] = False,
     new_still: Annotated[bool, typer.Option("--new-still", help="Make its start frame again too.")] = False,
+    as_cut: Annotated[bool, typer.Option("--as-cut", help="Start afresh here, not from the tail before.")] = False,
     project: ProjectDir = None,
 ) -> None:
     """Ask for a shot to be made again. This also releases an uncertain or refused one."""
@@ -44,20 +48,24 @@ def retake(
     status, step = _open(project, shot)
     _make(
         status,
-        decide.retake(status.project, status.plan, step, note, keep_following=keep_following, new_still=new_still),
+        decide.retake(
+            status.project, status.plan, step, note, keep_following=keep_following, new_still=new_still, as_cut=as_cut
+        ),
     )
 
 
 def allow(
     shot: Shot,
     finding: Annotated[str, typer.Argument(metavar="KIND", help="Such as fade_out.")],
+    take: Annotated[int | None, typer.Option(metavar="N", help="Use this take if it then passes.")] = None,
     project: ProjectDir = None,
 ) -> None:
     """Mark a kind of finding as intended in a shot, so that its rejected takes are gated again."""
     from orchestrator.production import decide
 
     status, step = _open(project, shot)
-    _make(status, decide.allow(step, finding.lower()))
+    chosen = None if take is None else decide.take_numbered(step, take)
+    _make(status, decide.allow(step, finding.lower(), chosen))
 
 
 def refuse(
@@ -73,11 +81,11 @@ def refuse(
 
 
 def undo(shot: Shot, project: ProjectDir = None) -> None:
-    """Undo the latest decision about a shot."""
+    """Undo the latest decision about a shot; with none, take back the last file that was handed in."""
     from orchestrator.production import decide
 
     status, step = _open(project, shot)
-    _make(status, decide.undo(status.ledger, shot=step.id))
+    _make(status, decide.undo(status.ledger, status.plan, step=step))
 
 
 def _open(project: Path | None, shot: str) -> tuple["Status", "Step"]:
@@ -94,12 +102,16 @@ def _open(project: Path | None, shot: str) -> tuple["Status", "Step"]:
 def _make(status: "Status", decision: "Decision") -> None:
     from orchestrator.production.decide import consequences
 
-    result = consequences(status.project, status.ledger, status.plan, [decision])
+    result = consequences(status.project, status.ledger, status.plan, [decision], status.rules)
     status.ledger.decide(decision)
     step = result.plan.step(decision.shot)
+    if decision.action == "allow":  # Its consequences suppose that the gate has run again, and it has not yet.
+        step = status.project.plan(status.ledger, status.rules).step(decision.shot)
     say(f"{step.id} is now {step.state}: {step.reason}")
     if later := [shot for shot in result.stale if shot != step.id]:
         say(f"That makes {counted(len(later), 'later shot')} stale: {', '.join(later)}.", "yellow")
+    for note in result.notes:
+        say(note, "yellow")
     if result.price > 0:
         say(f"The next render will cost at least ${result.price:.2f} more.", "yellow")
     back = "" if decision.action == "undo" else f" (`orch undo {step.id}` takes this back)"

@@ -12,11 +12,11 @@ from rich.prompt import IntPrompt
 
 from orchestrator.cli.board import print_cards, print_remarks
 from orchestrator.cli.terminal import err, progress_bar, say
-from orchestrator.graph.plan import Plan, State, Step, Work
-from orchestrator.graph.planner import Rules
+from orchestrator.graph.plan import Step, Work
 from orchestrator.log import log
 from orchestrator.production.by_hand.watcher import Chooser
 from orchestrator.production.episode_run import EpisodeRun
+from orchestrator.production.status import Status
 
 
 class _Teller(logging.Handler):
@@ -31,22 +31,28 @@ class TerminalMonitor:
         self._watch = watch
         self._remarks = remarks
         self._rows: dict[str, TaskID] = {}
+        self._totals: dict[str, int] = {}
         self._offered: set[str] = set()
 
-    def begin(self, plan: Plan, rules: Rules) -> None:
-        if self._remarks:
-            print_remarks(plan.remarks, err)
-            if plan.max_cost:
-                say(f"What is left of {plan.episode} costs ${plan.min_cost:.2f} to ${plan.max_cost:.2f}.", console=err)
+    def begin(self, status: Status, steps: Sequence[Step]) -> None:
+        if not self._remarks:
+            return
+        print_remarks(status.plan.remarks, err)
+        for service in status.services(steps):
+            say(service, console=err)
+        least, most = sum(step.estimate.min_cost for step in steps), sum(step.estimate.max_cost for step in steps)
+        if most:
+            say(f"This run of {status.plan.episode} costs ${least:.2f} to ${most:.2f}.", console=err)
 
     def update(self, runs: Sequence[EpisodeRun]) -> None:
         for run in runs:
-            steps = run.steps
+            steps = run.todo
+            self._totals[run.episode] = total = max(len(steps), self._totals.get(run.episode) or len(run.steps))
             tally = Counter("at the gate" if step.work is Work.GATE else step.state.replace("_", " ") for step in steps)
             doing = ", ".join(
                 f"{tally[what]} {what}" for what in ("waiting", "at the gate", "needs review") if tally[what]
             )
-            self._show(run.episode, f"{run.episode}  {doing}", tally[State.APPROVED], len(steps))
+            self._show(run.episode, f"{run.episode}  {doing}", total - len(steps), total)
             if self._watch:
                 fresh = [step for step in steps if step.subject and step.subject.uid not in self._offered]
                 self._offered |= {step.subject.uid for step in fresh if step.subject}

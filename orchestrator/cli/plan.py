@@ -27,20 +27,24 @@ def plan(
     if as_json:
         return print_json(status.as_json())
     steps, ledger = status.plan.steps, status.ledger
+    paid = any(step.maker.terms.paid for step in steps)
     if edited:
         chain = [edited, *status.plan.following(edited)]
-        print_shots(status, chain, prices=status.rules.terms.paid)
+        print_shots(status, chain, prices=paid)
         return say(
             f"\nAn edit of {edited.id} re-renders {counted(len(chain), 'shot')}, "
             f"for at least ${status.edit_cost(edited):.2f}."
         )
-    print_shots(status, steps, prices=status.rules.terms.paid)
+    print_shots(status, steps, prices=paid)
     print_remarks(status.remarks)
-    wanted = sum(step.estimate.min_orders for step in steps)
+    to_make = [step for step in steps if step.estimate.min_orders]
+    wanted = len(to_make)
+    renderers = dict.fromkeys(step.maker.renderer for step in to_make) or [status.rules.maker.renderer]
+    free = "no charge" if all(step.maker.terms.priced for step in to_make) else "orch knows no price"
     price = f"${status.plan.min_cost:.2f} if every first take passes, and ${status.plan.max_cost:.2f} at most"
     say(
-        f"\n{counted(wanted, 'shot')} to render with {status.rules.renderer}: "
-        f"{price if status.plan.max_cost else 'no charge'}.",
+        f"\n{counted(wanted, 'shot')} to render with {' and '.join(renderers)}: "
+        f"{price if status.plan.max_cost else free}.",
         "bold",
     )
     if ledger.budget is not None and (status.plan.max_cost or ledger.spent):
@@ -48,6 +52,8 @@ def plan(
             "" if ledger.affords(status.plan.min_cost) else " That is not enough to finish: orch will render what fits."
         )
         say(f"Spent so far: ${ledger.spent:.2f} of a budget of ${ledger.budget:.2f}.{short}")
+    for service in status.services(steps):
+        say(service)
     for refusal in status.refusals:
         say(refusal, "red")
     return None

@@ -17,7 +17,10 @@ def render(
     renderer: RendererName = None,
     jobs: Annotated[int | None, typer.Option(min=1, max=1000, metavar="N", help="Renders in flight.")] = None,
     budget: Budget = None,
-    refresh: Annotated[bool, typer.Option("--refresh", help="Remake takes from another renderer or model.")] = False,
+    refresh: Annotated[
+        bool, typer.Option("--refresh", help="Buy outdated takes again, except those that you chose.")
+    ] = False,
+    stills: Annotated[bool, typer.Option("--stills", help="Make and check the start frames, and no video.")] = False,
     start_over: Annotated[bool, typer.Option("--start-over", help="Make an archived episode afresh.")] = False,
     watch: Annotated[
         bool, typer.Option("--watch", help="Keep taking clips from the inbox until none is awaited.")
@@ -31,7 +34,7 @@ def render(
     project: ProjectDir = None,
 ) -> None:
     """Render what is missing or stale; gate, repair and retake it; assemble the film."""
-    from orchestrator.cli.board import print_cards, print_remarks, print_summary
+    from orchestrator.cli.board import print_cards, print_remarks, print_storyboard, print_summary
     from orchestrator.cli.monitor import monitored
     from orchestrator.production.run import RunOptions, produce
     from orchestrator.show.ids import parse_id
@@ -57,6 +60,7 @@ def render(
         start_over=start_over,
         watch=watch,
         draft=draft,
+        stills=stills,
         buy=not draft,
     )
     with monitored(watch=watch) as monitor:
@@ -68,8 +72,11 @@ def render(
             print_json(status.as_json() | {"draft": outcome.drafts.get(run.episode), "obstacles": obstacles})
             continue
         print_cards(show, run.plan, run.steps)
-        print_remarks(remark for remark in status.remarks if remark.kind == "join")
-        print_summary(status, obstacles)
+        print_remarks(remark for remark in status.remarks if remark.kind in ("join", "doubt"))
+        if stills:
+            print_storyboard(status, run.steps, obstacles)
+        else:
+            print_summary(status, obstacles)
         if run.episode in outcome.drafts:
             say(f"Draft: {outcome.drafts[run.episode]}", "bold")
     if not outcome.approved:

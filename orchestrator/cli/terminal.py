@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 
 from rich.console import Console
 
+from critic.services import mask
+
 if TYPE_CHECKING:
     from rich.progress import Progress
 
@@ -21,7 +23,7 @@ def plain(text: str) -> str:
 
 def say(text: str = "", style: str | None = None, console: Console = out) -> None:
     """Unwrapped, so that a path or a command can be copied whole."""
-    console.print(plain(text), style=style, soft_wrap=True)
+    console.print(mask(plain(text)), style=style, soft_wrap=True)
 
 
 def counted(number: int, noun: str) -> str:

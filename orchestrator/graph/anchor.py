@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+from detectors.finding import Finding
 from orchestrator.show.cast import NOBODY
 from orchestrator.show.episode import Episode
 from orchestrator.show.pictures import Picture
@@ -15,8 +16,22 @@ class Remark:
     """Something about a shot that its author should know."""
 
     shot: str
-    kind: Literal["disagreement", "safeguard", "unused", "held", "length", "stray", "record", "join"]
+    kind: Literal[
+        "disagreement",
+        "safeguard",
+        "unused",
+        "held",
+        "length",
+        "stray",
+        "record",
+        "join",
+        "outdated",
+        "doubt",
+        "field",
+        "left_out",
+    ]
     message: str
+    finding: Finding | None = None
 
 
 @dataclass(frozen=True)
@@ -28,6 +43,8 @@ class Anchor:
     #: Those whom the author lists in `characters`. A prompt may name someone who is only thought of.
     listed: tuple[str, ...] = ()
     remarks: tuple[Remark, ...] = ()
+    #: Whether the author named it, or orch read it from the prompt or the reference.
+    stated: bool = False
 
 
 class Ownership:
@@ -56,7 +73,7 @@ class Ownership:
 
     def owners(self, picture: Picture) -> tuple[str, ...]:
         if picture.digest not in self._known:
-            exact = [k for k, own in self.portraits.items() if any(p.digest == picture.digest for p in own)]
+            exact = [k for k, own in self.portraits.items() if any(map(picture.is_copy_of, own))]
             alike = (k for k, own in self.portraits.items() if any(picture.same_as(p) for p in own))
             self._known[picture.digest] = tuple(exact or alike)
         return self._known[picture.digest]
@@ -98,4 +115,4 @@ def find_anchor(
         quarrels.append(f"the prompt names {called(named)}")
     message = f"{source} says {called([key])}, but {' and '.join(quarrels)}. orch follows {source}."
     people = () if key == NOBODY else tuple(dict.fromkeys((key, *(listed or (named if key in named else ())))))
-    return Anchor(key, people, listed, (Remark(shot.id, "disagreement", message),) if quarrels else ())
+    return Anchor(key, people, listed, (Remark(shot.id, "disagreement", message),) if quarrels else (), stated=True)

@@ -36,7 +36,7 @@ class ShotBible:
         for entry in self.words.entries:
             parts[f"the description of {entry.name}"] = entry.description
         for kind, name, picture in self.pictures:
-            parts[caption(kind, name)] = parts.get(caption(kind, name), "") + picture.digest
+            parts[caption(kind, name)] = parts.get(caption(kind, name), "") + (picture.pixels or picture.digest)
         return {name: signature(content) for name, content in parts.items() if content}
 
 

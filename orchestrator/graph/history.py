@@ -1,11 +1,76 @@
-"""What the takes and the decisions, read together, say about each shot."""
+"""What one shot's takes and decisions, read together, come to."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
 
-from orchestrator.graph.resolve import ResolvedShot
+from orchestrator.store.lineage import MadeFrom
 from orchestrator.store.records import Decision, Take
+
+
+@dataclass(frozen=True)
+class ShotHistory:
+    #: The takes of the shot as it is written now, oldest first, with those that a retake has set aside.
+    takes: tuple[Take, ...] = ()
+    live: tuple[Take, ...] = ()
+    #: The take that a person approved, or else the one chosen from those that passed the gate.
+    accepted: Take | None = None
+    #: Takes that have passed, and wait to be compared with their siblings.
+    candidates: tuple[Take, ...] = ()
+    approval: Decision | None = None
+    retake: Decision | None = None
+    refusal: Decision | None = None
+    #: The finding kinds that a person has allowed, and the take that they were looking at.
+    allowed: tuple[str, ...] = ()
+    allowed_take: Take | None = None
+    #: Its takes from before an edit, or from another take of the shot before.
+    earlier: tuple[Take, ...] = ()
+    #: All its standing decisions, oldest first, those from before an edit included.
+    decisions: tuple[Decision, ...] = ()
+    #: The live attempts at its start frame, the one in use, and whether a person has approved that.
+    stills: tuple[Take, ...] = ()
+    still: Take | None = None
+    still_approved: bool = False
+    #: It has had a still, though a retake may have set that aside.
+    had_still: bool = False
+
+    @property
+    def best(self) -> Take | None:
+        delivered = (take for take in self.live if take.stage == "delivered")
+        return self.accepted or max(delivered, key=lambda take: (take.score, take.number), default=None)
+
+    @property
+    def made_from(self) -> MadeFrom | None:
+        """The shot as it stood when the accepted take was ordered, or when a person last approved it."""
+        if self.approval and self.approval.lineage and not self.approval.lineage.made_from.upgraded:
+            return self.approval.lineage.made_from
+        return self.accepted.made_from if self.accepted else None
+
+    @cached_property
+    def same_tail(self) -> frozenset[str]:
+        """The uids of the accepted take, and of any other that ends on the same picture."""
+        if self.accepted is None:
+            return frozenset()
+        accepted, takes = self.accepted, (*self.earlier, *self.takes)
+        alike = (take.uid for take in takes if take.digest == accepted.digest or accepted.uid in take.same_tail_as)
+        return frozenset((*alike, *accepted.same_tail_as))
+
+    @property
+    def keeps(self) -> str | None:
+        """The uid of the next shot's take, if this one's retake was told to keep it."""
+        if self.retake is None:
+            return None
+        # That was meant for the one retake, and lapses when this shot goes stale in its turn.
+        meant = any(take.uid in self.retake.takes or take.answers == self.retake.uid for take in self.takes)
+        return self.retake.keeps if meant or not self.retake.takes else None
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """For the next take."""
+        own = self.retake.note.splitlines() if self.retake else []
+        critics = (note for take in self.takes[-3:] if take.result for note in take.result.verdict.retake_notes)
+        return tuple(dict.fromkeys(filter(None, (*own, *critics))))
 
 
 def standing(decisions: Sequence[Decision]) -> list[Decision]:
@@ -14,133 +79,88 @@ def standing(decisions: Sequence[Decision]) -> list[Decision]:
     return [decision for decision in decisions if decision.action != "undo" and decision.uid not in undone]
 
 
-@dataclass(frozen=True)
-class ShotHistory:
-    """The takes of one shot as it is written now, and what a person has said of them."""
+class TakeDecisions:
+    """What people have said of takes, over the whole episode."""
 
-    #: Oldest first, with those that a retake has set aside.
-    takes: tuple[Take, ...] = ()
-    live: tuple[Take, ...] = ()
-    approval: Decision | None = None
-    retake: Decision | None = None
-    refusal: Decision | None = None
-    allowed: tuple[str, ...] = ()
-    #: The take that a person approved, or else the latest that passed the gate.
-    accepted: Take | None = None
-
-    @property
-    def best(self) -> Take | None:
-        delivered = (take for take in self.live if take.stage == "delivered")
-        return self.accepted or max(delivered, key=lambda take: (take.score, take.number), default=None)
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        """For the next take."""
-        critics = (note for take in self.takes[-3:] if take.result for note in take.result.verdict.retake_notes)
-        return tuple(dict.fromkeys(filter(None, (self.retake.note if self.retake else "", *critics))))
-
-
-class EpisodeHistory:
-    """Ask for slates in film order: a shot can claim takes only once their own shot is known not to want them."""
-
-    def __init__(
-        self, resolved_shots: Sequence[ResolvedShot], takes: Iterable[Take], decisions: Sequence[Decision]
-    ) -> None:
-        self._shot_keys = {resolved.shot.id: resolved.shot_key for resolved in resolved_shots}
-        self._keys: dict[str, str] = {}
-        self._claimed: set[tuple[str, str]] = set()
-        self._by_uid: dict[str, Take] = {}
-        self._by_shot: dict[str, list[Take]] = defaultdict(list)
-        self._by_key: dict[tuple[str, str], dict[str, list[Take]]] = defaultdict(dict)
-        for take in sorted(takes, key=lambda take: (take.number, take.ordered_at)):
-            self._by_uid[take.uid] = take
-            self._by_shot[take.shot].append(take)
-            self._by_key[take.kind, take.key].setdefault(take.shot, []).append(take)
-        self._undone = {decision.undoes for decision in decisions} - {None}
-        self._about: dict[str, list[Decision]] = defaultdict(list)
+    def __init__(self, decisions: Sequence[Decision]) -> None:
+        self.undone = {decision.undoes for decision in decisions if decision.undoes}
+        self.set_aside: set[str] = set()
+        #: With the time of each approval.
+        self.approved: dict[str, datetime] = {}
+        #: Takes that were handed in by mistake. They count for nothing.
+        self.withdrawn: set[str] = set()
         for decision in standing(decisions):
-            for subject in (decision.shot, *decision.takes):
-                self._about[subject].append(decision)
-
-    def of_shot(self, shot: str) -> list[Take]:
-        """Under any key."""
-        return self._by_shot.get(shot, [])
-
-    def of(self, resolved: ResolvedShot, key: str | None, kind: str = "video") -> ShotHistory:
-        shot = resolved.shot.id
-        takes = self._takes(shot, key, kind) if key else []
-        if resolved.still_key or any(take.still for take in takes):
-            stills = {still.digest for still in self.stills(resolved)}
-            takes = [take for take in takes if take.still is None or take.still in stills]
-        # A person may approve a take that was made before an edit.
-        adopted = (d.takes[0] for d in self._about.get(shot, ()) if d.action == "approve" and key and d.key == key)
-        extra = [take for uid in adopted if (take := self._by_uid.get(uid)) and take.kind == kind]
-        return self._weigh(resolved, list({take.uid: take for take in (*extra, *takes)}.values()))
-
-    def stills(self, resolved: ResolvedShot) -> list[Take]:
-        """The live attempts at the shot's start frame. Shots with one keyframe prompt and one face share them."""
-        groups = self._by_key.get(("still", resolved.still_key or ""), {})
-        return [take for takes in groups.values() for take in takes if not self._set_aside(take)]
-
-    def kept(self, resolved: ResolvedShot, parent: ShotHistory, parent_key: str | None) -> Take | None:
-        """The take that a retake of the shot before was told to keep."""
-        decision = parent.retake
-        take = self._by_uid.get(decision.keeps or "") if decision and decision.key == parent_key else None
-        return take if take and take.shot_key == resolved.shot_key and not self._set_aside(take) else None
-
-    def has_takes(self, shot: str, key: str) -> bool:
-        return shot in self._by_key.get(("video", key), {})
-
-    def _takes(self, shot: str, key: str, kind: str) -> list[Take]:
-        self._keys[shot] = key
-        groups = self._by_key.get((kind, key), {})
-        own = groups.get(shot, [])
-        if kind != "video":
-            return own
-        for owner in [take.inherits for take in own if take.inherits] if own else groups:
-            if owner in groups and (owner, key) not in self._claimed and self._orphaned(groups[owner][0]):
-                self._claimed.add((owner, key))
-                return [*groups[owner], *own]
-        return own
-
-    def _orphaned(self, take: Take) -> bool:
-        return self._shot_keys.get(take.shot) != take.shot_key or self._keys.get(take.shot, take.key) != take.key
-
-    def _set_aside(self, take: Take) -> bool:
-        decisions = self._about.get(take.uid)
-        return decisions is not None and decisions[-1].action == "retake"
-
-    def _weigh(self, resolved: ResolvedShot, takes: list[Take]) -> ShotHistory:
-        subjects = (resolved.shot.id, *(take.uid for take in takes))
-        found = {d.uid: d for subject in subjects for d in self._about.get(subject, ())}
-        live = [take for take in takes if not self._set_aside(take)]
-        uids = {take.uid: take for take in live}
-        approval = retake = refusal = None
-        allowed: list[str] = []
-        for decision in sorted(found.values(), key=lambda decision: decision.made_at):
-            if decision.action == "approve":
-                take = uids.get(decision.takes[0])
-                approval = decision if take and take.digest == decision.digest else approval
-            elif decision.shot_key != resolved.shot_key:
-                continue
-            elif decision.action == "retake":
-                retake, refusal = decision, None
-            elif decision.action == "refuse":
-                refusal = decision
-            elif decision.finding:
-                allowed.append(decision.finding)
-
-        # A take bought for a retake that was then undone yields to the one that it replaced.
-        passed = sorted((take for take in live if take.passed), key=lambda take: take.answers not in self._undone)
-        accepted = passed[-1] if passed else None
-        if approval:
-            handed_in_since = (t for t in reversed(passed) if t.origin == "by_hand" and _after(t, approval))
-            accepted = next(handed_in_since, uids[approval.takes[0]])
-            approval = approval if accepted.uid == approval.takes[0] else None
-        if refusal and any(_after(take, refusal) for take in live):
-            refusal = None
-        return ShotHistory(tuple(takes), tuple(live), approval, retake, refusal, tuple(allowed), accepted)
+            if decision.action == "retake":
+                self.set_aside.update(decision.takes)
+                for uid in decision.takes:
+                    self.approved.pop(uid, None)
+            elif decision.action == "approve":
+                self.set_aside.difference_update(decision.takes)
+                self.approved |= dict.fromkeys(decision.takes, decision.made_at)
+            elif decision.action == "withdraw":
+                self.withdrawn.update(decision.takes)
 
 
-def _after(take: Take, decision: Decision) -> bool:
-    return take.delivered_at is not None and take.delivered_at > decision.made_at
+def weigh(
+    takes: Sequence[Take], decisions: Iterable[Decision], decided: TakeDecisions, earlier: Sequence[Take] = ()
+) -> ShotHistory:
+    """`takes` and `decisions` are the shot's as it is written now, oldest first."""
+    live = {take.uid: take for take in takes if take.uid not in decided.set_aside}
+    approval = retake = refusal = allowance = None
+    allowed: list[str] = []
+    for decision in decisions:
+        named = live.get(decision.takes[0]) if decision.takes else None
+        if decision.action == "approve" and named and named.digest == decision.digest:
+            approval = decision
+        elif decision.action == "retake":
+            retake, refusal = decision, None
+        elif decision.action == "refuse":
+            refusal = decision
+        elif decision.action == "allow" and decision.finding:
+            allowed.append(decision.finding)
+            allowance = decision if named else allowance
+    if refusal and any(_arrived_after(take, refusal.made_at) for take in live.values()):
+        refusal = None
+
+    passed = [take for take in live.values() if take.passed]
+    allowed_take = live[allowance.takes[0]] if allowance else None
+    accepted = _latest_chosen(passed, decided.undone)
+    if allowance and allowed_take and allowed_take.passed:
+        accepted = _handed_in_since(passed, allowance) or allowed_take
+    if approval and not (allowance and accepted is allowed_take and allowance.made_at > approval.made_at):
+        accepted = _handed_in_since(passed, approval) or live[approval.takes[0]]
+    if approval and accepted and accepted.uid != approval.takes[0]:
+        approval = None
+    candidates = [take for take in passed if take.awaits_choice and take is not accepted]
+    if accepted:
+        candidates = [take for take in candidates if take.refreshes == accepted.uid and not approval]
+    return ShotHistory(
+        takes=tuple(takes),
+        live=tuple(live.values()),
+        accepted=accepted,
+        candidates=tuple(candidates),
+        approval=approval,
+        retake=retake,
+        refusal=refusal,
+        allowed=tuple(allowed),
+        allowed_take=allowed_take,
+        earlier=tuple(earlier),
+    )
+
+
+def _latest_chosen(passed: Sequence[Take], undone: Collection[str]) -> Take | None:
+    # After `orch undo`, go back to the take from before the retake.
+    passed = [take for take in passed if take.answers not in undone] or passed
+    passed = [take for take in passed if not take.spare] or passed
+    chosen = [take for take in passed if not take.awaits_choice]
+    return chosen[-1] if chosen else None
+
+
+def _handed_in_since(passed: Sequence[Take], decision: Decision) -> Take | None:
+    """Handing a clip in is a person's word too, and the later word stands."""
+    later = [take for take in passed if take.origin == "by_hand" and _arrived_after(take, decision.made_at)]
+    return later[-1] if later else None
+
+
+def _arrived_after(take: Take, moment: datetime) -> bool:
+    return take.delivered_at is not None and take.delivered_at > moment

@@ -1,251 +1,202 @@
-"""The one planner behind `plan`, `render`, `status` and the review page."""
+"""The one planner behind `plan`, `render`, `status` and the review page. It reads no file and changes nothing.
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+For each shot it asks three questions, each answered in a file of its own:
 
-from orchestrator.graph import reasons
-from orchestrator.graph.anchor import Remark
-from orchestrator.graph.history import EpisodeHistory
-from orchestrator.graph.keys import render_key, signature
-from orchestrator.graph.plan import Estimate, Plan, State, Step, Work
-from orchestrator.graph.resolve import ResolvedShot
-from orchestrator.renderers.protocol import Terms
-from orchestrator.store.records import Decision, Take
+1. Which takes are this shot's? Those made for the same words, character and own pictures, wherever the shot has moved
+   to (`matching.py`). So an edit of any of these three makes a shot stale, and nothing else that is written does.
+2. Which of them still stand? Not those that a person has had retaken, nor those whose portrait is now another
+   character's, nor those made from a take that the shot just before has since replaced (`staleness.py`).
+3. What is to be done next, and why (`next_work.py`)? With no standing take, the shot is bought. An accepted take is
+   kept whatever else has changed around it, and is then called outdated (`changes.py`).
+"""
 
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
-@dataclass(frozen=True)
-class Rules:
-    """What the settings say."""
-
-    renderer: str
-    terms: Terms
-    #: Whatever makes start frames from keyframe prompts.
-    stills: str | None = None
-    still_terms: Terms | None = None
-    max_takes: int = 3
-    allow: tuple[str, ...] = ()
-    #: Changes with the critic's version and settings.
-    gate: str = ""
-    #: The most that model critics can charge for a take of so many seconds.
-    critic_price: Callable[[float], float] = lambda seconds: 0.0
+from orchestrator.graph.changes import changes_around
+from orchestrator.graph.estimate import estimate
+from orchestrator.graph.history import ShotHistory, TakeDecisions, standing, weigh
+from orchestrator.graph.keys import render_key
+from orchestrator.graph.matching import Match, match_shots
+from orchestrator.graph.next_work import NextWork, is_protected
+from orchestrator.graph.plan import ORDERS, Plan, State, Step, Work
+from orchestrator.graph.remarks import remarks_on
+from orchestrator.graph.resolve import ResolvedShot, chains_of
+from orchestrator.graph.rules import Facts, Rules
+from orchestrator.graph.staleness import standing_takes
+from orchestrator.graph.stills import Stills
+from orchestrator.store.records import Take
 
 
-@dataclass(frozen=True)
-class Facts:
-    """What the store says."""
-
-    takes: Sequence[Take] = ()
-    decisions: Sequence[Decision] = ()
-    #: Shots with an unreadable record, each with its message.
-    stopped: Mapping[str, str] = field(default_factory=dict)
-    #: Takes, repairs and tails that are on record but not on disk, each with what became of it.
-    missing: Mapping[str, str] = field(default_factory=dict)
-    #: Whether a driver is running, so that an intent may yet become a job.
-    driven: bool = False
+def make_plan(episode: str, shots: Sequence[ResolvedShot], facts: Facts, rules: Rules) -> Plan:
+    plan = Planner(episode, shots, facts, rules).plan
+    plan.remarks += [remark for step in plan.steps for remark in remarks_on(step, facts, rules)]
+    return plan
 
 
-def make_plan(episode: str, resolved_shots: Sequence[ResolvedShot], facts: Facts, rules: Rules) -> Plan:
-    planner = _Planner(resolved_shots, facts, rules)
-    steps: list[Step] = []
-    for resolved in resolved_shots:
-        steps.append(planner.step(resolved, steps[-1] if resolved.continuous else None))
-    for step in reversed(steps):
-        step.depth += step.shot.duration
-        if step.parent:
-            step.parent.depth += step.depth
-    remarks = [remark for step in steps for remark in (*step.resolved.remarks, *_length_remarks(step, rules.terms))]
-    return Plan(episode, steps, remarks)
-
-
-class _Planner:
-    def __init__(self, resolved_shots: Sequence[ResolvedShot], facts: Facts, rules: Rules) -> None:
+class Planner:
+    def __init__(self, episode: str, shots: Sequence[ResolvedShot], facts: Facts, rules: Rules) -> None:
+        self._shots = shots
         self._facts = facts
         self._rules = rules
-        self._history = EpisodeHistory(resolved_shots, filter(self._counts, facts.takes), facts.decisions)
+        self._decided = TakeDecisions(facts.decisions)
+        self._videos = {take.uid: take for take in facts.takes if take.kind == "video"}
+        self._stills = Stills((take for take in facts.takes if take.kind == "still"), self._decided)
+        self._next_work = NextWork(facts, rules, self._videos)
+        self._animatics = {(take.shot, take.key): take for take in facts.takes if take.kind == "previs"}
+        takes = (take for take in facts.takes if take.lineage)
+        self._matches = match_shots(shots, takes, standing(facts.decisions), facts.choices)
+        self._chains = chains_of(shots)
+        self._chain_of = {index: number for number, chain in enumerate(self._chains) for index in chain}
+        self._row_of = {match.series.id: index for index, match in enumerate(self._matches)}
+        steps = {index: step for chain in self._chains for index, step in self._plan_chain(chain)}
+        self.plan = Plan(episode, [steps[index] for index in range(len(shots))])
 
-    def _counts(self, take: Take) -> bool:
-        """What brought nothing and cost nothing can simply be asked for again."""
-        if take.kind == "previs" and take.file in self._facts.missing:
-            return False
-        if take.origin == "by_hand" and take.is_open:
-            return self._rules.terms.makes != "video" or (take.kind == "still" and self._stills_by_hand)
-        return take.stage != "intent" or take.price > 0 or self._facts.driven
+    def update(self, saved: Iterable[Take], discarded: Iterable[Take], steps: Iterable[Step] = ()) -> list[Step] | None:
+        """Plans again only the chains that these takes and steps touch, and returns their steps.
 
-    @property
-    def _stills_by_hand(self) -> bool:
-        return self._rules.still_terms is not None and self._rules.still_terms.makes == "by_hand"
+        Returns None if a take is for no shot as it is written now. It then takes a new planner to place it.
+        """
+        rows = {self._row_of[step.match.series.id] for step in steps if step.match.series.id in self._row_of}
+        for take, on_record in (*((take, True) for take in saved), *((take, False) for take in discarded)):
+            touched = self._record(take, on_record=on_record)
+            if not touched:
+                return None
+            rows.update(touched)
+        changed = []
+        for number in sorted({self._chain_of[index] for index in rows}):
+            for index, step in self._plan_chain(self._chains[number]):
+                self.plan.steps[index] = step
+                changed.append(step)
+        return changed
 
-    def step(self, resolved: ResolvedShot, parent: Step | None) -> Step:
-        key = self._key(resolved, parent)
-        step = self._weigh(resolved, parent, key, "video")
-        if self._rules.terms.makes == "previs" and step.work is Work.ORDER_TAKE:
-            step = self._weigh(resolved, parent, key, "previs")
-        self._price(step)
+    def _record(self, take: Take, *, on_record: bool) -> list[int]:
+        """Returns the rows whose plan the take may change."""
+        if take.kind == "previs":
+            self._animatics.pop((take.shot, take.key), None)
+            self._animatics |= {(take.shot, take.key): take} if on_record else {}
+            return [index for index, resolved in enumerate(self._shots) if resolved.shot.id == take.shot]
+        row = self._row_of.get(take.lineage.series) if take.lineage else None
+        if row is None or take.uid in self._decided.approved:
+            return []
+        series = self._matches[row].series
+        others = [other for other in series.takes if other.uid != take.uid]
+        series.takes = sorted([*others, take], key=lambda take: (take.ordered_at, take.number)) if on_record else others
+        if take.kind == "still":
+            self._stills.record(take, on_record=on_record)
+            return [row, *(index for index, shot in enumerate(self._shots) if shot.still_prompt == take.prompt)]
+        self._videos.pop(take.uid, None)
+        self._videos |= {take.uid: take} if on_record else {}
+        return [row]
+
+    def _plan_chain(self, chain: Sequence[int]) -> list[tuple[int, Step]]:
+        steps: list[Step] = []
+        for index in chain:
+            steps.append(self._step(self._shots[index], self._matches[index], steps[-1] if steps else None))
+        spared = _spared_by_refresh(steps)
+        for step in steps:
+            self._decide(step, may_refresh=step.id not in spared)
+        _leave_unneeded(steps)
+        for step in reversed(steps):
+            step.estimate = estimate(step, self._rules)
+            step.depth += step.shot.duration
+            if step.parent:
+                step.parent.depth += step.depth
+        return list(zip(chain, steps, strict=True))
+
+    def _step(self, written: ResolvedShot, match: Match, parent: Step | None) -> Step:
+        """With its history, and no work yet."""
+        resolved, shot = written, written.shot
+        decisions = sorted((d for series in match.everything for d in series.decisions), key=lambda d: d.made_at)
+        if parent and any(decision.as_cut for decision in decisions):
+            resolved, parent = resolved.as_cut(), None
+        step = Step(written, resolved, parent, self._rules.maker_for(shot), match, ShotHistory())
+        step.stopped = self._is_stopped(match, shot.id) or bool(parent and parent.stopped)
+        if parent and parent.stopped:
+            return step
+        stills = [still for still in self._stills.of(resolved, match) if self._next_work.counts(still, step)]
+        history = replace(self._history(step, stills), decisions=tuple(decisions))
+        step.history = self._stills.add_to(history, stills)
+        step.allow = tuple(sorted({*self._rules.allow, *shot.allow, *history.allowed}))
         return step
 
-    def _key(self, resolved: ResolvedShot, parent: Step | None) -> str | None:
-        if parent is None:
-            return render_key(resolved.shot_key, None)
-        before = None if parent.stopped else parent.history.accepted
-        key = render_key(resolved.shot_key, before.digest) if before else None
-        kept = self._history.kept(resolved, parent.history, parent.key)
-        return kept.key if kept and not (key and self._history.has_takes(resolved.shot.id, key)) else key
+    def _is_stopped(self, match: Match, shot: str) -> bool:
+        return shot in self._facts.stopped or any(take.shot in self._facts.stopped for take in match.series.takes)
 
-    def _weigh(self, resolved: ResolvedShot, parent: Step | None, key: str | None, kind: str) -> Step:
-        shot, history = resolved.shot, self._history.of(resolved, key, kind)
-        step = Step(resolved, parent, key, history, tuple(sorted({*self._rules.allow, *shot.allow, *history.allowed})))
-        current = {take.uid for take in history.takes}
-        earlier = (take for take in self._history.of_shot(shot.id) if take.kind == kind and take.stage == "delivered")
-        step.outdated = tuple(take for take in earlier if take.uid not in current)
-        step.stills = tuple(self._history.stills(resolved))
-        step.still = next((still for still in reversed(step.stills) if still.stage == "delivered"), None)
-        step.stopped = shot.id in self._facts.stopped
-        step.gate_signature = signature(
-            self._rules.gate, step.allow, shot.audio, parent and parent.history.accepted and parent.clip_signature
-        )
-        if step.stopped:
-            _hold(step, self._facts.stopped[shot.id])
-        elif resolved.anchor.key is None:
-            _hold(step, resolved.anchor.remarks[0].message)
-        elif history.accepted and not self._to_gate(step, by_hand_only=True):
-            self._accept(step, history.accepted)
-        elif parent and parent.result is None:
-            _follow(step, parent)
+    def _history(self, step: Step, stills: Sequence[Take]) -> ShotHistory:
+        match, before = step.match, step.parent.history if step.parent else None
+        takes: list[Take] = []
+        for series in (match.series, *match.alternates):
+            standing_ones = standing_takes(step.resolved, series, before, self._videos, self._decided)
+            takes = [take for take in standing_ones if self._next_work.counts(take, step)]
+            if takes:
+                break
         else:
-            self._pursue(step, 1 if kind == "previs" else self._rules.max_takes)
-        return step
+            series = match.series
+        takes = self._stills.drop_superseded(takes, stills)
+        uids = {take.uid for take in takes}
+        others = (take for one in match.everything for take in one.takes if take.kind == "video")
+        earlier = sorted((take for take in others if take.uid not in uids), key=lambda take: take.ordered_at)
+        return weigh(takes, series.decisions, self._decided, earlier)
 
-    def _accept(self, step: Step, take: Take) -> None:
-        missing, approval = self._facts.missing, step.history.approval
-        if take.file in missing:
-            return _hold(step, f"{take.file} {missing[take.file]}, or `orch retake {step.id}` for a new take.")
-        step.state, step.subject = State.APPROVED, take
-        step.reason = (
-            "animatic: previsualisation, not generated video"
-            if take.kind == "previs"
-            else reasons.why_approved(step, take)
-        )
-        result = take.whole if approval and approval.whole else take.result
-        if result is None:
-            step.work = Work.USE_WHOLE
-        elif result.clip in missing or (result.tail and result.tail.path in missing):
-            step.work = Work.REMAKE
-        else:
-            step.result = result
-        return None
-
-    def _to_gate(self, step: Step, *, by_hand_only: bool = False) -> Take | None:
-        """Beside an accepted take, only one that a person handed in is judged: any other would displace it unasked."""
-        for take in step.history.live:
-            if take.stage != "delivered" or take.file in self._facts.missing:
-                continue
-            if by_hand_only:
-                if take.result is None and take.origin != "rendered" and take is not step.history.accepted:
-                    return take
-            elif take.gated_under != step.gate_signature:
-                return take
-        return None
-
-    def _pursue(self, step: Step, allowance: int) -> None:
-        history = step.history
-        if take := self._to_gate(step, by_hand_only=history.accepted is not None):
-            step.work, step.subject = Work.GATE, take
-            step.reason = f"take {take.number} is to be gated" + (" again, under new settings" if take.result else "")
-        elif history.refusal:
-            _hold(step, f"the site refused it: {history.refusal.note or 'no reason given'}")
-        elif self._unsettled(step, history.live):
+    def _decide(self, step: Step, *, may_refresh: bool) -> None:
+        if step.shot.is_ready_made:
+            step.state, step.reason = State.APPROVED, _ready_made(step)
             return
-        elif take := next((take for take in history.live if take.awaits_model), None):
-            _hold(step, reasons.why_unjudged(take))
-            step.work, step.subject = Work.ASK_MODEL, take
-        elif not _out_of_takes(step, history.live, allowance):
-            self._order(step, allowance)
+        before = step.parent.history.accepted if step.parent else None
+        if step.parent is None or before:
+            step.key = render_key(step.resolved.shot_key, before.digest if before else None)
+        step.changes = changes_around(step)
+        step.aim_at = self._videos.get(step.history.keeps or "")
+        self._next_work.decide(step, may_refresh=may_refresh)
+        if step.maker.terms.makes == "previs" and step.work is Work.ORDER_TAKE:
+            self._stand_in(step)
 
-    def _unsettled(self, step: Step, attempts: Sequence[Take]) -> bool:
-        for take in reversed(attempts):
-            name = "the start frame" if take.kind == "still" else f"take {take.number}"
-            if take.stage == "uncertain" or (take.stage == "intent" and not self._facts.driven):
-                why = take.reason or "orch stopped while sending it"
-                _hold(
-                    step, f"{name} may have been billed ({why}). Check with the service, then `orch retake {step.id}`."
-                )
-                step.state = State.UNCERTAIN
-            elif take.is_open:
-                step.state = State.WAITING
-                step.reason = f"{name} is " + (
-                    "expected in the inbox" if take.origin == "by_hand" else f"with {take.renderer}"
-                )
-            else:
-                continue
-            step.subject = take
-            return True
-        return False
-
-    def _order(self, step: Step, allowance: int) -> None:
-        if step.still and step.still.file in self._facts.missing:
-            cure = f"or `orch retake {step.id} --new-still` for another."
-            return _hold(step, f"{step.still.file} {self._facts.missing[step.still.file]}, {cure}")
-        step.wants_still = bool(step.resolved.still_key and self._rules.still_terms and not step.still)
-        if step.wants_still and (self._unsettled(step, step.stills) or _out_of_takes(step, step.stills, allowance)):
-            return None
-        step.work = Work.ORDER_STILL if step.wants_still else Work.ORDER_TAKE
-        if step.history.live:
-            step.reason = f"retake: {reasons.fault(step.history.live[-1])}"
-        elif step.history.takes:
-            step.state, step.reason = State.STALE, "a retake was asked for"
-        elif step.outdated:
-            step.state, step.reason = State.STALE, reasons.why_stale(step)
-        else:
-            step.reason = f"not rendered yet; {step.resolved.why}"
-        return None
-
-    def _price(self, step: Step) -> None:
-        if step.held or step.state is State.APPROVED:
-            return
-        rules = self._rules
-        seconds = rules.terms.length_for(step.shot.duration)
-        price, left = rules.terms.price_for(seconds), max(0, rules.max_takes - len(step.history.live))
-        underway = step.work is Work.GATE or (step.state is State.WAITING and not step.wants_still)
-        min_orders = 0 if underway else 1
-        critic = 0.0 if rules.terms.makes == "previs" else rules.critic_price(seconds)
-        still = rules.still_terms.price_for(0) if rules.still_terms and step.work is Work.ORDER_STILL else 0.0
-        min_cost = still + price * min_orders
-        max_cost = still * rules.max_takes + price * left + critic * (left + underway)
-        step.estimate = Estimate(min_orders, left, min_cost, max_cost)
+    def _stand_in(self, step: Step) -> None:
+        """An animatic takes the place of a take that is not made."""
+        if step.still and step.parent is None:
+            step.key = render_key(step.resolved.shot_key, step.still.digest)
+        found = self._animatics.get((step.id, step.key or ""))
+        takes = [found] if found and self._next_work.counts(found, step) else []
+        animatic = weigh(takes, step.match.series.decisions, self._decided)
+        step.history = replace(
+            step.history,
+            takes=animatic.takes,
+            live=animatic.live,
+            accepted=animatic.accepted,
+            approval=animatic.approval,
+            earlier=(),
+        )
+        step.state, step.work = State.PENDING, None
+        self._next_work.decide(step, may_refresh=False)
 
 
-def _hold(step: Step, reason: str) -> None:
-    step.state, step.reason, step.held = State.NEEDS_REVIEW, reason, True
+def _spared_by_refresh(chain: Sequence[Step]) -> set[str]:
+    """The shots whose take a person chose, and those that such a take continues."""
+    spared = set()
+    for step in reversed(chain):
+        if is_protected(step.history):
+            spared.add(step.id)
+        if step.id in spared and step.parent and step.continues:
+            spared.add(step.parent.id)
+    return spared
 
 
-def _follow(step: Step, parent: Step) -> None:
-    step.held = parent.held
-    if parent.held or parent.state in (State.WAITING, State.BLOCKED):
-        step.state, step.reason = State.BLOCKED, f"waits for {parent.id}"
-    elif step.outdated:
-        step.state, step.reason = State.STALE, f"continues {parent.id}, which is to be made again"
-    else:
-        step.reason = f"not rendered yet; {step.resolved.why}"
+def _leave_unneeded(chain: Sequence[Step]) -> None:
+    """A skipped shot is not bought, unless a later one needs its tail."""
+    needed = set()
+    for step in reversed(chain):
+        if not step.skipped or step.id in needed:
+            if step.parent and (step.result is None or step.refreshing):
+                needed.add(step.parent.id)
+        elif step.work in (*ORDERS, Work.CHECK_START, None) and step.state is not State.WAITING:
+            step.work, step.refreshing, step.held = None, False, True
+            if step.state not in (State.APPROVED, State.UNCERTAIN):
+                step.state, step.reason = State.PENDING, "skipped in the edit, so it is not made"
 
 
-def _out_of_takes(step: Step, attempts: Sequence[Take], allowance: int) -> bool:
-    if not attempts:
-        return False
-    last, best = attempts[-1], step.history.best
-    what = "the start frame" if last.kind == "still" else "it"
-    if last.stage == "refused":
-        _hold(step, f"{last.renderer} refused {what}: {last.reason}")
-    elif last.stage == "failed" and (not last.again or (len(attempts) >= allowance and not best)):
-        _hold(step, reasons.fault(last) + ("" if last.price else " (it cost nothing, so the next render tries again)"))
-    elif best and len(attempts) >= allowance:
-        _hold(step, f"out of takes; the best is {reasons.fault(best)}")
-    return step.held
-
-
-def _length_remarks(step: Step, terms: Terms) -> list[Remark]:
-    asked = step.shot.duration
-    if step.state is State.APPROVED or (made := terms.length_for(asked)) == asked:
-        return []
-    legal = ", ".join(f"{length:g}" for length in terms.lengths)
-    message = f"asks for {asked:g} s, but {terms.model or 'the renderer'} makes {legal} s. It will be {made:g} s long."
-    return [Remark(step.id, "length", message)]
+def _ready_made(step: Step) -> str:
+    shot = step.shot
+    if shot.reuse:
+        return f"uses {shot.reuse} again"
+    return "a title card" if shot.title_card is not None else f"your own footage, {shot.footage}"

@@ -1,6 +1,8 @@
 """The shot graph: each shot's anchor, take type and start frame, from what is written alone."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal
 
 from orchestrator.graph.anchor import Anchor, Ownership, Remark, find_anchor
@@ -11,6 +13,7 @@ from orchestrator.show.cast import NOBODY
 from orchestrator.show.episode import Episode
 from orchestrator.show.pictures import Picture
 from orchestrator.show.shot import Shot, TakeType
+from orchestrator.store.lineage import Words
 
 Source = Literal["tail", "keyframe", "portrait", "none"]
 
@@ -22,37 +25,94 @@ class ResolvedShot:
     take_type: TakeType
     #: Why it is of that type.
     why: str
-    source: Source
-    #: What a cut starts from.
-    picture: Picture | None
+    ownership: Ownership = field(repr=False, compare=False)
     #: The anchor's.
-    portrait: Picture | None
+    portrait: Picture | None = None
     #: Everyone in the shot who has one, by name, the anchor first.
-    portraits: tuple[tuple[str, Picture], ...]
-    #: For a cut with no prepared picture: the keyframe prompt from which a still can be made, and that still's key.
-    still_prompt: str
-    still_key: str | None
-    shot_key: str
-    remarks: tuple[Remark, ...]
-    bible: ShotBible
+    portraits: tuple[tuple[str, Picture], ...] = ()
+    #: What it starts from if it is a cut: a picture made for that, or else a portrait; or a still of this prompt.
+    prepared: Picture | None = None
+    opening_portrait: Picture | None = None
+    keyframe_prompt: str = ""
+    #: The pictures that the shot itself names, by field. Those of its scene or its character are not among them.
+    own_pictures: dict[str, Picture] = field(default_factory=dict)
+    shot_key: str = ""
+    remarks: tuple[Remark, ...] = ()
+    bible: ShotBible = field(default_factory=ShotBible)
     #: The shot's own `end_frame`, if it has passed the safeguard.
-    end_frame: Picture | None
+    end_frame: Picture | None = None
     #: Whether the film has music of its own.
-    scored: bool
+    scored: bool = False
 
     @property
     def continuous(self) -> bool:
         return self.take_type is TakeType.CONTINUOUS_TAKE
 
+    @property
+    def picture(self) -> Picture | None:
+        """What a cut starts from, unless it has a still."""
+        return None if self.continuous else self.prepared or self.opening_portrait
+
+    @property
+    def source(self) -> Source:
+        if self.continuous:
+            return "tail"
+        return "keyframe" if self.prepared else "portrait" if self.opening_portrait else "none"
+
+    @property
+    def still_prompt(self) -> str:
+        """The keyframe prompt, if the shot has one and can use it."""
+        return "" if self.continuous or self.prepared else self.keyframe_prompt
+
+    @cached_property
+    def still_key(self) -> str | None:
+        """None unless the shot can start from a still. With no keyframe prompt, one is made from its own prompt."""
+        if self.continuous or self.prepared or self.shot.is_ready_made:
+            return None
+        return still_key(self.still_prompt or self.shot.prompt, [self.portrait] if self.portrait else [])
+
+    @cached_property
+    def words(self) -> Words:
+        shot = self.shot
+        ready_made = repr((shot.footage, shot.title_card, shot.reuse)) if shot.is_ready_made else ""
+        return shot.prompt, shot.dialogue, shot.expected_text, round(shot.duration * 1000), ready_made
+
+    def as_cut(self) -> "ResolvedShot":
+        return replace(self, take_type=TakeType.CINEMATIC_CUT, why="starts afresh as a cut, as you asked")
+
 
 def resolve(episode: Episode) -> list[ResolvedShot]:
-    """In film order. A continuous take always follows the setup just before it."""
+    """The shots that a renderer makes, in order. A continuous take always follows the one just before it."""
     ownership = Ownership(episode)
     resolved_shots: list[ResolvedShot] = []
     for shot in episode.shots:
         same_scene = resolved_shots and resolved_shots[-1].shot.place.order[0] == shot.place.order[0]
         resolved_shots.append(_resolve_shot(shot, resolved_shots[-1] if same_scene else None, episode, ownership))
     return resolved_shots
+
+
+def resolve_rows(episode: Episode) -> list[ResolvedShot]:
+    """With the footage, title cards and reused shots in their places. Those neither join a chain nor break one."""
+    made, ownership = {resolved.shot.id: resolved for resolved in resolve(episode)}, Ownership(episode)
+    return [
+        made.get(row.id) or ResolvedShot(row, Anchor(NOBODY), TakeType.CINEMATIC_CUT, "needs no take", ownership)
+        for row in episode.rows
+    ]
+
+
+def chains_of(shots: Sequence[ResolvedShot]) -> list[list[int]]:
+    """The indices of each cut and of the shots that continue it."""
+    chains: list[list[int]] = []
+    latest: list[int] = []
+    for index, resolved in enumerate(shots):
+        if resolved.shot.is_ready_made:
+            chains.append([index])
+        elif resolved.continuous:
+            latest.append(index)
+        else:
+            latest = [index]
+            chains.append(latest)
+    return chains
 
 
 def _resolve_shot(shot: Shot, previous: ResolvedShot | None, episode: Episode, ownership: Ownership) -> ResolvedShot:
@@ -70,45 +130,57 @@ def _resolve_shot(shot: Shot, previous: ResolvedShot | None, episode: Episode, o
     prepared = guard.prepared(*(entry.start_frame for entry in entries if anchor.key)) or guard.place(*references)
     others = [(key, own[0]) for key in anchor.people[1:] if (own := ownership.portraits[key])]
     faces = [(anchor.people[0], portrait), *others] if portrait else others
+    end_frame = guard.end_frame(shot, anchor.people)
+    own_pictures = _own_pictures([shot, *([keyframe] if keyframe else [])], episode, portrait, prepared, end_frame)
 
-    source: Source = "keyframe" if prepared else "portrait" if portrait else "none"
-    picture, still_prompt = prepared or portrait, ""
-    if take_type is TakeType.CONTINUOUS_TAKE:
-        source, picture = "tail", None
-        if prepared:
-            message = (
-                f"continues the shot before, so {prepared.path} is not used. Set take_type CINEMATIC_CUT to use it."
-            )
-            remarks.append(Remark(shot.id, "unused", message))
-    elif not prepared:
-        still_prompt = next((entry.prompt for entry in entries[1:] if entry.prompt), "")
+    is_cut = take_type is TakeType.CINEMATIC_CUT
+    if prepared and not is_cut:
+        message = f"continues the shot before, so {prepared.path} is not used. Set take_type CINEMATIC_CUT to use it."
+        remarks.append(Remark(shot.id, "unused", message))
     bible = bible_for(shot, anchor.people, episode, guard)
     # A sheet stays in the key, so that a take that was once made from it is still found.
-    key = shot_key(shot, picture, portrait)
-    if picture and guard.is_sheet(picture, shot.allow):
+    start, opening_portrait = prepared or portrait, portrait
+    key = shot_key(shot, start if is_cut else None, portrait)
+    if start and guard.is_sheet(start, shot.allow):
         name = episode.cast.name(anchor.people[0]) if anchor.people else "the subject"
-        bible = bible.with_picture(BiblePicture("sheet", name, picture))
-        picture = guard.instead_of_sheet(picture, portrait)
-        source = "portrait" if picture else "none"
-        still_prompt = next((entry.prompt for entry in entries[1:] if entry.prompt), "")
-    end_frame = guard.end_frame(shot, anchor.people)
+        bible = bible.with_picture(BiblePicture("sheet", name, start))
+        prepared, opening_portrait = None, guard.instead_of_sheet(start, portrait) if is_cut else None
     return ResolvedShot(
         shot=shot,
         anchor=anchor,
         take_type=take_type,
         why=why,
-        source=source,
-        picture=picture,
+        ownership=ownership,
         portrait=portrait,
         portraits=tuple((episode.cast.name(key), face) for key, face in faces),
-        still_prompt=still_prompt,
-        still_key=still_key(still_prompt, [portrait] if portrait else []) if still_prompt else None,
+        prepared=prepared,
+        opening_portrait=opening_portrait,
+        keyframe_prompt=shot.still_prompt or next((entry.prompt for entry in entries[1:] if entry.prompt), ""),
+        own_pictures=own_pictures,
         shot_key=key,
         remarks=(*anchor.remarks, *guard.remarks, *remarks),
         bible=bible,
         end_frame=end_frame,
         scored=episode.scored,
     )
+
+
+def _own_pictures(
+    entries: Sequence[Shot],
+    episode: Episode,
+    portrait: Picture | None,
+    prepared: Picture | None,
+    end_frame: Picture | None,
+) -> dict[str, Picture]:
+    """Only those that are used: one that the safeguard turned down cannot show in a take."""
+    own = {"end_frame": end_frame} if end_frame else {}
+    for entry in reversed(entries):
+        reference, start = episode.pictures.get(entry.asset_ref or ""), episode.pictures.get(entry.start_frame or "")
+        if reference and reference in (portrait, prepared):
+            own["asset_ref"] = reference
+        if start and start == prepared:
+            own["start_frame"] = start
+    return own
 
 
 def _classify(

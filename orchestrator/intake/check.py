@@ -15,6 +15,7 @@ from orchestrator.show.document import entries, read_json
 from orchestrator.show.ids import ShotId, parse_id
 from orchestrator.show.paths import locate
 from orchestrator.show.shot_list import ShotList, parse_shot_list
+from orchestrator.store.media import missing_media
 
 _SHOTS_NAMED = 3
 
@@ -108,11 +109,11 @@ def _planned(project: Project, name: str, resolved_shots: list[ResolvedShot], id
     if archive := ledger.archive:
         yield Problem("advice", "archived", None, f"{name} is archived in {archive.folder}.")
         return
-    missing = project.facts(ledger).missing
+    missing = missing_media(project.fingerprints, ledger.takes, ledger.archives, name)
     for step in plan.steps:
         if step.history.accepted and step.held and step.history.accepted.file in missing:
             yield Problem("error", "missing", step.id, step.reason)
-    for refusal in dict.fromkeys(refusals(project, ledger, plan.steps, rules)):
+    for refusal in dict.fromkeys(refusals(project, ledger, plan.steps)):
         yield Problem("error", "setup", None, refusal)
 
 

@@ -1,4 +1,4 @@
-"""Taking on clips that were made before orch, by the shot in their names."""
+"""Taking on clips that have no record here: those made before orch, and those of an episode that was renamed."""
 
 from orchestrator.graph.plan import Step
 from orchestrator.log import log
@@ -7,16 +7,18 @@ from orchestrator.production.orders import next_number
 from orchestrator.project import Project
 from orchestrator.store.media import stray_clips, take_number
 from orchestrator.store.records import Take, now
+from orchestrator.store.unexplained import former_episodes
 
 
 def adopt_ready(run: EpisodeRun) -> bool:
     """Records the clips whose shots can take them now. A chain's later clips wait for the next call."""
-    adopted = False
-    for step, paths in _strays(run):
+    adopted = _move_records(run)
+    for step, paths in () if adopted else _strays(run):
         if step and _objection(run, step, paths) is None:
             for path in paths:
                 adopted |= _adopt(run, step, path)
-    run.outdated |= adopted
+    if adopted:
+        run.plan_afresh()
     return adopted
 
 
@@ -26,8 +28,17 @@ def left_out(run: EpisodeRun) -> list[str]:
     return [f"{path} was not adopted: {why or 'it cannot be read'}." for paths, why in reasons for path in paths]
 
 
+def _move_records(run: EpisodeRun) -> bool:
+    """The takes of a renamed episode keep their verdicts, their decisions and what they cost."""
+    formers = list(former_episodes(run.project.layout, run.episode, [resolved.shot for resolved in run.shots]))
+    for former in formers:
+        run.ledger.take_over(former)
+        log.info("The records of %s are %s's now", former.episode, run.episode)
+    return bool(formers)
+
+
 def _strays(run: EpisodeRun) -> list[tuple[Step | None, list[str]]]:
-    steps = {step.shot.place.order: step for step in run.plan.steps}
+    steps = {step.shot.place.order: step for step in run.plan.steps if not step.shot.is_ready_made}
     strays = stray_clips(run.project.layout, run.ledger.takes, run.episode)
     return [(steps.get(order), paths) for order, paths in strays.items()]
 
@@ -46,7 +57,7 @@ def _objection(run: EpisodeRun, step: Step, paths: list[str]) -> str | None:
     if step.parent and (step.key is None or step.parent.previs):
         return f"it is premature, since {step.parent.id}, which it continues, has no approved take"
     if step.history.accepted and not step.previs:
-        return f"{step.id} already has an approved take. `orch add` hands in a replacement"
+        return f"{step.id} already has an approved take. `orch add` hands in a replacement; else move it away"
     if step.parent and predates(run.project, paths, step.parent):
         return f"it is older than the take of {step.parent.id}, which it should continue. `orch add` tries it even so"
     if step.resolved.anchor.key is None or step.stopped:
@@ -65,6 +76,7 @@ def _adopt(run: EpisodeRun, step: Step, path: str) -> bool:
         number=number if number and number not in taken else next_number(run.ledger, step, "video"),
         key=step.key,
         shot_key=step.resolved.shot_key,
+        lineage=step.lineage,
         stage="delivered",
         delivered_at=now(),
         origin="adopted",

@@ -48,7 +48,7 @@ def _event(step: Step, animatic: Take | None) -> Event:
         slate="" if take else shot.prompt,
         take=take.file if take else None,
         signature=step.clip_signature or (take.digest or "" if take else ""),
-        continuous=bool(step.result and step.parent and step.parent.result),
+        continuous=bool(step.result and step.continues and step.parent and step.parent.result),
         transition_in=shot.transition_in,
         transition_out=shot.transition_out,
         dialogue=shot.dialogue,

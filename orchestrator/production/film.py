@@ -1,7 +1,6 @@
 """From the edit to the film."""
 
 from collections.abc import Callable
-from concurrent.futures import Executor
 from contextlib import suppress
 from functools import partial
 
@@ -24,9 +23,7 @@ def current_film(project: Project, plan: Plan, ledger: Ledger) -> str | None:
     return film.file if _is_as_assembled(project, ledger, film.file) else None
 
 
-def make_film(
-    project: Project, plan: Plan, ledger: Ledger, progress: Callable[[int, int], None], farm: Executor | None = None
-) -> str:
+def make_film(project: Project, plan: Plan, ledger: Ledger, progress: Callable[[int, int], None]) -> str:
     """The film of a complete plan, or else a draft."""
     if film := current_film(project, plan, ledger):
         return film

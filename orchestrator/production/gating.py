@@ -3,97 +3,214 @@
 from concurrent.futures import Executor
 from pathlib import Path, PurePosixPath
 
+from PIL import ImageChops, ImageStat
+
 from critic.brief import Brief
-from critic.kinds import VISIBLE_KINDS
 from critic.panel import Panel
 from critic.policy import awaits_model, earlier_verdict_stands
-from critic.wording import repair_words
+from critic.settings import CriticSettings
+from critic.verdict import VideoCriticVerdict
+from critic.wording import ACTION_WORDS, repair_words
+from orchestrator.graph.choice import choose, too_close_to_call
 from orchestrator.graph.plan import Step, Work
 from orchestrator.log import log
-from orchestrator.production.requests import reference, start_picture
+from orchestrator.production.briefs import shot_brief, take_brief
+from orchestrator.production.outputs import move_aside
+from orchestrator.production.throttle import Throttle
 from orchestrator.project import Project
 from orchestrator.repair.job import GateJob
+from orchestrator.show import pictures
 from orchestrator.store.ledger import Ledger
-from orchestrator.store.records import Take
+from orchestrator.store.media import derived_files
+from orchestrator.store.records import LaterVerdict, StartCheck, Take
 from orchestrator.store.results import GateResult
+
+#: Two tails that differ by fewer levels than this, on average, are one picture encoded twice.
+_SAME_PICTURE = 2.0
 
 
 class Gate:
-    def __init__(self, project: Project, ledger: Ledger, workers: Executor, panel: Panel) -> None:
+    def __init__(
+        self,
+        project: Project,
+        ledger: Ledger,
+        workers: Executor,
+        panel: Panel,
+        throttle: Throttle,
+        checks: str,
+        *,
+        may_download: bool,
+    ) -> None:
+        """`checks` is the signature of those that are on."""
         self._project = project
         self._ledger = ledger
         self._workers = workers
+        self._throttle = throttle
+        self._checks = checks
+        self._may_download = may_download
         self._panel = panel
 
     def work_on(self, step: Step, scene_opener: GateResult | None) -> None:
-        from orchestrator.repair.gate import gate_take
-
         take = step.subject
         assert take is not None
-        job = self._job(step, take, scene_opener)
-        asked_again = take.result if step.work is Work.ASK_MODEL else None
-        result = asked_again or self._workers.submit(gate_take, job).result()
-        if step.work is Work.REMAKE:
-            log.info("%s: made its deleted repair or tail again", take.name)
-        elif step.work is Work.USE_WHOLE:
-            self._ledger.save(take.changed(whole=result))
-        else:
-            _report(self._ledger.save(self._judged(take, result, job.brief).changed(gated_under=step.gate_signature)))
+        match step.work:
+            case Work.GATE:
+                self._gate(step, take, scene_opener)
+            case Work.ASK_MODEL:
+                self._ask_model(step, take)
+            case Work.CHOOSE:
+                self.choose(step)
+            case Work.RECHECK:
+                self._recheck(step, take)
+            case Work.USE_WHOLE:
+                self._save(take.changed(whole=self._measure(step, take, whole=True)))
+            case Work.REMAKE:
+                approval = step.history.approval
+                self._measure(step, take, remake=take.whole if approval and approval.whole else take.result)
+                self._save(take)
+                log.info("%s: its repair or tail was missing or damaged, and has been made again", take.name)
 
-    def _judged(self, take: Take, result: GateResult, brief: Brief) -> Take:
+    def choose(self, step: Step) -> None:
+        """By the checks, and by a model where those leave it close."""
+        candidates = step.history.candidates
+        best, why = choose(candidates)
+        brief = shot_brief(self._project, step).under(self._project.root)
+        for rival in too_close_to_call(best, candidates) if best.best_of > 1 else ():
+            if preference := self._panel.compare(self._clip(best), self._clip(rival), brief):
+                best = (best, rival)[preference.winner]
+                why = f"the best of {len(candidates)}: {preference.tier} preferred it. {preference.why}".strip()
+        self._ledger.save(best.changed(chosen_because=why))
+        log.info("%s take %d is chosen, as %s", step.id, best.number, why)
+
+    def check_start(self, step: Step, signature: str) -> None:
+        self._ledger.save_start_check(StartCheck(signature=signature))
+
+    def _gate(self, step: Step, take: Take, scene_opener: GateResult | None) -> None:
+        result = self._measure(step, take, scene_opener=scene_opener, whole=take.kind == "previs")
+        judged = self._judged(step, take, result).changed(gated_under=step.gate_signature, checked_under=self._checks)
+        if take.result is not None:
+            judged = judged.changed(regated=take.kind == "video")
+        elif take.origin == "rendered" and take.kind == "video":
+            judged = judged.changed(spare=step.history.accepted is not None and take not in step.attempts)
+            if step.maker.may_cost:
+                self._throttle.judged(judged)
+        elif take.kind == "video":
+            judged = judged.changed(same_tail_as=self._same_tails(step, result))
+        _report(self._save(judged))
+
+    def _ask_model(self, step: Step, take: Take) -> None:
+        assert take.result is not None
+        if take.awaits_model:
+            return _report(self._ledger.save(self._judged(step, take, take.result)))
+        verdict = self._review(step, take, take.result)
+        if verdict.approved:
+            self._ledger.save(take.changed(result=take.result.model_copy(update={"verdict": verdict})))
+        else:
+            # Its chain may have gone on from it, so a late verdict can only raise a doubt.
+            self._ledger.save(take.changed(late_verdict=LaterVerdict(verdict=verdict)))
+            log.warning("%s take %d stays, but is in doubt: %s", step.id, take.number, "; ".join(verdict.notes[:1]))
+        return None
+
+    def _recheck(self, step: Step, take: Take) -> None:
+        assert step.result is not None
+        project = self._project
+        clip, brief = project.root / step.result.clip, shot_brief(project, step).under(project.root)
+        verdict = self._workers.submit(_measured, clip, brief, project.settings.critic, self._may_download).result()
+        self._ledger.save(take.changed(recheck=LaterVerdict(verdict=verdict, under=step.gate_signature)))
+
+    def _judged(self, step: Step, take: Take, result: GateResult) -> Take:
         if take.kind == "previs" or not result.verdict.approved:
             return take.changed(result=result, awaits_model=False)
-        root = self._project.root
-        verdict = self._panel.review(root / result.clip, brief.under(root), result.verdict)
+        if take.result and not take.result.verdict.approved and _checked_less(result.verdict, take.result.verdict):
+            return take  # A check that can no longer run has not cleared it.
+        verdict = self._review(step, take, result)
         if take.result and earlier_verdict_stands(take.result.verdict, verdict):
             return take
         held = awaits_model(verdict, self._project.settings.critic.require_model)
         return take.changed(result=result.model_copy(update={"verdict": verdict}), awaits_model=held)
 
-    def _job(self, step: Step, take: Take, scene_opener: GateResult | None) -> GateJob:
-        project, approval = self._project, step.history.approval
-        whole = take.kind == "previs" or bool(approval and approval.whole and step.work is not Work.GATE)
-        chained = step.parent is not None and take.kind != "previs"
-        return GateJob(
+    def _review(self, step: Step, take: Take, result: GateResult) -> VideoCriticVerdict:
+        root = self._project.root
+        return self._panel.review(root / result.clip, take_brief(self._project, step, take).under(root), result.verdict)
+
+    def _measure(
+        self,
+        step: Step,
+        take: Take,
+        *,
+        scene_opener: GateResult | None = None,
+        whole: bool = False,
+        remake: GateResult | None = None,
+    ) -> GateResult:
+        from orchestrator.repair.gate import gate_take
+
+        project = self._project
+        self._clear_damaged(take)
+        job = GateJob(
             root=project.root,
             take=take.file,
             digest=take.digest or "",
-            brief=self._brief(step, take),
+            brief=take_brief(project, step, take),
             settings=project.settings.critic,
-            previous=step.parent.result if step.parent and chained else None,
+            may_download=self._may_download,
+            previous=step.made_after,
             scene_opener=None if whole else scene_opener,
             whole=whole,
-            remake=(take.whole if approval and approval.whole else take.result) if step.work is Work.REMAKE else None,
+            remake=remake,
             repair_folder=project.layout.repaired(self._ledger.episode),
             repair_stem=PurePosixPath(take.file).stem,
             tail_folder=project.layout.frames(take.shot),
         )
+        return self._workers.submit(gate_take, job).result()
 
-    def _brief(self, step: Step, take: Take) -> Brief:
-        project, shot = self._project, step.shot
-        size = project.settings.show.width, project.settings.show.height
-        if take.kind == "previs":
-            # Whatever the picture shows comes from the still, and another animatic would show the same.
-            return Brief(shot_id=shot.id, duration=take.duration, size=size, allow=(*VISIBLE_KINDS, *step.allow))
-        # Many tools take a portrait only as a likeness. Nobody knows what an adopted clip started from, so it is
-        # matched to the tail if it carries on from it, and not rejected if it does not.
-        adopted = take.origin == "adopted"
-        prepared = step.parent or (not adopted and (step.still or step.resolved.source == "keyframe"))
-        start = start_picture(project, step) if prepared else None
-        return Brief(
-            shot_id=shot.id,
-            prompt=shot.prompt,
-            dialogue=shot.dialogue,
-            speech_language=project.settings.show.speech_language or "",
-            duration=take.duration,
-            size=size,
-            allow=(*step.allow, "jump") if adopted and start else step.allow,
-            audio=shot.audio,
-            expected_text=shot.expected_text,
-            start_frame=Path(start) if start else None,
-            continuous=bool(start and step.parent),
-            portraits={name: Path(reference(project, picture)) for name, picture in step.resolved.portraits},
-        )
+    def _clear_damaged(self, take: Take) -> None:
+        """A file that is not as orch wrote it may be a person's work, so it is moved aside and not written over."""
+        fingerprints = self._project.fingerprints
+        for path in derived_files(take):
+            file = self._project.root / path
+            if not fingerprints.exists(path):
+                file.unlink(missing_ok=True)
+            elif path in take.derived and fingerprints.digest(path) != take.derived[path]:
+                log.warning("%s was not as orch wrote it, so it is kept as %s", path, move_aside(file, "kept").name)
+
+    def _save(self, take: Take) -> Take:
+        digests = {path: self._project.fingerprints.digest(path) for path in derived_files(take)}
+        return self._ledger.save(take.changed(derived={path: digest for path, digest in digests.items() if digest}))
+
+    def _same_tails(self, step: Step, result: GateResult) -> tuple[str, ...]:
+        """New sound on the same picture keeps the chain."""
+        found = []
+        for other in (*step.history.earlier, *step.history.takes):
+            tails = [made.tail.path for made in (other.result, other.whole) if made and made.tail]
+            there = [self._project.root / tail for tail in tails if self._project.fingerprints.exists(tail)]
+            if result.tail and any(_is_same_picture(self._project.root / result.tail.path, tail) for tail in there):
+                found.append(other.uid)
+        return tuple(found)
+
+    def _clip(self, take: Take) -> Path:
+        return self._project.root / (take.result.clip if take.result else take.file)
+
+
+def _measured(clip: Path, brief: Brief, settings: CriticSettings, may_download: bool) -> VideoCriticVerdict:
+    from critic import evaluate_shot_gate
+    from detectors.learned.models import downloads
+
+    with downloads(may_download):
+        return evaluate_shot_gate(clip, brief, settings=settings)
+
+
+def _checked_less(latest: VideoCriticVerdict, earlier: VideoCriticVerdict) -> bool:
+    return earlier.tier == "heuristic" and any(area in latest.unchecked for area in earlier.checked)
+
+
+def _is_same_picture(first: Path, second: Path) -> bool:
+    try:
+        with pictures.opened(first) as one, pictures.opened(second) as other:
+            return (
+                one.size == other.size and max(ImageStat.Stat(ImageChops.difference(one, other)).mean) < _SAME_PICTURE
+            )
+    except ValueError:
+        return False
 
 
 def _report(take: Take) -> None:
@@ -101,16 +218,11 @@ def _report(take: Take) -> None:
     verdict, repairs = take.result.verdict, repair_words(take.result.repairs)
     name = f"{take.shot} animatic" if take.kind == "previs" else f"{take.shot} take {take.number}"
     if take.passed:
-        log.info("%s approved%s", name, f", {repairs}" if repairs else "")
+        word = "passed" if take.awaits_choice or take.spare else "approved"
+        log.info("%s %s%s", name, word, f", {repairs}" if repairs else "")
     elif take.awaits_model:
         log.warning("%s is held until a model has judged it", name)
     else:
-        log.warning("%s rejected: %s", name, verdict.notes[0] if verdict.notes else verdict.action)
-    log.debug(
-        "%s scored %.2f on %s: %s %s",
-        take.name,
-        verdict.overall_score,
-        verdict.tier,
-        verdict.notes,
-        verdict.passed_over,
-    )
+        log.warning("%s rejected: %s", name, verdict.notes[0] if verdict.notes else ACTION_WORDS[verdict.action])
+    score, tier = verdict.overall_score, verdict.tier
+    log.debug("%s scored %.2f on %s: %s %s", take.name, score, tier, verdict.notes, verdict.passed_over)

@@ -1,6 +1,7 @@
 """The order of a paid call: intent, submit, job id, poll, download, verify, rename, record."""
 
 import errno
+import os
 import shutil
 import signal
 import threading
@@ -9,11 +10,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
+from critic.services import mask
 from critic.services.calls import Fault
 from orchestrator.errors import InputError
 from orchestrator.files import staged, sweep
 from orchestrator.graph.history import standing
 from orchestrator.log import log
+from orchestrator.production.throttle import Throttle
 from orchestrator.project import Project
 from orchestrator.renderers.protocol import Failed, Lost, RateLimited, Refused, RenderError, Request, Unavailable
 from orchestrator.show import pictures
@@ -22,8 +25,10 @@ from orchestrator.store.ledger import Ledger
 from orchestrator.store.records import Take, now
 
 #: Polls that fail in a row before a job is left for the next run.
-_HICCUPS = 40
+_MOST_FAILED_POLLS = 40
 _DOWNLOADS = 3
+#: With fewer bytes free than this, a job that fails is taken to have failed for want of room.
+_NO_ROOM = 2**20
 _DISK_ERRORS = (errno.ENOSPC, errno.EROFS, errno.EACCES, errno.EPERM, errno.EFBIG, errno.EDQUOT)
 
 
@@ -31,8 +36,13 @@ class OverBudget(Exception):
     pass
 
 
+class _BadDownload(Exception):
+    """What came was not the whole clip. The service still has it, so the job stays open."""
+
+
 class JobRunner:
-    def __init__(self, project: Project, ledger: Ledger, stop: threading.Event) -> None:
+    def __init__(self, project: Project, ledger: Ledger, stop: threading.Event, throttle: Throttle) -> None:
+        self._throttle = throttle
         self._project = project
         self._ledger = ledger
         self._stop = stop
@@ -48,14 +58,16 @@ class JobRunner:
                 self._close(take, Lost("orch stopped while sending it"))
             elif take.stage == "intent" or (take.stage == "failed" and not take.price):
                 self._forget(take)
-        return [take for take in self._ledger.takes if take.stage == "submitted" and take.origin == "rendered"]
+        # A job that the service could not find may be back.
+        asked = (take for take in self._ledger.takes if take.stage in ("submitted", "uncertain"))
+        return [take for take in asked if take.job and take.origin == "rendered"]
 
     def submit(self, take: Take, request: Request) -> Take:
         """Sends it once. Raises OverBudget, RateLimited or Unavailable if nothing went out.
 
         Only one thread calls this, so that one crash leaves at most one take uncertain.
         """
-        renderer = self._project.renderer(take.renderer)
+        renderer = self._project.renderer(take.renderer, take.profile)
         if warm_up := getattr(renderer, "warm_up", None):
             warm_up()
         request.folder.mkdir(parents=True, exist_ok=True)
@@ -83,29 +95,40 @@ class JobRunner:
     def collect(self, take: Take, *, resumed: bool = False) -> None:
         """Waits for the job and brings its result home. If it gives up, the job stays open for the next run."""
         assert take.job is not None
-        renderer = self._project.renderer(take.renderer)
+        renderer = self._project.renderer(take.renderer, take.profile)
         # A job that a person has given up on is still fetched if it is ready, but nobody waits for it.
-        given_up = resumed and any(take.uid in decision.takes for decision in standing(self._ledger.decisions))
+        retakes = (decision for decision in standing(self._ledger.decisions) if decision.action == "retake")
+        given_up = resumed and any(take.uid in decision.takes for decision in retakes)
         deadline = time.monotonic() + (0 if given_up else renderer.terms.patience_seconds)
-        hiccups = 0
+        failed_polls = 0
         while True:
             wait, why = renderer.terms.poll_seconds, "it is still running"
             try:
                 if self._arrived(take) or renderer.poll(take.job):
                     self.download(take)
                     return
-                hiccups = 0
+                failed_polls = 0
+                if take.stage == "uncertain":
+                    take = self._ledger.save(take.changed(stage="submitted", reason=""))
             except (Failed, Refused, Lost) as error:
+                self._require_room()
                 self._close(take, error, resumed=resumed)
+                return
+            except _BadDownload as error:
+                self._throttle.failed(take, str(error))
+                _leave_open(take, str(error))
                 return
             except Exception as error:
                 if _is_disk_error(error) or isinstance(error, InputError):
                     raise
-                hiccups, why = _HICCUPS if isinstance(error, Unavailable) else hiccups + 1, _describe(error)
-                wait = error.seconds if isinstance(error, RateLimited) else wait * min(2**hiccups, 6)
+                failed_polls, why = failed_polls + 1, _describe(error)
                 log.debug("%s: %s", take.name, why)
-            if hiccups >= _HICCUPS or time.monotonic() + wait > deadline:
-                log.warning("%s stays with %s, and the next run will ask again: %s", take.name, take.renderer, why)
+                if isinstance(error, Unavailable) or failed_polls >= _MOST_FAILED_POLLS or take.stage == "uncertain":
+                    _leave_open(take, why)
+                    return
+                wait = error.seconds if isinstance(error, RateLimited) else wait * min(2**failed_polls, 6)
+            if time.monotonic() + wait > deadline:
+                _leave_open(take, why)
                 return
             if self._stop.wait(wait):
                 return
@@ -118,25 +141,30 @@ class JobRunner:
                 self._fetch(take, take.job or "", draft)
                 # With the digest on record first, a crash after the rename does not leave a stray.
                 take = self._ledger.save(take.changed(digest=digest_of(draft)))
-        take = self._ledger.save(take.changed(stage="delivered", delivered_at=now()))
+        self._throttle.delivered(take, (self._project.root / take.file).stat().st_size)
+        take = self._ledger.save(take.changed(stage="delivered", delivered_at=now(), reason=""))
         log.debug("%s arrived as %s", take.name, take.file)
         self._tidy(take)
         return take
 
     def _fetch(self, take: Take, job: str, draft: Path) -> None:
-        """A clip that never comes out readable is kept all the same, and the gate says what is wrong with it."""
-        from detectors.video import UnreadableMedia, probe
-
-        renderer = self._project.renderer(take.renderer)
-        for _ in range(_DOWNLOADS if renderer.terms.hosted else 1):
+        """A script's or a person's file is kept whatever it holds, and the gate says what is wrong with it."""
+        renderer = self._project.renderer(take.renderer, take.profile)
+        downloaded = renderer.terms.hosted or bool(renderer.terms.service)
+        for _ in range(_DOWNLOADS if downloaded else 1):
             renderer.fetch(job, draft)
-            try:
-                pictures.inspect(draft) if take.kind == "still" else probe(draft)
-            except (UnreadableMedia, ValueError):
-                continue
-            return
+            if _is_whole(take, draft):
+                return
+        self._require_room()
         if take.kind == "still":
             raise Failed("what came back is not a picture")
+        if downloaded:
+            raise _BadDownload(f"{_DOWNLOADS} downloads did not bring the whole clip")
+
+    def _require_room(self) -> None:
+        """On a full disk every job fails. The run stops at the first, and that job stays open."""
+        if shutil.disk_usage(self._project.root).free < _NO_ROOM:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(self._project.root))
 
     def _arrived(self, take: Take) -> bool:
         return take.digest is not None and self._project.fingerprints.digest(take.file) == take.digest
@@ -148,16 +176,21 @@ class JobRunner:
         return str(path.with_stem(f"{path.stem}_{take.uid[:6]}")) if taken else take.file
 
     def _close(self, take: Take, error: RenderError, *, resumed: bool = False) -> Take:
-        take = take.changed(stage="failed", reason=str(error))
+        was_uncertain = take.stage == "uncertain"
+        take = take.changed(stage="failed", reason=mask(str(error)))
         if isinstance(error, Refused):
-            take = take.changed(stage="refused")
+            take = take.changed(stage="refused", price=take.price if error.billed else 0.0)
         elif isinstance(error, Failed):
             take = take.changed(price=take.price if error.billed else 0.0, again=error.again)
         elif take.price:
             take = take.changed(stage="uncertain")
+        if was_uncertain and take.stage == "uncertain":
+            return take
         if resumed and take.stage == "failed" and not take.price:
             self._forget(take)
             return take
+        if take.stage == "failed" and take.price:
+            self._throttle.failed(take, take.reason)
         log.warning("%s %s: %s", take.name, "may have been billed" if take.stage == "uncertain" else take.stage, error)
         return self._ledger.save(take)
 
@@ -167,6 +200,22 @@ class JobRunner:
 
     def _tidy(self, take: Take) -> None:
         shutil.rmtree(self._project.root / self._project.layout.job(self._ledger.episode, take.uid), ignore_errors=True)
+
+
+def _leave_open(take: Take, why: str) -> None:
+    log.warning("%s stays with %s, and the next run will ask again: %s", take.name, take.renderer, why)
+
+
+def _is_whole(take: Take, file: Path) -> bool:
+    from orchestrator.media.integrity import is_whole
+
+    if take.kind != "still":
+        return is_whole(file)
+    try:
+        pictures.inspect(file)
+    except ValueError:
+        return False
+    return True
 
 
 def _is_disk_error(error: Exception) -> bool:

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from orchestrator.errors import InputError
 from orchestrator.files import write_bytes
 from orchestrator.graph.plan import Step
-from orchestrator.graph.planner import Rules
+from orchestrator.graph.rules import Maker
 from orchestrator.production.edit import music_of
-from orchestrator.production.episode_run import EpisodeRun
+from orchestrator.production.guard import missing_price
 from orchestrator.project import Project
 from orchestrator.store.ledger import Ledger
 
@@ -16,47 +16,42 @@ _ASPECT_TOLERANCE = 0.03
 _BALLAST_BYTES = 2**18
 
 
-def refusals(
-    project: Project, ledger: Ledger, steps: Sequence[Step], rules: Rules, *, afresh: bool = False
-) -> Iterator[str]:
-    """Why `render` would refuse these shots, each with its cure. `afresh` means that approved ones are to be remade."""
+def refusals(project: Project, ledger: Ledger, steps: Sequence[Step]) -> Iterator[str]:
+    """Why `render` would refuse these shots, each with its cure."""
     if (music := music_of(project)) and not project.fingerprints.exists(music):
         yield f"orch.toml: film.music: {music} is missing. Put the file there or correct the path."
-    if not (afresh or any(step.estimate.max_orders for step in steps)):
-        return
-    show, terms = project.settings.show, rules.terms
-    if terms.shapes and all(abs(show.width * h / (show.height * w) - 1) > _ASPECT_TOLERANCE for w, h in terms.shapes):
-        shapes = " or ".join(f"{w}:{h}" for w, h in terms.shapes)
-        yield f"orch.toml: show.size is {show.size}, but {rules.renderer} makes only {shapes}. Change one of the two."
-    makers = _makers(steps, rules)
-    if ledger.budget is None and (paid := [name for name in makers if project.renderer(name).terms.paid]):
+    makers, show = makers_needed(steps), project.settings.show
+    for maker in makers:
+        shapes = maker.terms.shapes if maker.terms.makes != "still" else ()
+        if shapes and all(abs(show.width * h / (show.height * w) - 1) > _ASPECT_TOLERANCE for w, h in shapes):
+            made = " or ".join(f"{w}:{h}" for w, h in shapes)
+            yield f"orch.toml: show.size is {show.size}, but {maker.renderer} makes only {made}. Change one of the two."
+    if ledger.budget is None and (paid := [maker.renderer for maker in makers if maker.terms.paid]):
         least, most = sum(step.estimate.min_cost for step in steps), sum(step.estimate.max_cost for step in steps)
-        if afresh:
-            least = sum(terms.price_for(terms.length_for(step.shot.duration)) for step in steps)
-            most = least * rules.max_takes
         yield (
             f"{paid[0]} is paid for, and no budget is set. What there is to make costs ${least:.2f} to "
             f"${most:.2f}. Set budget = {math.ceil((ledger.spent + most) * 100 - 1e-6) / 100:.2f} under [render] in "
             "orch.toml, or pass --budget."
         )
-    for name in makers:
-        yield from project.renderer(name).problems()
+    for maker in makers:
+        problems = project.renderer(maker.renderer, maker.profile).problems()
+        if not any("price" in problem for problem in problems):
+            yield from filter(None, [missing_price(maker, ledger.budget)])
+        yield from problems
 
 
-def check_before_spending(run: EpisodeRun, rules: Rules, *, offline: bool, afresh: bool) -> None:
-    project = run.project
-    hosted = [name for name in _makers(run.steps, rules) if project.renderer(name).terms.hosted]
-    if offline and hosted:
+def check_before_spending(project: Project, ledger: Ledger, steps: Sequence[Step], *, offline: bool) -> None:
+    if offline and (hosted := [maker.renderer for maker in makers_needed(steps) if maker.terms.hosted]):
         raise InputError(
             f"{hosted[0]} is an outside service, which --offline forbids. Drop it, or add --renderer animatic."
         )
-    if problems := list(dict.fromkeys(refusals(project, run.ledger, run.steps, rules, afresh=afresh))):
+    if problems := list(dict.fromkeys(refusals(project, ledger, steps))):
         raise InputError(*problems)
 
 
-def make_room(project: Project, rules: Rules) -> None:
+def make_room(project: Project, steps: Sequence[Step]) -> None:
     """Finds a folder that cannot be written to before the money goes, and sets room aside for a job id."""
-    if not (rules.terms.paid or (rules.still_terms and rules.still_terms.paid)):
+    if not any(maker.terms.paid for maker in makers_needed(steps)):
         return
     for folder in (project.settings.paths.videos, project.settings.paths.keyframes):
         trial = project.root / folder / ".writable"
@@ -66,5 +61,8 @@ def make_room(project: Project, rules: Rules) -> None:
         write_bytes(project.root / project.layout.ballast, bytes(_BALLAST_BYTES))
 
 
-def _makers(steps: Sequence[Step], rules: Rules) -> list[str]:
-    return [rules.renderer, *([rules.stills] if rules.stills and any(step.wants_still for step in steps) else [])]
+def makers_needed(steps: Sequence[Step]) -> list[Maker]:
+    """Those that may get an order, each once."""
+    video = [step.maker for step in steps if step.estimate.max_orders]
+    stills = [step.maker.stills for step in steps if step.wants_still and step.maker.stills and not step.held]
+    return list({(maker.renderer, maker.profile): maker for maker in (*video, *stills)}.values())

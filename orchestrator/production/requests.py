@@ -26,7 +26,7 @@ def request_for(project: Project, step: Step, take: Take, folder: str) -> Reques
         opener = opener.parent
     start = start_picture(project, step)
     opening = start_picture(project, opener) if step.parent and take.kind == "previs" else None
-    end = step.resolved.end_frame and _fitted(project, step.resolved.end_frame)
+    end = step.resolved.end_frame and fitted(project, step.resolved.end_frame)
     return replace(
         request,
         start_frame=root / start if start else None,
@@ -67,7 +67,7 @@ def start_picture(project: Project, step: Step) -> str | None:
     if step.parent:
         return step.start_frame
     picture = project.fingerprints.picture(step.still.file) if step.still else step.resolved.picture
-    return _fitted(project, picture) if picture else None
+    return fitted(project, picture) if picture else None
 
 
 def reference(project: Project, portrait: Picture) -> str:
@@ -77,7 +77,7 @@ def reference(project: Project, portrait: Picture) -> str:
     return path
 
 
-def _fitted(project: Project, picture: Picture) -> str:
+def fitted(project: Project, picture: Picture) -> str:
     show = project.settings.show
     path = project.layout.fitted(picture.digest, show.size)
     if not project.fingerprints.exists(path):

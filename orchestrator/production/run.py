@@ -2,28 +2,31 @@
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Protocol
 
-from orchestrator.errors import InputError
-from orchestrator.graph.plan import Plan, State, Step
-from orchestrator.graph.planner import Rules
+from orchestrator.errors import InputError, suggest
+from orchestrator.graph.plan import ORDERS, State, Step
+from orchestrator.graph.rules import Rules
 from orchestrator.log import log, log_file
-from orchestrator.production import decide
 from orchestrator.production.by_hand.watcher import Chooser, InboxWatcher
 from orchestrator.production.driver import Crew, Driver
 from orchestrator.production.episode_run import EpisodeRun
 from orchestrator.production.film import make_film
+from orchestrator.production.gating import Gate
+from orchestrator.production.guard import Guard
 from orchestrator.production.preflight import check_before_spending, make_room
 from orchestrator.production.status import Status
+from orchestrator.production.throttle import Throttle
 from orchestrator.production.workers import open_workers
 from orchestrator.project import Project
-from orchestrator.show.ids import EPISODE, parse_id
-from orchestrator.store.lock import driving
-from orchestrator.store.records import Take
+from orchestrator.show.ids import EPISODE, ShotId, order_in, parse_id
+from orchestrator.show.settings import FILE
+from orchestrator.store.lock import ShowLock, driving
+from orchestrator.store.records import Take, now
 
 #: Runners only wait, on a service or on the workers, so there can be many.
 _RUNNERS = 2048
@@ -45,6 +48,10 @@ class RunOptions:
     start_over: bool = False
     watch: bool = False
     draft: bool = False
+    #: Make the start frames, and no video.
+    stills: bool = False
+    #: Judge the approved takes by today's checks.
+    recheck: bool = False
     #: Off, the run only takes in and gates what is already there: it orders nothing and makes no film.
     buy: bool = True
     #: Whether a person is given cards, which cost nothing.
@@ -55,7 +62,7 @@ class Monitor(Protocol):
     #: None where nobody can be asked.
     choose: Chooser | None
 
-    def begin(self, plan: Plan, rules: Rules) -> None: ...
+    def begin(self, status: Status, steps: Sequence[Step]) -> None: ...
 
     def update(self, runs: Sequence[EpisodeRun]) -> None: ...
 
@@ -65,7 +72,7 @@ class Monitor(Protocol):
 class Unwatched:
     choose: Chooser | None = None
 
-    def begin(self, plan: Plan, rules: Rules) -> None:
+    def begin(self, status: Status, steps: Sequence[Step]) -> None:
         pass
 
     def update(self, runs: Sequence[EpisodeRun]) -> None:
@@ -86,12 +93,17 @@ class Outcome:
     obstacles: list[str] = field(default_factory=list)
 
     def status(self, run: EpisodeRun) -> Status:
-        plan = run.project.plan(run.ledger, self.rules, resolved_shots=[step.resolved for step in run.plan.steps])
-        return Status(run.project, run.ledger, self.rules, plan)
+        """As a plain `orch status` would give it now."""
+        rules = replace(self.rules, refresh=lambda shot, take: False, stills_only=False, recheck=False)
+        return Status(run.project, run.ledger, rules, run.project.plan(run.ledger, rules, resolved_shots=run.shots))
 
     @property
     def approved(self) -> bool:
-        return all(step.result for run in self.runs for step in run.steps)
+        """Whether all that the run was asked for is there."""
+        steps = [step for run in self.runs for step in run.steps]
+        if self.rules.stills_only:
+            return not any(step.wants_still or step.state is State.NEEDS_REVIEW for step in steps)
+        return all(step.done and not step.refreshing for step in steps)
 
 
 def produce(
@@ -103,10 +115,13 @@ def produce(
     """`prepare` may add takes to the records, and is called again after each round in which it says that it did."""
     monitor = monitor or Unwatched()
     stop = threading.Event()
-    logs = project.root / project.layout.logs
-    with driving(project.layout), log_file(logs) as log_path, _crew(project, options, monitor, stop) as crew:
+    with (
+        driving(project.layout) as lock,
+        log_file(project.root / project.layout.logs) as log_path,
+        _crew(project, options, monitor, stop, lock) as crew,
+    ):
         log.debug("Run: %s", options)
-        runs = [EpisodeRun(project, name, options.budget, stop) for name in _episodes(project, options)]
+        runs = [EpisodeRun(project, name, options.budget, stop, crew.throttle) for name in _episodes(project, options)]
         driver = Driver(runs, crew, options.jobs or project.settings.render.jobs)
         # Every episode is tidied before any download begins, since they share the videos folder.
         for run, jobs in [(run, run.jobs.recover()) for run in runs]:
@@ -123,32 +138,30 @@ def produce(
                     break
         finally:
             project.fingerprints.save()
-        outcome = Outcome(
-            runs,
-            rules,
-            f"{project.layout.logs}/{log_path.name}",
-            obstacles=[*_obstacles(driver, runs), *crew.inbox.left.values()],
-        )
-        farm = crew.workers if options.cluster else None
+        obstacles = [*_obstacles(driver, crew.throttle, runs), *crew.inbox.left.values()]
+        outcome = Outcome(runs, rules, f"{project.layout.logs}/{log_path.name}", obstacles=obstacles)
         for run in runs:
+            run.save_choices()
             if options.draft:
-                outcome.drafts[run.episode] = _film(run, monitor, farm)
-            elif options.buy and run.plan.complete:
-                _film(run, monitor, farm)
+                outcome.drafts[run.episode] = _film(run, monitor)
+            elif options.buy and run.plan.complete and not options.stills:
+                _film(run, monitor)
             log.debug("%s ends with $%.2f spent", run.episode, run.ledger.spent)
-            for step in run.steps:
-                if step.state is not State.APPROVED:
-                    log.debug("%s is %s: %s", step.id, step.state, step.reason)
+            for step in run.todo:
+                log.debug("%s is %s: %s", step.id, step.state, step.reason)
         return outcome
 
 
 @contextmanager
-def _crew(project: Project, options: RunOptions, monitor: Monitor, stop: threading.Event) -> Iterator[Crew]:
-    runners = ThreadPoolExecutor(_RUNNERS, "runner")
+def _crew(
+    project: Project, options: RunOptions, monitor: Monitor, stop: threading.Event, lock: ShowLock
+) -> Iterator[Crew]:
+    runners, throttle = ThreadPoolExecutor(_RUNNERS, "runner"), Throttle()
     try:
         with open_workers(options.cluster, project) as workers:
+            inbox = InboxWatcher(project, monitor.choose, offers=options.offer)
             try:
-                yield Crew(runners, workers, {}, InboxWatcher(project, monitor.choose, offers=options.offer))
+                yield Crew(runners, workers, {}, inbox, Guard(project, lock, throttle, options.budget), throttle)
             finally:
                 stop.set()
     finally:
@@ -165,7 +178,7 @@ def _episodes(project: Project, options: RunOptions) -> list[str]:
 def _resume(run: EpisodeRun, jobs: list[Take], driver: Driver, options: RunOptions) -> None:
     for take in jobs:
         try:
-            renderer = run.project.renderer(take.renderer)
+            renderer = run.project.renderer(take.renderer, take.profile)
             obstacles = ["--offline is set"] if options.offline else renderer.problems()
         except InputError as error:
             log.warning("%s cannot be collected: %s", take.name, error)
@@ -186,50 +199,45 @@ def _set_up(project: Project, options: RunOptions, runs: list[EpisodeRun], crew:
             problems += error.problems
     if problems:
         raise InputError(*dict.fromkeys(problems))
-    rules = project.rules(options.renderer, offline=options.offline)
-    for run in runs:
-        crew.panels[run.episode] = project.panel(
-            run.ledger if run.ledger.budget is not None else None, offline=options.offline
-        )
-        run.replan(rules)
     _select(options, runs)
+    rules = _rules(project, options, runs)
     for run in runs:
-        _look_again(run, options, rules)
+        _check(run, options, rules)
     for run in runs:
+        limit = None if run.ledger.budget is None else run.ledger
+        panel = project.panel(limit, offline=options.offline or options.recheck)
+        crew.gates[run.episode] = Gate(
+            project, run.ledger, crew.workers, panel, crew.throttle, rules.checks, may_download=not options.offline
+        )
         if options.buy:
-            make_room(project, rules)
-        plan = project.plan(run.ledger, rules, resolved_shots=[step.resolved for step in run.plan.steps])
+            make_room(project, run.todo)
+        run.save_upgrade()
+        run.save_choices()
+        plan = run.plan_with_remarks(rules)
         for remark in plan.remarks:
             log.debug("%s: %s", remark.shot, remark.message)
-        monitor.begin(plan, rules)
-        run.outdated = True
+        monitor.begin(Status(project, run.ledger, rules, plan), run.todo)
+        run.needs_plan = True
     return rules
 
 
-def _select(options: RunOptions, runs: list[EpisodeRun]) -> None:
-    if not (options.shots or options.scenes):
-        return
-    plans = {run.episode: run.plan for run in runs}
-    wanted = {plans.get(getattr(parse_id(shot), "episode", ""), runs[0].plan).step(shot).id for shot in options.shots}
-    for typed in options.scenes:
-        steps = [step for plan in plans.values() for step in plan.steps if _in_scene(step, typed)]
-        if not steps:
-            known = ", ".join(scene.id for scene in runs[0].plan.scenes[:20])
-            raise InputError(f"--scene {typed}: there is no such scene. Give its number or id: {known}.")
-        wanted |= {step.id for step in steps}
-    for run in runs:
-        run.wants = lambda step: step.id in wanted
+def _rules(project: Project, options: RunOptions, runs: list[EpisodeRun]) -> Rules:
+    rules = project.rules(options.renderer, offline=options.offline)
+    if options.stills and not any(maker.stills for maker in (rules.maker, *rules.profiles.values())):
+        raise InputError(
+            f'Nothing makes start frames. Set stills = "gemini_image" or "inbox" under [render] in {FILE}.'
+        )
+    if options.refresh and options.buy:
+        # A take that this run has bought is never refreshed by it.
+        started, wants = now(), runs[0].wants
+        rules = replace(rules, refresh=lambda shot, take: wants(shot) and take.ordered_at < started)
+    return replace(
+        rules, stills_only=options.stills, recheck=options.recheck, critics=rules.critics if options.buy else ()
+    )
 
 
-def _in_scene(step: Step, typed: str) -> bool:
-    place = step.shot.place
-    spellings = (typed, f"{place.episode}_{typed}", f"{place.episode}_scene{typed}")
-    named = next(filter(None, map(parse_id, spellings)), None)
-    return named is not None and named.is_scene and (named.episode, named.order[0]) == (place.episode, place.order[0])
-
-
-def _look_again(run: EpisodeRun, options: RunOptions, rules: Rules) -> None:
-    """Carries out --start-over and --refresh, but only for a run that passes the checks."""
+def _check(run: EpisodeRun, options: RunOptions, rules: Rules) -> None:
+    """Makes the first plan. --start-over takes effect only for a run that passes the checks."""
     project, ledger = run.project, run.ledger
     archives = [archive for archive in ledger.archives if not archive.started_over]
     if archives and not options.start_over:
@@ -238,35 +246,58 @@ def _look_again(run: EpisodeRun, options: RunOptions, rules: Rules) -> None:
             f"`orch episode restore {run.episode}` brings it back; "
             f"`orch render {run.episode} --start-over` makes it afresh, and pays again."
         )
-    maker = rules.renderer, rules.terms.model
-    others = [s for s in run.steps if (t := s.history.best) and t.kind == "video" and (t.renderer, t.model) != maker]
-    retakes = (
-        [decide.retake(project, run.plan, s) for s in others]
-        if options.refresh and rules.terms.makes != "previs"
-        else []
-    )
+    ledger.archives = [archive.changed(started_over=True) for archive in ledger.archives]
+    run.replan(rules)
     if options.buy:
-        check_before_spending(run, rules, offline=options.offline, afresh=bool(archives or retakes))
+        check_before_spending(project, ledger, run.todo, offline=options.offline)
     for archive in archives:
         ledger.save_archive(archive.changed(started_over=True))
-    for retake in retakes:
-        ledger.decide(retake)
 
 
-def _film(run: EpisodeRun, monitor: Monitor, farm: Executor | None) -> str:
-    return make_film(run.project, run.plan, run.ledger, partial(monitor.assembling, run.episode), farm)
+def _select(options: RunOptions, runs: list[EpisodeRun]) -> None:
+    if not (options.shots or options.scenes):
+        return
+    shots = [resolved.shot for run in runs for resolved in run.shots]
+    wanted: set[str] = set()
+    for typed in options.shots:
+        orders = {run.episode: order_in(run.episode, typed) for run in runs}
+        found = [shot.id for shot in shots if shot.place.order == orders[shot.place.episode]]
+        if len(found) > 1:
+            raise InputError(f"--shot {typed} could be {' or '.join(found)}. Give the whole id.")
+        if not found:
+            raise InputError(f"{runs[0].episode} has no shot '{typed}'. {suggest(typed, (shot.id for shot in shots))}")
+        wanted.update(found)
+    for typed in options.scenes:
+        found = [shot.id for shot in shots if _in_scene(shot.place, typed)]
+        if not found:
+            known = ", ".join(list(dict.fromkeys(shot.place.scene for shot in shots))[:20])
+            raise InputError(f"--scene {typed}: there is no such scene. Give its number or id: {known}.")
+        wanted.update(found)
+    for run in runs:
+        run.wants = lambda shot: shot.id in wanted
 
 
-def _obstacles(driver: Driver, runs: list[EpisodeRun]) -> Iterator[str]:
-    for renderer, reason in driver.throttle.paused.items():
+def _in_scene(place: ShotId, typed: str) -> bool:
+    spellings = (typed, f"{place.episode}_{typed}", f"{place.episode}_scene{typed}")
+    named = next(filter(None, map(parse_id, spellings)), None)
+    return named is not None and named.is_scene and (named.episode, named.order[0]) == (place.episode, place.order[0])
+
+
+def _film(run: EpisodeRun, monitor: Monitor) -> str:
+    return make_film(run.project, run.plan, run.ledger, partial(monitor.assembling, run.episode))
+
+
+def _obstacles(driver: Driver, throttle: Throttle, runs: list[EpisodeRun]) -> Iterator[str]:
+    for renderer, reason in throttle.paused.items():
         yield f"{renderer} is paused: {reason}. Render again once that has passed."
     for shot, reason in driver.troubles.items():
         yield f"{shot}: {reason}"
     for run in runs:
-        if any(step.id in driver.unaffordable and step.estimate.min_orders for step in run.steps):
-            needed = run.ledger.spent + sum(step.estimate.min_cost for step in run.steps)
+        objections = [driver.objections[s.id] for s in run.todo if s.id in driver.objections and s.work in ORDERS]
+        yield from dict.fromkeys(objection.message for objection in objections if objection.message)
+        if any(objection.scope == "budget" for objection in objections):
+            needed = run.ledger.spent + sum(step.estimate.min_cost for step in run.todo)
             yield (
                 f"{run.episode} has reached its budget of ${run.ledger.budget or 0:.2f}. "
-                f"To finish it, raise the budget "
-                f"to at least {needed:.2f}, in orch.toml or with --budget."
+                f"To finish it, raise the budget to at least {needed:.2f}, in orch.toml or with --budget."
             )

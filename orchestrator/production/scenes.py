@@ -1,9 +1,10 @@
 """The scene gate's verdict on each finished scene. It advises: what to buy again is then the filmmaker's call."""
 
 from concurrent.futures import Executor
+from itertools import pairwise
 
 from critic.verdict import VideoCriticVerdict
-from orchestrator.graph.plan import Scene
+from orchestrator.graph.plan import Scene, Step
 from orchestrator.project import Project
 from orchestrator.store.ledger import Ledger
 from orchestrator.store.records import SceneReview
@@ -22,9 +23,14 @@ def review_scene(project: Project, ledger: Ledger, scene: Scene, workers: Execut
     verdict = workers.submit(
         evaluate_scene_gate,
         [project.root / step.result.clip for step in scene.steps if step.result],
-        continuous=[step.resolved.continuous for step in scene.steps[1:]],
+        continuous=[_is_joined(before, step) for before, step in pairwise(scene.steps)],
         allow=[step.allow for step in scene.steps],
         scene_id=scene.id,
         settings=project.settings.critic,
     ).result()
     ledger.save_scene_review(scene.id, SceneReview(signature=scene.signature or "", verdict=verdict))
+
+
+def _is_joined(before: Step, step: Step) -> bool:
+    """A take that a person kept through a retake of the one before is held to that join, though it may fail."""
+    return step.parent is not None and step.parent.id == before.id and (step.continues or step.kept)

@@ -1,20 +1,28 @@
 """An episode's standing, as `plan`, `status` and `render` give it."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from critic.checks.protocol import Kind
+from critic.kinds import KINDS
 from critic.verdict import VideoCriticVerdict
+from critic.wording import describe, unchecked_line
+from detectors.finding import Finding
 from orchestrator.graph.anchor import Remark
 from orchestrator.graph.history import standing
-from orchestrator.graph.plan import Plan, State, Step
-from orchestrator.graph.planner import Rules
+from orchestrator.graph.plan import Plan, State, Step, Work
+from orchestrator.graph.rules import Rules
 from orchestrator.production.film import current_film
-from orchestrator.production.preflight import refusals
+from orchestrator.production.preflight import makers_needed, refusals
 from orchestrator.production.scenes import scene_verdict
 from orchestrator.project import Project
+from orchestrator.renderers.protocol import Terms
 from orchestrator.store.ledger import Ledger
+
+_CRITIC_HOSTS = {"antigravity": "Google's Gemini", "genai": "Google's Gemini", "local": "the server in [critic.local]"}
 
 
 @dataclass
@@ -36,7 +44,7 @@ class Status:
     @cached_property
     def refusals(self) -> list[str]:
         """What would stop a render before it began."""
-        return list(dict.fromkeys(refusals(self.project, self.ledger, self.plan.steps, self.rules)))
+        return list(dict.fromkeys(refusals(self.project, self.ledger, self.plan.steps)))
 
     @cached_property
     def scenes(self) -> dict[str, VideoCriticVerdict | None]:
@@ -52,6 +60,38 @@ class Status:
     def doubts(self) -> list[Step]:
         """The shots that only a person can move on."""
         return [step for step in self.plan.steps if step.state in (State.NEEDS_REVIEW, State.UNCERTAIN)]
+
+    @cached_property
+    def warnings(self) -> list[tuple[Step, Finding]]:
+        """On the takes in the film that no person has approved, worst first."""
+        found = []
+        for step in self.plan.steps:
+            evaluation = step.result.verdict.shot if step.result and not step.history.approval else None
+            findings = evaluation.findings if evaluation and not (step.previs or step.skipped) else ()
+            found += [(step, f) for f in findings if f.severity == "warning" and f.kind not in step.allow]
+        return sorted(found, key=lambda pair: -KINDS.get(pair[1].kind, Kind()).cost[1])
+
+    def services(self, steps: Sequence[Step]) -> list[str]:
+        """A sentence for each outside service that a render of these shots would use, with its price."""
+        lines = []
+        for maker in makers_needed(steps):
+            terms = maker.terms
+            if terms.hosted or terms.service:
+                name = f"{maker.renderer} ({terms.model})" if terms.model else maker.renderer
+                what = "start frames" if terms.makes == "still" else "takes"
+                seer = terms.service or "it"
+                lines.append(f"{name} makes {what}, so {seer} sees the prompts and pictures: {_price(terms)}.")
+        judged = [step for step in steps if step.estimate.max_orders or step.work in (Work.GATE, Work.ASK_MODEL)]
+        if seconds := [step.shot.duration for step in judged if step.maker.terms.makes != "previs"]:
+            prices = self.project.panel().prices(max(seconds)) if self.rules.critics else {}
+            for tier, price in prices.items():
+                if not price or self.ledger.budget is not None:
+                    cost = f"up to ${price:.4f} a take, from the budget" if price else "no charge"
+                    lines.append(
+                        f"The model critic {tier} ({_CRITIC_HOSTS[tier]}) sees the takes and portraits: {cost}. "
+                        'To keep them here, set tiers = ["heuristic"] under [critic].'
+                    )
+        return list(dict.fromkeys(lines))
 
     @property
     def previs(self) -> bool:
@@ -78,6 +118,12 @@ class Status:
         return [step.result.verdict for step in steps if step.result and step.result.verdict.tier == "heuristic"]
 
     @property
+    def unchecked(self) -> str:
+        """One line on what went unchecked in the approved takes, and how to turn it on."""
+        steps = (step for step in self.plan.steps if not step.previs and not step.history.approval)
+        return unchecked_line(step.result.verdict for step in steps if step.result)
+
+    @property
     def passed_over(self) -> dict[str, list[str]]:
         """The model tiers that gave no verdict on those, by reason."""
         latest = {tier: why for verdict in self.unseen for tier, why in verdict.passed_over.items()}
@@ -93,7 +139,7 @@ class Status:
         ]
         return {
             "episode": self.plan.episode,
-            "renderer": self.rules.renderer,
+            "renderer": self.rules.maker.renderer,
             "film": self.film,
             "previsualisation": self.previs,
             "spent": self.ledger.spent,
@@ -102,6 +148,10 @@ class Status:
             "most_cost": self.plan.max_cost,
             "generations": self.generations,
             "judged_by": self.judged_by,
+            "services": self.services(self.plan.steps),
+            "warnings": [
+                {"shot": step.id, "kind": finding.kind, "message": describe(finding)} for step, finding in self.warnings
+            ],
             "problems": [
                 *problems,
                 *({"shot": None, "kind": "setup", "message": message} for message in self.refusals),
@@ -132,6 +182,8 @@ class Status:
             "repairs": step.result.repairs if step.result else (),
             "verdict": _dump(result.verdict if result else None),
             "previsualisation": step.previs,
+            "skipped": step.skipped,
+            "renderer": None if step.shot.is_ready_made else step.maker.renderer,
             "card": card,
             "estimated_cost": round(step.estimate.min_cost, 6),
             "edit_cost": self.edit_cost(step),
@@ -139,12 +191,25 @@ class Status:
 
     @cached_property
     def _edit_costs(self) -> dict[str, float]:
-        terms, costs = self.rules.terms, dict[str, float]()
+        costs: dict[str, float] = {}
         for step in reversed(self.plan.steps):
-            costs[step.id] = round(costs.get(step.id, 0) + terms.price_for(terms.length_for(step.shot.duration)), 6)
+            terms = step.maker.terms
+            price = 0 if step.shot.is_ready_made else terms.price_for(terms.length_for(step.shot.duration))
+            costs[step.id] = round(costs.get(step.id, 0) + price * step.maker.best_of, 6)
             if step.parent:
                 costs[step.parent.id] = costs[step.id]
         return costs
+
+
+def _price(terms: Terms) -> str:
+    if not terms.priced:
+        return "its price is not known"
+    parts = [
+        f"${price:g} {unit}"
+        for price, unit in ((terms.price_per_second, "a second"), (terms.price_per_call, "a call"))
+        if price
+    ]
+    return " and ".join(parts) or "no charge"
 
 
 def _dump(verdict: VideoCriticVerdict | None) -> dict[str, Any] | None:

@@ -2,6 +2,7 @@
 
 import time
 from collections import Counter, defaultdict
+from collections.abc import Collection
 
 from orchestrator.log import log
 from orchestrator.renderers.protocol import RateLimited
@@ -14,19 +15,28 @@ _MOST_WAITS = 10
 _MOST_UNCERTAIN = 3
 #: So many different shots failing in a row is the renderer's fault, and every retake would be paid for in vain.
 _MOST_FAILED = 5
+#: Once a renderer has made a good take in this run, five rejections in a row may be mere bad luck.
+_MOST_REJECTED_AFTER_A_PASS = 8
 
 
 class Throttle:
     def __init__(self) -> None:
         #: Renderers that get no more orders in this run, each with the reason.
         self.paused: dict[str, str] = {}
+        #: In bytes, of those that have arrived in this run.
+        self.largest_take = 0
         self._not_before: dict[str, float] = {}
         self._waits = Counter[str]()
         self._uncertain = Counter[str]()
         self._failed = defaultdict[str, set[str]](set)
+        self._rejected = defaultdict[str, set[str]](set)
+        self._has_passed: set[str] = set()
 
     def wait_for(self, renderer: str) -> float:
         return max(0.0, self._not_before.get(renderer, 0.0) - time.monotonic())
+
+    def delay(self, renderer: str, seconds: float) -> None:
+        self._not_before[renderer] = time.monotonic() + seconds
 
     def limited(self, renderer: str, limit: RateLimited) -> None:
         self._waits[renderer] += 1
@@ -34,7 +44,7 @@ class Throttle:
             self.pause(renderer, str(limit))
         else:
             log.info("%s asks for a wait of %g s: %s", renderer, limit.seconds, limit)
-            self._not_before[renderer] = time.monotonic() + limit.seconds
+            self.delay(renderer, limit.seconds)
 
     def answered(self, renderer: str, *, uncertain: bool) -> None:
         self._waits[renderer] = 0
@@ -42,15 +52,38 @@ class Throttle:
         if self._uncertain[renderer] >= _MOST_UNCERTAIN:
             self.pause(renderer, f"{_MOST_UNCERTAIN} orders in a row got no clear answer")
 
-    def ended(self, take: Take) -> None:
+    def delivered(self, take: Take, size: int) -> None:
+        self._failed[take.renderer].clear()
+        self.largest_take = max(self.largest_take, size)
+
+    def failed(self, take: Take, reason: str) -> None:
+        """For a paid job that brought no clip."""
         failed = self._failed[take.renderer]
-        if take.stage == "delivered":
-            failed.clear()
-        elif take.stage == "failed" and take.price:
-            failed.add(take.shot)
-            if len(failed) >= _MOST_FAILED and take.renderer not in self.paused:
-                self.pause(take.renderer, f"{len(failed)} shots in a row failed and were paid for ({take.reason})")
+        failed.add(take.shot)
+        if len(failed) >= _MOST_FAILED:
+            self.pause(take.renderer, f"{len(failed)} shots in a row failed and were paid for ({reason})")
+
+    def judged(self, take: Take) -> None:
+        """For the first verdict on a take that may have cost money."""
+        rejected = self._rejected[take.renderer]
+        if take.result is None or take.result.verdict.approved:
+            self._has_passed.add(take.renderer)
+            rejected.clear()
+            return
+        rejected.add(take.shot)
+        if len(rejected) >= self._most_rejected(take.renderer):
+            why = "; ".join(take.result.verdict.notes[:1]).rstrip(".")
+            self.pause(take.renderer, f"the takes of {len(rejected)} shots in a row were rejected ({why})")
+
+    def awaits_verdicts(self, renderer: str, shots_at_gate: Collection[str]) -> bool:
+        """Whether the takes that are at the gate could be enough to pause the renderer."""
+        doubtful = self._rejected[renderer].union(shots_at_gate)
+        return bool(shots_at_gate) and len(doubtful) >= self._most_rejected(renderer)
 
     def pause(self, renderer: str, reason: str) -> None:
-        self.paused[renderer] = reason
-        log.warning("%s is paused until the next run: %s", renderer, reason)
+        if renderer not in self.paused:
+            self.paused[renderer] = reason
+            log.warning("%s is paused until the next run: %s", renderer, reason)
+
+    def _most_rejected(self, renderer: str) -> int:
+        return _MOST_REJECTED_AFTER_A_PASS if renderer in self._has_passed else _MOST_FAILED

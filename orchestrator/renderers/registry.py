@@ -1,6 +1,7 @@
 """Finding renderers by name. The built-in ones load as any other package's do."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from typing import Any
@@ -27,12 +28,25 @@ def renderer_class(name: str) -> type[Renderer]:
     return found
 
 
-def build(name: str, table: Mapping[str, Any], stage: Stage) -> Renderer:
-    """`table` is `[renderers.NAME]`."""
+def build(name: str, table: Mapping[str, Any], stage: Stage, place: str = "") -> Renderer:
+    """`table` is `[renderers.NAME]`, unless `place` names another."""
     kind = renderer_class(name)
     try:
         return kind(kind.options.model_validate(table), stage)
     except ValidationError as error:
-        raise InputError(
-            *(f"orch.toml: {line}" for line in explain(error, kind.options, f"renderers.{name}."))
-        ) from None
+        lines = explain(error, kind.options, f"{place or f'renderers.{name}'}.")
+        raise InputError(*(f"orch.toml: {line}" for line in lines)) from None
+
+
+def build_for_profile(
+    name: str, table: Mapping[str, Any], profile: str, options: Mapping[str, Any], stage: Stage
+) -> Renderer:
+    """The profile's options lie over `[renderers.NAME]`. Another model inherits no price."""
+    shared = build(name, table, stage).terms
+    other_model = options.get("model", shared.model) != shared.model
+    inherited = {key: value for key, value in table.items() if not (other_model and key.startswith("price"))}
+    renderer = build(name, inherited | dict(options), stage, f"profiles.{profile}")
+    has_own_price = any(key.startswith("price") for key in options)
+    if other_model and shared.paid and not (has_own_price or renderer.terms.paid):
+        renderer.terms = replace(renderer.terms, priced=False)
+    return renderer

@@ -34,7 +34,7 @@ def decisions() -> dict[str, Any]:
     with reader.lock:
         snapshot = reader.read()
         drafts, left_out = draft_all(snapshot, form)
-        result = decide.consequences(snapshot.project, snapshot.ledger, snapshot.plan, drafts)
+        result = decide.consequences(snapshot.project, snapshot.ledger, snapshot.plan, drafts, snapshot.rules)
         effects = effects_of(drafts, snapshot.plan, result.plan)
         if left_out:
             effects.insert(0, Effect(f"{plural(len(left_out), 'shot')} will be left out:", True, tuple(left_out)))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from orchestrator.graph.plan import Plan, State, Step, Work
-from orchestrator.graph.planner import Rules
+from orchestrator.graph.rules import Rules
 from orchestrator.production.by_hand.watcher import ADDED
 from orchestrator.renderers.inbox import PROMPT, pictures_on
 from orchestrator.review.reader import Snapshot
@@ -35,7 +35,9 @@ def awaited(plan: Plan) -> list[Step]:
 
 def cards_are_due(plan: Plan, rules: Rules) -> bool:
     """Whether a shot that is made by hand has no card yet."""
-    return rules.terms.makes == "by_hand" and any(s.work in (Work.ORDER_TAKE, Work.ORDER_STILL) for s in plan.steps)
+    return rules.maker.terms.makes == "by_hand" and any(
+        s.work in (Work.ORDER_TAKE, Work.ORDER_STILL) for s in plan.steps
+    )
 
 
 def cards_of(snapshot: Snapshot) -> list[Card]:

@@ -58,13 +58,13 @@ def draft_all(snapshot: Snapshot, form: DecisionForm) -> tuple[list[Decision], l
 def _draft(snapshot: Snapshot, choice: Choice, form: DecisionForm) -> Decision:
     project, plan = snapshot.project, snapshot.plan
     if choice.action == "undo" and choice.shown is None:
-        return decide.undo(snapshot.ledger, shot=choice.shot, uid=choice.uid)
+        return decide.undo(snapshot.ledger, snapshot.plan, uid=choice.uid)
     step = plan.step(choice.shot or "")
     if choice.shown is not None and (change := change_since(choice.shown, step)):
         raise Changed(change)
     match choice.action:
         case "undo":
-            return decide.undo(snapshot.ledger, shot=choice.shot, uid=choice.uid)
+            return decide.undo(snapshot.ledger, plan, step=step, uid=choice.uid)
         case "approve":
             return decide.approve(project, plan, step, _take(step, choice), unrepaired=choice.unrepaired)
         case "retake":

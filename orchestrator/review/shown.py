@@ -10,7 +10,7 @@ def shown(step: Step) -> str:
     history = step.history
     words = signature(step.resolved.shot_key, step.resolved.still_key, step.key)
     decisions = signature([d and d.uid for d in (history.approval, history.retake, history.refusal)], history.allowed)
-    attempts = (*history.takes, *step.stills)
+    attempts = (*history.takes, *history.stills)
     takes = signature([(take.uid, take.digest, take.result and take.result.clip) for take in attempts if take.digest])
     return ".".join(part[:10] for part in (words, decisions, takes))
 

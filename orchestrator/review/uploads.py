@@ -46,7 +46,7 @@ def receive(shot: str) -> dict[str, Any]:
             return {"words": f"It is in the inbox. {obstacle}", "tone": "info"}
         step = reader.read().plan.step(shot)
     return _report(
-        step, [take for take in (*step.history.takes, *step.stills) if take.digest and take.uid not in known]
+        step, [take for take in (*step.history.takes, *step.history.stills) if take.digest and take.uid not in known]
     )
 
 

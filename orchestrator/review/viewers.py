@@ -64,7 +64,7 @@ class ShownClip:
 
 def viewers_of(step: Step, join_faults: Sequence[Finding] = ()) -> list[Viewer]:
     """In the order in which the takes were made, whatever has been decided since."""
-    takes = sorted((*step.outdated[-EARLIER_SHOWN:], *step.history.takes), key=lambda take: take.ordered_at)
+    takes = sorted((*step.history.earlier[-EARLIER_SHOWN:], *step.history.takes), key=lambda take: take.ordered_at)
     viewers = [viewer for take in takes for viewer in _viewers(step, take)]
     return [replace(viewer, join_faults=tuple(join_faults)) if viewer.chosen else viewer for viewer in viewers]
 
@@ -140,7 +140,7 @@ def _ungated(take: Take, title: str, standing: tuple[str, str], chosen: bool) ->
 def _standing(step: Step, take: Take) -> tuple[str, str]:
     if take is step.history.accepted:
         return "approved by you" if step.history.approval else "in the film", "good"
-    if take in step.outdated:
+    if take in step.history.earlier:
         return "out of date", "info"
     if take not in step.history.live:
         return "set aside", "info"

@@ -1,5 +1,6 @@
 """Portraits and start frames: reading them, recognising them, and fitting them to the show."""
 
+import hashlib
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -30,9 +31,14 @@ class Picture:
     height: int
     #: The picture at 16×16 in RGB, which survives saving it again in another format or size.
     stamp: bytes = b""
+    #: A digest of the decoded pixels.
+    pixels: str = ""
+
+    def is_copy_of(self, other: "Picture") -> bool:
+        return self.digest == other.digest or (bool(self.pixels) and self.pixels == other.pixels)
 
     def same_as(self, other: "Picture") -> bool:
-        if self.digest == other.digest:
+        if self.is_copy_of(other):
             return True
         if not (self._has_detail and other._has_detail):
             return False
@@ -46,10 +52,11 @@ class Picture:
         return bool(self.stamp) and pstdev(self.stamp[1::3]) > 12
 
 
-def inspect(path: Path) -> tuple[int, int, bytes]:
-    """Width, height and stamp. Raises ValueError, with the cause, for anything but a sound picture."""
+def inspect(path: Path) -> tuple[int, int, bytes, str]:
+    """Width, height, stamp and pixels. Raises ValueError, with the cause, for anything but a sound picture."""
     with opened(path) as image:
-        return *image.size, image.resize((_STAMP, _STAMP), Image.Resampling.BOX).tobytes()
+        stamp = image.resize((_STAMP, _STAMP), Image.Resampling.BOX).tobytes()
+        return *image.size, stamp, hashlib.sha256(f"{image.size}".encode() + image.tobytes()).hexdigest()[:32]
 
 
 def fit(source: Path, target: Path, width: int, height: int) -> None:

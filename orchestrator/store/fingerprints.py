@@ -21,8 +21,8 @@ class _Print(BaseModel):
     #: Size, and the times of the last write and the last change.
     state: tuple[int, int, int]
     digest: str
-    #: Width, height and stamp.
-    picture: tuple[int, int, str] | None = None
+    #: Width, height, stamp and pixels.
+    decoded: tuple[int, int, str, str] | None = None
 
 
 class _Prints(Record):
@@ -31,6 +31,7 @@ class _Prints(Record):
 
 class Fingerprints:
     def __init__(self, layout: Layout) -> None:
+        self.layout = layout
         self._root = layout.root
         self._path = layout.root / layout.fingerprints
         self._files: dict[str, _Print] = {}
@@ -51,15 +52,16 @@ class Fingerprints:
     def picture(self, path: str) -> pictures.Picture:
         """Raises ValueError, with the cause, unless a sound picture is there."""
         known = self._known(path)
-        if known is None or known.picture is None:
+        if known is None or known.decoded is None:
             if not os.path.isfile(self._root / path):  # noqa: PTH113  Path.is_file raises on a name that is too long
                 raise ValueError("is missing. Put the picture there or correct the path")
-            width, height, stamp = pictures.inspect(self._root / path)
+            width, height, stamp, pixels = pictures.inspect(self._root / path)
             known = self._print(path)
             if known is None:
                 raise ValueError("cannot be read. Close whatever is using it")
-            known.picture, self._changed = (width, height, stamp.hex()), True
-        return pictures.Picture(path, known.digest, *known.picture[:2], bytes.fromhex(known.picture[2]))
+            known.decoded, self._changed = (width, height, stamp.hex(), pixels), True
+        width, height, stamp_in_hex, pixels = known.decoded
+        return pictures.Picture(path, known.digest, width, height, bytes.fromhex(stamp_in_hex), pixels)
 
     def save(self) -> None:
         if self._changed:

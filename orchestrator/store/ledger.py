@@ -10,8 +10,23 @@ from pathlib import Path
 from typing import TypeVar
 
 from orchestrator.errors import InputError
+from orchestrator.files import rename
 from orchestrator.store.layout import Layout
-from orchestrator.store.records import Archive, Charge, Decision, Film, Record, SceneReview, Take, UnreadableRecord
+from orchestrator.store.records import (
+    Archive,
+    Charge,
+    Choices,
+    Decision,
+    Film,
+    Record,
+    SceneReview,
+    StartCheck,
+    Take,
+    UnreadableRecord,
+    Upgrade,
+    with_lineage,
+)
+from orchestrator.store.results import GateResult
 
 R = TypeVar("R", bound=Record)
 
@@ -28,9 +43,13 @@ class Ledger:
         self.unreadable: dict[str, str] = {}
         self._lock = threading.RLock()
         self._takes = self._read_takes()
+        self._changed: list[Take] = []
         self._charges = {charge.uid: charge for _, charge in self._read_all("charges", Charge)}
         self._decisions: dict[str, Decision] = {}
         self.archives = [archive for _, archive in self._read_all("archives", Archive)]
+        self.choices = self._read_derived("choices.json", Choices)
+        self.upgrade = self._read_derived("upgrade.json", Upgrade)
+        self.start_checks = self._read_start_checks()
         self.reread_decisions()
 
     @property
@@ -42,6 +61,7 @@ class Ledger:
         with self._lock:
             self._write(take, f"takes/{take.name}.json")
             self._takes[take.name] = take
+            self._changed.append(take)
         return take
 
     def discard(self, take: Take) -> None:
@@ -49,6 +69,18 @@ class Ledger:
         with self._lock:
             (self.folder / f"takes/{take.name}.json").unlink(missing_ok=True)
             self._takes.pop(take.name, None)
+            self._changed.append(take)
+
+    def current(self, take: Take) -> Take | None:
+        """As it is on record now. None if it has been discarded."""
+        found = self._takes.get(take.name)
+        return found if found and found.uid == take.uid else None
+
+    def drain_changes(self) -> list[Take]:
+        """The takes that were saved or discarded since this was last called."""
+        with self._lock:
+            changed, self._changed = self._changed, []
+        return list({take.uid: take for take in changed}.values())
 
     def stopped_shots(self) -> dict[str, str]:
         """The shots that have an unreadable take or decision, each with its message."""
@@ -87,6 +119,11 @@ class Ledger:
         unknown = sum(max(prices.get(path.partition("/")[0], []), default=0) for path in self.unreadable)
         return round(sum(map(sum, prices.values())) + unknown, 6)
 
+    @property
+    def unknown_prices(self) -> list[str]:
+        """A message for each record of spending that cannot be read."""
+        return [message for path, message in self.unreadable.items() if not path.startswith("decisions/")]
+
     def affords(self, dollars: float) -> bool:
         return dollars == 0 or (self.budget is not None and round(self.spent + dollars, 6) <= self.budget)
 
@@ -108,6 +145,33 @@ class Ledger:
     def settle(self, ticket: str, dollars: float) -> None:
         with self._lock:
             self._save_charge(self._charges[ticket].changed(price=dollars, settled=True))
+
+    def save_choices(self, choices: Choices) -> None:
+        self._write(choices, "choices.json")
+        self.choices = choices
+
+    def save_upgrade(self, upgrade: Upgrade) -> None:
+        self._write(upgrade, "upgrade.json")
+        self.upgrade = upgrade
+
+    def save_start_check(self, check: StartCheck) -> None:
+        self._write(check, f"start-frames/{check.signature}.json")
+        self.start_checks[check.signature] = check
+
+    def take_over(self, former: "Ledger") -> None:
+        """Moves the records of an episode that has been renamed into this one. A crash leaves them in both."""
+        if former.unreadable:
+            raise InputError(*former.unreadable.values())
+        lineages = former.upgrade.lineages if former.upgrade else {}
+        old, new = (self.layout.repaired(ledger.episode) + "/" for ledger in (former, self))
+        for take in former.takes:
+            self.save(_with_repairs_in(with_lineage(take, lineages), old, new))
+        for name, decision in former._decisions.items():
+            self._decisions[name] = with_lineage(decision, lineages)
+            self._write(self._decisions[name], f"decisions/{name}")
+        for charge in former._charges.values():
+            self._save_charge(charge)
+        rename(former.folder, former.folder.with_name(f"{former.episode} (moved to {self.episode})"))
 
     def film(self) -> Film | None:
         return self._read_derived("film.json", Film)
@@ -159,6 +223,11 @@ class Ledger:
                 self._note_unreadable(f"takes/{name}", cure)
         return takes
 
+    def _read_start_checks(self) -> dict[str, StartCheck]:
+        files = (self.folder / "start-frames").glob("[!.]*.json")
+        checks = (self._read_derived(f"start-frames/{file.name}", StartCheck) for file in files)
+        return {check.signature: check for check in checks if check}
+
     def _read_all(self, kind: str, model: type[R], skip: frozenset[str] = frozenset()) -> Iterator[tuple[str, R]]:
         folder = self.folder / kind
         for name in sorted(os.listdir(folder)) if folder.is_dir() else ():  # noqa: PTH208  names alone are much quicker
@@ -180,6 +249,16 @@ class Ledger:
         with suppress(FileNotFoundError, UnreadableRecord):
             return model.read(self.folder / name)
         return None
+
+
+def _with_repairs_in(take: Take, old: str, new: str) -> Take:
+    """Repaired clips lie in the episode's folder, and have moved with it."""
+
+    def moved(result: GateResult | None) -> GateResult | None:
+        return result and result.model_copy(update={"clip": result.clip.replace(old, new, 1)})
+
+    derived = {path.replace(old, new, 1): digest for path, digest in take.derived.items()}
+    return take.changed(result=moved(take.result), whole=moved(take.whole), derived=derived)
 
 
 def _archive_name(archive: Archive) -> str:

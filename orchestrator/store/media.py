@@ -1,8 +1,10 @@
 """The records held against the disk: media that is gone, and media that no record knows."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from pathlib import PurePosixPath
 
 from orchestrator.show.ids import Order, order_in_name
 from orchestrator.show.paths import comparable
@@ -25,19 +27,33 @@ def missing_media(
                 missing[take.file] = f"is in {archived[take.uid]}. Run `orch episode restore {episode}`"
             else:
                 missing[take.file] = f"{'is no longer the clip that was made' if digest else 'is missing'}. Put it back"
-        made = (path for f in (take.result, take.whole) if f for path in (f.clip, f.tail and f.tail.path))
-        missing |= {path: "is missing" for path in made if path and path != take.file and not fingerprints.exists(path)}
+        for path in derived_files(take):
+            if not fingerprints.exists(path):
+                missing[path] = "is missing"
+            elif path in take.derived and fingerprints.digest(path) != take.derived[path]:
+                missing[path] = "is not as orch wrote it"
     return missing
+
+
+def derived_files(take: Take) -> list[str]:
+    """Its repaired clips and tails, which can be made again for nothing."""
+    results = [result for result in (take.result, take.whole) if result]
+    paths = [*(result.clip for result in results), *(result.tail.path for result in results if result.tail)]
+    return [path for path in dict.fromkeys(paths) if path != take.file]
 
 
 def stray_clips(layout: Layout, takes: Iterable[Take], episode: str) -> dict[Order, list[str]]:
     """Clips in the videos folder that bear the name of one of the episode's shots but are no take on record."""
-    known = {comparable(take.file) for take in takes if take.digest}
+    folder = layout.root / layout.paths.videos
+    recorded = {take.file for take in takes if take.digest}
+    names = os.listdir(folder) if folder.is_dir() else []  # noqa: PTH208  names alone are much quicker
+    others = {f"{layout.paths.videos}/{name}" for name in names if name.lower().startswith(episode)} - recorded
+    in_other_case = {comparable(path) for path in recorded} if others else set()
     strays: dict[Order, list[str]] = defaultdict(list)
-    for file in (layout.root / layout.paths.videos).glob("[!.]*"):
-        path = f"{layout.paths.videos}/{file.name}"
-        unknown = comparable(path) not in known and file.suffix.lower() in VIDEO_SUFFIXES
-        if unknown and file.name.lower().startswith(episode) and (order := order_in_name(file.stem, episode)):
+    for path in others:
+        file = PurePosixPath(path)
+        unknown = comparable(path) not in in_other_case and file.suffix.lower() in VIDEO_SUFFIXES
+        if unknown and (order := order_in_name(file.stem, episode)):
             strays[order].append(path)
     return {order: sorted(paths, key=lambda path: (take_number(path), path)) for order, paths in sorted(strays.items())}
 

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 from critic.verdict import VideoCriticVerdict
 from orchestrator.graph.keys import render_key, shot_key, still_key
 from orchestrator.graph.plan import State, Work
-from orchestrator.graph.planner import Facts, Rules, make_plan
+from orchestrator.graph.planner import make_plan
 from orchestrator.graph.resolve import resolve
+from orchestrator.graph.rules import Facts, Maker, Rules
 from orchestrator.renderers import Terms
 from orchestrator.show.cast import Cast, Character
 from orchestrator.show.episode import Episode
@@ -20,7 +21,7 @@ from orchestrator.store.results import GateResult, Tail
 
 PEOPLE = ["ann", "bo", "cy"]
 PICTURES = {name: Picture(name, name.removeprefix("copy "), 16, 9) for name in [*PEOPLE, "copy ann", "view"]}
-RULES = Rules("paid", Terms(price_per_second=0.1))
+RULES = Rules(Maker("paid", Terms(price_per_second=0.1)))
 PASS = VideoCriticVerdict(overall_score=1, approved=True, action="APPROVE")
 ROW = st.fixed_dictionaries(
     {"scene": st.integers(1, 2), "character": st.sampled_from(["ann", "ann", "bo", "none", None])},
@@ -55,6 +56,7 @@ def render(resolved_shots, takes):
             fields = {
                 "key": step.key,
                 "shot_key": step.resolved.shot_key,
+                "lineage": step.lineage,
                 "file": name,
                 "digest": name,
                 "result": result,

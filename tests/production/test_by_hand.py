@@ -121,7 +121,8 @@ def test_a_keyframe_prompt_asks_for_the_still_first(tmp_path):
     drop(show, "download.mp4", made(show, A))
     show.render()
     show.replace(KEYFRAMES, "stream", "bridge")
-    assert show.states() == ["stale"]
+    status = show.status()
+    assert (status["shots"][0]["state"], status["problems"][0]["kind"]) == ("approved", "outdated")
 
 
 def test_a_refusal_by_the_site_parks_the_shot_until_it_is_edited(show):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from orchestrator.store.records import FORMAT
 from tests.shows import Show, shot, sid
 
 pytestmark = pytest.mark.usefixtures("fast")
@@ -53,7 +54,7 @@ def test_a_read_only_folder_is_found_before_anything_is_bought(show, studio, mon
     assert studio.calls() == []
 
 
-@pytest.mark.parametrize(("content", "cure"), [(b"{", "backup"), (b'{"format": 2}', "Upgrade orch")])
+@pytest.mark.parametrize(("content", "cure"), [(b"{", "backup"), (b'{"format": 99}', "Upgrade orch")])
 def test_a_record_that_cannot_be_read_stops_its_chain_and_is_left_as_it_is(rendered, studio, content, cure):
     (rendered.root / RECORD).write_bytes(content)
     assert cure in rendered.render(code=1).out
@@ -87,7 +88,7 @@ def test_a_moved_show_without_its_cache_is_still_finished(rendered, studio, tmp_
     rendered.render()
     assert (studio.calls(), rendered.status()) == ([], before)
     paths = (path for path in (rendered.root / "orch-records").rglob("*.json"))
-    assert all(json.loads(path.read_bytes())["format"] == 1 for path in paths)
+    assert all(json.loads(path.read_bytes())["format"] == FORMAT for path in paths)
     assert not any(old in path.read_bytes() for path in (rendered.root / "orch-records/ep01/scenes").iterdir())
 
 

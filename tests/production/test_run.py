@@ -183,7 +183,7 @@ def test_a_draft_buys_nothing_and_has_slates_for_the_gaps(show, studio):
 
 
 def test_a_stray_file_is_reported_and_neither_used_nor_overwritten(show, studio):
-    stray = show.root / f"04_Assets/videos/{C}_1s_v1.mp4"
+    stray = show.root / f"04_Assets/videos/{C}_v1.mp4"
     stray.parent.mkdir()
     stray.write_bytes(b"mine")
     assert "no take on record" in show.render("--shot", C).err

@@ -70,7 +70,7 @@ class Matcher:
             if is_awaited(step) and (fitted := start_picture(self._project, step)):
                 yield fitted, False
             return
-        for take in (*step.parent.outdated, *step.parent.history.takes):
+        for take in (*step.parent.history.earlier, *step.parent.history.takes):
             for result in filter(None, (take.result, take.whole)):
                 if result.tail and result.tail.path != current and self._project.fingerprints.exists(result.tail.path):
                     yield result.tail.path, True

@@ -69,9 +69,7 @@ class Sorter:
         if digest in faces:
             return Ruling(doubt=f"is the portrait of {faces[digest]}, not a new start frame")
         if named and not named.resolved.still_key:
-            return Ruling(
-                doubt=f"is a picture, but {named.id} has no keyframe prompt. Name it as that shot's start_frame"
-            )
+            return Ruling(doubt=f"is a picture, but {named.id} starts from a tail or a start_frame, and takes no still")
         awaited = [named] if named else [step for step in plan.steps if is_awaited(step) and step.wants_still]
         if len(awaited) == 1:
             return Ruling(awaited[0])

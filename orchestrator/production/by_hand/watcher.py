@@ -9,9 +9,11 @@ from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
 from orchestrator.files import rename
-from orchestrator.graph.plan import State, Step, Work
+from orchestrator.graph.plan import ORDERS, State, Step, Work
+from orchestrator.graph.rules import Maker
 from orchestrator.log import log
 from orchestrator.production.episode_run import EpisodeRun
+from orchestrator.production.guard import maker_of
 from orchestrator.production.orders import new_take
 from orchestrator.production.requests import request_for
 from orchestrator.project import Project
@@ -43,6 +45,7 @@ class InboxWatcher:
         inbox = project.renderer("inbox")
         assert isinstance(inbox, Inbox)
         self._inbox = inbox
+        self._maker = Maker("inbox", inbox.terms)
         self._seen: dict[Path, tuple[tuple[int, int], float, int]] = {}
         self._ruled: dict[Path, tuple[tuple[int, int], object]] = {}
         self._asked: set[Path] = set()
@@ -57,40 +60,43 @@ class InboxWatcher:
         if not self._offers:
             return
         still = step.work is Work.ORDER_STILL
-        take = new_take(self._project, run.ledger, step, "inbox", still=still)
+        take = new_take(self._project, run.ledger, step, self._maker, still=still)
         card = f"{self._project.layout.todo(run.episode)}/{step.id}{'_still' if still else ''}"
         (self._project.root / self._project.layout.inbox(run.episode)).mkdir(parents=True, exist_ok=True)
         self._inbox.withdraw(card)
         job = self._inbox.submit(request_for(self._project, step, take, card))
         run.ledger.save(take.changed(stage="submitted", job=job))
-        run.outdated = True
+        run.needs_plan = True
 
     def tend(self, run: EpisodeRun, busy: Collection[str]) -> None:
         """Withdraws cards that are out of date, then takes in one file, since each take changes the plan."""
-        current = {step.subject.uid for step in run.plan.steps if step.state is State.WAITING and step.subject}
+        current = {step.subject.uid for step in run.open_steps.values() if step.subject and _card_is_current(step)}
         for take in run.ledger.takes:
             if take.origin == "by_hand" and take.is_open and take.job:
                 if take.digest and self._project.fingerprints.digest(take.file) == take.digest:
                     run.jobs.download(take)  # a crash came between its file and its record
                 elif take.uid in current and self._inbox.is_offered(take.job):
                     continue
+                elif (step := run.plan.step_of(take.lineage)) and not run.wants(step.shot) and not step.done:
+                    continue  # This run is for other shots, and may have another renderer.
                 else:
                     run.ledger.discard(take)
                 self._inbox.withdraw(take.job)
-                run.outdated = True
-        if run.outdated or self._offers_are_due(run, busy):
+                run.needs_plan = True
+        if run.needs_plan or self._offers_are_due(run, busy):
             return
         for file, state in self._settled(self._project.root / self._project.layout.inbox(run.episode)):
-            if self._ruled.get(file) != (state, run.plan) and self._take_in(run, file):
+            if self._ruled.get(file) != (state, run.plans_made) and self._take_in(run, file):
                 return
-            self._ruled[file] = state, run.plan
+            self._ruled[file] = state, run.plans_made
 
     def _offers_are_due(self, run: EpisodeRun, busy: Collection[str]) -> bool:
         """A file is matched against all the shots that are about to be waiting, or it might go to the wrong one."""
-        if not run.by_hand:
-            return False
-        due = (step for step in run.steps if step.work in (Work.ORDER_TAKE, Work.ORDER_STILL))
-        return any(due) or any(step.subject and step.subject.uid in busy for step in run.steps)
+        steps = [step for step in run.todo if step.maker.terms.makes == "by_hand"]
+        due = (step for step in steps if step.work in ORDERS and maker_of(step).terms.makes == "by_hand")
+        being_judged = (step for step in steps if step.subject and step.subject.uid in busy)
+        start_checks = (step for step in steps if step.work is Work.CHECK_START and busy)
+        return (self._offers and any(due)) or any(being_judged) or any(start_checks)
 
     def _settled(self, inbox: Path) -> Iterator[tuple[Path, tuple[int, int]]]:
         """Those that have finished downloading, oldest first."""
@@ -145,13 +151,13 @@ class InboxWatcher:
         still = file.suffix.lower() in pictures.SUFFIXES
         card: Take | None = step.subject if step.state is State.WAITING else None
         if card is None or card.origin != "by_hand" or (card.kind == "still") != still:
-            fresh = new_take(self._project, run.ledger, step, "inbox", still=still)
+            fresh = new_take(self._project, run.ledger, step, self._maker, still=still)
             card = fresh.changed(stage="submitted", job=f"{self._project.layout.todo(run.episode)}/{fresh.uid}")
         assert card.job is not None
         self._inbox.assign(card.job, file)
         take = run.jobs.download(card.changed(file=str(PurePosixPath(card.file).with_suffix(file.suffix.lower()))))
         self._inbox.withdraw(card.job)
-        run.outdated = True
+        run.needs_plan = True
         self.left.pop(file, None)
         what = f"the still for {step.id}" if still else f"take {take.number} of {step.id}"
         log.info("%s is %s", "Your file" if ADDED in file.name else file.name, what)
@@ -163,6 +169,16 @@ class InboxWatcher:
         from orchestrator.production.by_hand.sorting import Sorter
 
         return Sorter(self._project)
+
+
+def _card_is_current(step: Step) -> bool:
+    """Whether the card that is out shows the shot as it would be offered now."""
+    card = step.subject
+    if card is None or step.state is not State.WAITING or card.shot != step.id:
+        return False
+    if card.kind == "video" and card.start_frame != step.start_frame:
+        return False
+    return card.lineage is None or card.made_from.upgraded or card.made_from == step.lineage.made_from
 
 
 def put_away(file: Path) -> Path:

@@ -1,0 +1,62 @@
+"""What the critic is told that a take was meant to be. Paths are within the show."""
+
+from pathlib import Path
+
+from critic.brief import Brief
+from critic.kinds import VISIBLE_KINDS
+from orchestrator.graph.made_from import same_pixels
+from orchestrator.graph.plan import Step
+from orchestrator.production.requests import fitted, reference
+from orchestrator.project import Project
+from orchestrator.store.records import Take
+
+
+def shot_brief(project: Project, step: Step) -> Brief:
+    """All that holds for any take of the shot."""
+    show, shot, resolved = project.settings.show, step.shot, step.resolved
+    absent = {
+        key: own[0] for key, own in resolved.ownership.portraits.items() if own and key not in resolved.anchor.people
+    }
+    return Brief(
+        shot_id=shot.id,
+        prompt=shot.prompt,
+        dialogue=shot.dialogue,
+        speech_language=show.speech_language or "",
+        size=(show.width, show.height),
+        allow=step.allow,
+        audio=shot.audio,
+        expected_text=shot.expected_text,
+        portraits={name: Path(reference(project, picture)) for name, picture in resolved.portraits},
+        other_cast={project.cast.name(key): Path(reference(project, picture)) for key, picture in absent.items()},
+    )
+
+
+def take_brief(project: Project, step: Step, take: Take) -> Brief:
+    """`take` is the step's subject."""
+    if take.kind == "previs":
+        # Whatever the picture shows comes from the still, and another animatic would show the same.
+        size = project.settings.show.width, project.settings.show.height
+        return Brief(shot_id=step.id, duration=take.duration, size=size, allow=(*VISIBLE_KINDS, *step.allow))
+    tail = step.made_after.tail if step.made_after else None
+    start = tail.path if tail else _prepared_start(project, step, take)
+    # Nobody knows what an adopted clip started from. It is matched to the tail if it carries on from it, and is
+    # not rejected if it does not.
+    allow = (*step.allow, "jump") if take.origin == "adopted" and tail else step.allow
+    own = {"duration": take.duration, "allow": allow, "start_frame": start and Path(start), "continuous": bool(tail)}
+    return shot_brief(project, step).model_copy(update=own)
+
+
+def _prepared_start(project: Project, step: Step, take: Take) -> str | None:
+    """The picture that the take was made from, unless that was a portrait: many tools take one only as a likeness."""
+    made = take.made_from
+    if take.origin == "adopted" or made.parent:
+        return None
+    if take.still:
+        is_there = take.start_frame and project.fingerprints.digest(take.start_frame) == take.still
+        return fitted(project, project.fingerprints.picture(take.start_frame or "")) if is_there else None
+    if made.start is None or (made.start == made.portrait and "start_frame" not in made.pictures):
+        return None
+    if step.resolved.prepared and same_pixels(step.resolved.prepared, made.start):
+        return fitted(project, step.resolved.prepared)
+    cached = project.layout.fitted(made.start.digest, project.settings.show.size)
+    return cached if project.fingerprints.exists(cached) else None
