@@ -28,7 +28,7 @@ allow = []              # findings that are intended in every shot, such as a we
 # inbox       you make the clips in a web tool, and drop them in the episode's inbox folder
 # animatic    camera moves over the start frames: free previsualisation, not generated video
 # command     your own script
-# fal         Kling, Seedance, Wan, Veo or MiniMax, through fal (paid)
+# fal         Kling, Seedance, Wan and others, paid: set FAL_KEY in the environment, and a budget below
 # comfyui     your own ComfyUI server
 # gemini, veo paid services: set GEMINI_API_KEY in the environment, and a budget below
 renderer = "inbox"
