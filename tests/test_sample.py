@@ -67,3 +67,10 @@ def test_the_starter_has_a_chain_two_characters_and_no_warning(tmp_path):
         ("thuy_kieu", "tail", ()),
         ("kim_trong", "portrait", ()),
     ]
+
+
+def test_both_shows_have_a_bible_that_their_shots_use(sample, tmp_path):
+    for resolved_shots in (sample, resolved_from(ROOT / "orchestrator/starter", tmp_path)):
+        bibles = [s.bible.words for s in resolved_shots]
+        assert all(bible.style and bible.avoid for bible in bibles)
+        assert {entry.kind for bible in bibles for entry in bible.entries} == {"character", "location", "prop"}
