@@ -1,7 +1,8 @@
-"""What finishing does to joins.
+"""What the gate does to joins.
 
 python benchmarks/joins.py chain CLIP...   clips that each start where the last one ends, before and after
 python benchmarks/joins.py drift CLIP...   each clip cut into six shots, with drift planted in the last five
+python benchmarks/joins.py stumble CLIP... each clip cut in two, with frames held or repeated beside the cut
 """
 
 import argparse
@@ -20,6 +21,8 @@ import numpy as np
 from critic import Brief, CriticSettings
 from detectors.frame import Pixels
 from detectors.join import measure_join
+from detectors.scan import scan
+from detectors.stumble import frames_to_drop, frames_to_skip
 from detectors.video import iter_frames, read_frames
 from orchestrator.media.ffmpeg import run, target
 from orchestrator.repair.gate import gate_take
@@ -31,9 +34,20 @@ KINDS = ("saturation", "contrast", "gamma", "tint")
 STEP = 20
 #: The drift in one link.
 DRIFT = 0.05
+#: The frame at which a clip is cut in two, and the frames that a take shows there.
+CUT = 40
+STUMBLES = {
+    "opens cleanly": [CUT],
+    "opens with a hold": [CUT] * 5,
+    "opens early": [*range(CUT - 4, CUT + 1)],
+    "opens and steps back": [CUT, *range(CUT - 3, CUT + 1)],
+    "ends cleanly": [CUT],
+    "ends with a hold": [CUT] * 5,
+    "ends past its tail": [CUT, CUT + 1, CUT + 2, CUT + 1, CUT],
+}
 
 
-def finish_chain(root: Path, names: Iterable[str], allow: tuple[str, ...] = ()) -> list[GateResult]:
+def gate_chain(root: Path, names: Iterable[str], allow: tuple[str, ...] = ()) -> list[GateResult]:
     """Stops after a take that is rejected."""
     links: list[GateResult] = []
     for name in names:
@@ -59,10 +73,17 @@ def finish_chain(root: Path, names: Iterable[str], allow: tuple[str, ...] = ()) 
 def chain(clips: list[Path], root: Path, allow: tuple[str, ...]) -> None:
     names = [Path(shutil.copy(clip, root)).name for clip in clips]
     started = time.perf_counter()
-    links = finish_chain(root, names, allow)
-    print(f"GateResult in {time.perf_counter() - started:.1f} s")
+    links = gate_chain(root, names, allow)
+    print(f"Gated in {time.perf_counter() - started:.1f} s")
     for name, link in zip(names, links, strict=False):
-        print(name, link.verdict.action, *link.repairs, *link.verdict.notes[:-1], sep="  ")
+        print(
+            name,
+            link.verdict.action,
+            *link.repairs,
+            f"in {link.join_in}, out {link.join_out}",
+            *link.verdict.notes[:-1],
+            sep="  ",
+        )
     print("| Join | | Similarity | Offset | Difference | Colour shift | Brightness | Saturation | CIELAB |")
     for (name, link), (next_name, next_link) in pairwise(zip(names, links, strict=False)):
         for when, files in (("before", (name, next_name)), ("after", (link.clip, next_link.clip))):
@@ -88,16 +109,20 @@ def drifted(frame: Pixels, kind: str, links: float) -> Pixels:
     return np.asarray(np.clip(values + 0.5, 0, 255), np.uint8)
 
 
+def write(frames: list[Pixels], path: Path) -> Path:
+    height, width = frames[0].shape[:2]
+    piped = ffmpeg.input("pipe:", format="rawvideo", pix_fmt="bgr24", s=f"{width}x{height}", framerate=24)
+    run(piped.output(target(path), pix_fmt="yuv420p", crf=18, preset="veryfast"), (f.tobytes() for f in frames))
+    return path
+
+
 def planted(frames: list[Pixels], kind: str, within: bool, root: Path) -> list[GateResult]:
     """The drift comes all at once at each join, or builds up `within` each shot."""
-    height, width = frames[0].shape[:2]
     for link in range(6):
         shot = frames[STEP * link : STEP * (link + 1) + 1]
         amounts = [max(0, link - 1 + at / STEP) if within else link for at in range(len(shot))]
-        piped = ffmpeg.input("pipe:", format="rawvideo", pix_fmt="bgr24", s=f"{width}x{height}", framerate=24)
-        encode = piped.output(target(root / f"{link}.mp4"), pix_fmt="yuv420p", crf=18, preset="veryfast")
-        run(encode, (drifted(frame, kind, amount).tobytes() for frame, amount in zip(shot, amounts, strict=True)))
-    return finish_chain(root, (f"{link}.mp4" for link in range(6)))
+        write([drifted(frame, kind, amount) for frame, amount in zip(shot, amounts, strict=True)], root / f"{link}.mp4")
+    return gate_chain(root, (f"{link}.mp4" for link in range(6)))
 
 
 def last_frame(path: Path) -> np.ndarray:
@@ -130,9 +155,31 @@ def drift(clips: list[Path], root: Path) -> None:
     print(f"Retakes: {retakes}. Chains graded though no drift was planted: {graded} of {len(clips)}.")
 
 
+def stumble(clips: list[Path], root: Path) -> None:
+    """Counts the frames that the film would show beside the join though they add nothing; under zero, it loses some."""
+    extra: dict[str, list[int]] = {name: [] for name in STUMBLES}
+    for clip in clips:
+        frames = [frame[: len(frame) // 2 * 2] for frame in islice(iter_frames(clip, 384), 2 * CUT + 1)]
+        if len(frames) <= 2 * CUT:
+            continue
+        for name, beside in STUMBLES.items():
+            ending = name.startswith("ends")
+            numbers = [*range(CUT), *beside] if ending else [*beside, *range(CUT + 1, 2 * CUT)]
+            thumbnails = scan(write([frames[n] for n in numbers], root / "a.mp4"), keep_thumbnails=True).thumbnails
+            assert thumbnails is not None
+            if ending:
+                extra[name].append(len(beside) - 1 - frames_to_drop(thumbnails, len(numbers) - 1, 24))
+            else:
+                extra[name].append(len(beside) - frames_to_skip(thumbnails, frames[CUT], 24))
+        print(clip.name, *(counts[-1] for counts in extra.values()), flush=True)
+    print("| The take | Exact | Good frames lost too | Stumble left |")
+    for name, counts in extra.items():
+        print(f"| {name} | {counts.count(0)} | {sum(c < 0 for c in counts)} | {sum(c > 0 for c in counts)} |")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("what", choices=["chain", "drift"])
+    parser.add_argument("what", choices=["chain", "drift", "stumble"])
     parser.add_argument("clips", type=Path, nargs="+")
     parser.add_argument("--allow", action="append", default=[], help="a finding kind that the chain intends")
     parser.add_argument("--keep", type=Path, help="a folder in which to leave the repairs and tails")
@@ -143,7 +190,7 @@ def main() -> None:
         if args.what == "chain":
             chain(args.clips, root, tuple(args.allow))
         else:
-            drift(args.clips, root)
+            (drift if args.what == "drift" else stumble)(args.clips, root)
 
 
 if __name__ == "__main__":

@@ -12,11 +12,14 @@ _PART_WAY = 0.3
 #: One that does so over this share of the clip is too slow for a transition.
 _SLOW = 0.7
 
-_LIGHT = r"(?:sun\w*|\w*light\w*|lamps?|lanterns?|candles?|torch\w*|fire|sky|dawn|dusk|night|darkness|colou?rs?|glow)"
+_LIGHT = (
+    r"(?:sun(?:s|shine|beams?)?|(?:sun|moon|day|twi|star|lamp|candle|fire|torch|spot|street|head|back)?light(?:s|ing)?"
+    r"|lamps?|lanterns?|candles?|torch(?:es)?|fire|sky|dawn|dusk|night|darkness|colou?rs?|glow)"
+)
 _CHANGES = (
-    r"(?:ris(?:e|es|ing)|set(?:s|ting)|sink\w*|break(?:s|ing)|fall(?:s|ing)|fad\w+|chang\w+|shift\w*|turn\w*|grow\w*"
-    r"|drain\w*|dies|dying|deepen\w*|warms|cools|flar\w+|spread\w*|vanish\w*"
-    r"|(?:go|com|switch|flick)\w* (?:on|off|out|up))"
+    r"(?:ris(?:e|es|ing)|set(?:s|ting)|sink\w*|break(?:s|ing)|fall(?:s|ing)|fad(?:es?|ed|ing)|chang(?:es?|ed|ing)"
+    r"|(?:shift|turn|grow|drain|deepen|spread)(?:s|ed|ing)?|dies|dying|warms|cools|flar(?:es?|ed|ing)|vanish(?:es|ed|ing)?"
+    r"|(?:go|goes|going|comes?|coming|switch(?:es|ed|ing)?|flick(?:s|ers?|ing)?) (?:on|off|out|up))"
 )
 _CHANGE_OF_LIGHT = re.compile(
     rf"\b(?:{_LIGHT}(?: \w+){{0,2}} {_CHANGES}|(?:fading|changing|shifting|rising|setting|dying|failing) {_LIGHT}"

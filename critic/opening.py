@@ -8,11 +8,14 @@ from critic.brief import Brief
 from critic.checks.protocol import CheckInput, rated
 from critic.checks.size import misfit
 from critic.joins import at_head, is_jump, judge_join, measures_of
+from critic.kinds import is_blank_edge
+from critic.policy import errors_in
 from critic.usable import clear_run
 from detectors.finding import Finding, found
 from detectors.frame import Pixels
 from detectors.join import Join, measure_join, read_picture
 from detectors.scan import Scan
+from detectors.stumble import REACH_SECONDS
 from detectors.video import read_frames
 
 #: A take that opens wrongly is searched this far for the start frame, in case its head is only a flash.
@@ -46,7 +49,7 @@ def check_opening(take: CheckInput) -> list[Finding]:
     """The first sound frame against the start frame. What has been found so far tells which frame that is."""
     scan, findings, brief, settings = take.scan, take.findings, take.brief, take.settings
     if brief.start_frame is None:
-        return []
+        return _leaves_portrait(take)
     wanted = read_picture(brief.start_frame)
     if wanted is None:
         return [at_head("start_mismatch", "warning", f"Not checked, as {brief.start_frame.name} cannot be read")]
@@ -72,12 +75,33 @@ def check_opening(take: CheckInput) -> list[Finding]:
     join = join_at(take, wanted, first)
     if matches(join):
         return judge_join(join, settings.joins) if strict else []
-    later = read_frames(take.path, range(first + 1, first + 1 + round(_FLASH_SECONDS * scan.fps)))
+    later = read_frames(
+        take.path, range(first + 1, first + 1 + round((REACH_SECONDS if strict else _FLASH_SECONDS) * scan.fps))
+    )
     for index, picture in later.items():
         if matches(join_at(take, wanted, index, picture)):
             return [found(kind, (0, index - 1), "The clip flashes before it settles on its start frame")]
     message = judge_join(join, settings.joins)[0].message if strict else "The clip does not open on its start frame"
     return [found(kind, (0, scan.frames - 1), message, "error", **measures_of(join))]
+
+
+def _leaves_portrait(take: CheckInput) -> list[Finding]:
+    """The side of a cut that opened on the portrait is the shot, so a trim must not keep the other side instead.
+
+    A portrait that shows only for a flash is no side: some models show their reference and then the scene.
+    """
+    scan, errors = take.scan, errors_in(take.findings)
+    first, last = clear_run(errors, scan.frames)
+    changes = [e.start_frame for e in errors if e.kind in ("cut", "dissolve") and not is_blank_edge(e)]
+    change = min((frame for frame in changes if _FLASH_SECONDS * scan.fps < frame <= first), default=None)
+    anchor = next(iter(take.brief.portraits.values()), None)
+    if change is None or last < first or anchor is None or (portrait := read_picture(anchor)) is None:
+        return []
+    head = next((f.end_frame + 1 for f in take.findings if hides_head(f) and f.end_frame + 1 < change), 0)
+    before, after = (measure_join(portrait, picture_at(take.path, scan, at)).similarity for at in (head, first))
+    if before < take.settings.joins.least_similarity or after >= before:
+        return []
+    return [found("start_mismatch", (change, scan.frames - 1), "The clip opens on the portrait, then leaves it")]
 
 
 def join_at(take: CheckInput, wanted: Pixels, index: int, head: Pixels | None = None) -> Join:

@@ -21,7 +21,6 @@ from detectors.finding import Finding
 from detectors.learned.models import ModelUnavailable
 from detectors.scan import Scan
 from detectors.video import UnreadableMedia
-from detectors.words import Word
 
 #: A clip that is no shot's take may have had a character, a line and a prompt. Nobody has said.
 _NOT_GIVEN: dict[Area, str] = {
@@ -38,10 +37,6 @@ class Examined:
     take: CheckInput
     #: By check.
     results: Mapping[str, CheckResult]
-
-    @property
-    def words(self) -> tuple[Word, ...]:
-        return tuple(word for result in self.results.values() for word in result.words)
 
 
 def evaluate_shot_gate(
@@ -77,16 +72,15 @@ def examine(take: CheckInput, known: Mapping[str, CheckResult] | None = None) ->
         except ModelUnavailable as error:
             results[name] = CheckResult(unchecked=str(error))
         findings += results[name].findings
-        take = replace(take, findings=excuse(findings, take.brief))
-    words = Examined(take, results).words
-    findings = spare_spoken_holds(take.scan, take.findings, take.brief, take.settings.gate, words)
+        take = replace(take, findings=excuse(findings, take.brief), words=take.words + results[name].words)
+    findings = spare_spoken_holds(take)
     return Examined(replace(take, findings=sorted(findings, key=lambda finding: finding.start_frame)), results)
 
 
 def judge(examined: Examined) -> VideoCriticVerdict:
     take, results, frames = examined.take, examined.results, examined.take.scan.frames
     errors = errors_in(take.findings)
-    kept = usable_part(take.scan, take.findings, take.brief, take.settings.gate, examined.words) if errors else None
+    kept = usable_part(take) if errors else None
     holds_at_ends = all(is_end_hold(error, frames) for error in errors if error.kind == "frozen")
     action = action_for(errors, holds_can_go=kept is not None and holds_at_ends)
     steps = []
@@ -98,7 +92,7 @@ def judge(examined: Examined) -> VideoCriticVerdict:
         shot_id=take.brief.shot_id,
         score=0,
         findings=tuple(take.findings),
-        words=examined.words,
+        words=take.words,
         likeness=next((r.likeness for r in results.values() if r.likeness is not None), None),
         evidence={name: r.evidence.model_dump(mode="json") for name, r in results.items() if r.evidence},
     )

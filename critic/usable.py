@@ -1,19 +1,18 @@
 """Works out what can be kept of a faulty take: which frames, and which part of the picture."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from critic.brief import Brief
-from critic.checks.protocol import rated
+from critic.checks.protocol import CheckInput, rated
 from critic.kinds import COLOUR_KINDS, KINDS, is_end_hold
 from critic.policy import errors_in
 from critic.settings import GateSettings
 from critic.speech_levels import speech_span
 from detectors.finding import Finding
 from detectors.scan import Scan
-from detectors.words import Word
 
 Box = tuple[int, int, int, int]
 
@@ -30,10 +29,9 @@ class UsablePart:
     crop: Box | None = None
 
 
-def usable_part(
-    scan: Scan, findings: Sequence[Finding], brief: Brief, settings: GateSettings, words: Sequence[Word] = ()
-) -> UsablePart | None:
+def usable_part(take: CheckInput) -> UsablePart | None:
     """What leaves every error out, colour apart. None if nothing sound does."""
+    scan, findings, brief, settings = take.scan, take.findings, take.brief, take.settings.gate
     errors = [error for error in errors_in(findings) if error.kind not in COLOUR_KINDS]
     crop = None
     if bars := [error for error in errors if error.kind == "letterbox" and _is_thin(error, scan, settings)]:
@@ -41,9 +39,10 @@ def usable_part(
         crop = _inside(bars[0], scan)
     if not all(map(_can_be_cut_off, errors)):
         return None
-    spoken = _spoken_frames(scan, brief, words)
-    blurred = [finding for finding in findings if finding.kind == "blurred_tail" and finding.severity != "info"]
-    for faults in ([*errors, *blurred], errors):
+    spoken = spoken_frames(take)
+    doubts = sorted((f for f in findings if spoils_ending(f, scan.frames)), key=lambda doubt: doubt.start_frame)
+    # As many of the doubts go as can, the longest being the first to stay.
+    for faults in ([*errors, *doubts[staying:]] for staying in range(len(doubts) + 1)):
         first, last = clear_run(faults, scan.frames)
         if spoken is not None:
             # A hold may stay for as long as the words last. Nothing else may.
@@ -64,14 +63,31 @@ def clear_run(findings: Iterable[Finding], frames: int) -> tuple[int, int]:
     return max(runs, key=lambda run: run[1] - run[0])
 
 
-def spare_spoken_holds(
-    scan: Scan, findings: Sequence[Finding], brief: Brief, settings: GateSettings, words: Sequence[Word] = ()
-) -> list[Finding]:
+def spare_spoken_holds(take: CheckInput) -> list[Finding]:
     """A hold that would have been trimmed, but for the words over it, is a doubt and no more."""
-    holds = [error for error in errors_in(findings) if is_end_hold(error, scan.frames)]
-    kept = usable_part(scan, holds, brief, settings, words) if holds else None
+    holds = [error for error in errors_in(take.findings) if is_end_hold(error, take.scan.frames)]
+    kept = usable_part(replace(take, findings=holds)) if holds else None
     spared = [hold for hold in holds if kept and kept.first <= hold.start_frame and hold.end_frame <= kept.last]
-    return [rated(f, "warning", "A trim would cut into speech.") if f in spared else f for f in findings]
+    return [rated(f, "warning", "A trim would cut into speech.") if f in spared else f for f in take.findings]
+
+
+def spoken_frames(take: CheckInput) -> tuple[int, int] | None:
+    """From the first word to the last. None if nothing is said."""
+    scan, brief = take.scan, take.brief
+    scripted = bool(brief.dialogue)
+    span = None if brief.audio == "silent" else speech_span(scan.audio, scripted=scripted, words=take.words)
+    if span is None:
+        return None
+    # Consonants are quiet, and begin and end a little outside the span.
+    seconds = span[0] - 0.05, span[1] + 0.08
+    first, last = (np.searchsorted(scan.times, seconds, "right") - 1).clip(0).tolist()
+    return first, last
+
+
+def spoils_ending(finding: Finding, frames: int) -> bool:
+    """A doubt about the last frames alone. A hold that is only a doubt has been spared already."""
+    at_the_end = finding.start_frame > 0 and finding.end_frame == frames - 1
+    return finding.severity == "warning" and finding.kind != "frozen" and at_the_end and _can_be_cut_off(finding)
 
 
 def _can_be_cut_off(finding: Finding) -> bool:
@@ -98,15 +114,6 @@ def _leaves_enough(scan: Scan, first: int, last: int, brief: Brief, settings: Ga
     seconds = float(scan.times[last] - scan.times[first]) + 1 / scan.fps
     asked = scan.seconds if "length" in brief.allow else brief.duration or scan.seconds
     return seconds >= settings.least_length * asked - 1e-3
-
-
-def _spoken_frames(scan: Scan, brief: Brief, words: Sequence[Word]) -> tuple[int, int] | None:
-    span = None if brief.audio == "silent" else speech_span(scan.audio, scripted=bool(brief.dialogue), words=words)
-    if span is None:
-        return None
-    # Consonants are quiet, and begin and end a little outside the span.
-    first, last = (np.searchsorted(scan.times, (span[0] - 0.05, span[1] + 0.08), "right") - 1).clip(0).tolist()
-    return first, last
 
 
 def _is_thin(bars: Finding, scan: Scan, settings: GateSettings) -> bool:

@@ -1,10 +1,14 @@
-"""One decoded picture, as a player would show it."""
+"""One decoded picture, as a player would show it.
 
-from collections.abc import Sequence
+OpenCV is imported only to convert pixels, so that `orch plan` can probe a clip without it.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, NamedTuple
 
 import av
-import cv2
 import numpy as np
 from av.video.frame import PictureType
 from av.video.reformatter import ColorRange, Colorspace, Interpolation
@@ -16,10 +20,44 @@ Turn = tuple[bool, int, int]
 UPRIGHT: Turn = (False, 1, 1)
 
 _PLANAR = {f"yuv{full}{layout}p" for full in ("", "j") for layout in ("420", "422", "440", "444")}
-#: The weights of red and blue in luma, by FFmpeg's colour space number. Untagged video is BT.601, as in ffmpeg.
-_WEIGHTS = {1: (0.2126, 0.0722), 7: (0.212, 0.087), 9: (0.2627, 0.0593), 10: (0.2627, 0.0593)}
-_BT601 = (0.299, 0.114)
+BT601, BT709 = Colorspace.ITU601, Colorspace.ITU709
+#: By FFmpeg's colour space number. Any other is as good as no tag.
+_MATRICES = {
+    1: BT709,
+    4: BT601,
+    5: BT601,
+    6: BT601,
+    7: Colorspace.SMPTE240M,
+    9: Colorspace.BT2020,
+    10: Colorspace.BT2020,
+}
+#: The shares of red and blue in luma.
+_WEIGHTS = {
+    BT709: (0.2126, 0.0722),
+    BT601: (0.299, 0.114),
+    Colorspace.SMPTE240M: (0.212, 0.087),
+    Colorspace.BT2020: (0.2627, 0.0593),
+}
+#: FFmpeg's numbers for the two HDR transfer curves.
+_PQ, _HLG = 16, 18
 _EXACT = Interpolation.BILINEAR | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
+
+_untagged_is_bt601: ContextVar[bool] = ContextVar("untagged_is_bt601", default=False)
+
+
+def players_matrix(width: int, height: int) -> Colorspace:
+    """What players assume of video that names no colour matrix: BT.709 for anything larger than PAL."""
+    return BT709 if width >= 1280 or height > 576 else BT601
+
+
+@contextmanager
+def untagged_as_bt601(known: bool = True) -> Iterator[None]:
+    """For a clip that is known to be BT.601 without saying so. It holds for frames decoded in this thread."""
+    token = _untagged_is_bt601.set(known)
+    try:
+        yield
+    finally:
+        _untagged_is_bt601.reset(token)
 
 
 def turn_of(picture: av.VideoFrame) -> Turn:
@@ -36,13 +74,16 @@ def turn_of(picture: av.VideoFrame) -> Turn:
 class _Planar(NamedTuple):
     planes: list[Pixels]
     full_range: bool
-    colorspace: int
+
+
+def _is_yuv(picture: av.VideoFrame) -> bool:
+    return picture.format.name.startswith(("yuv", "nv", "p0", "yuyv", "uyvy"))
 
 
 def _to_planar(picture: av.VideoFrame) -> _Planar:
     name = picture.format.name
     if name not in _PLANAR:
-        if name.startswith(("yuv", "nv", "p0")):
+        if _is_yuv(picture):
             picture = picture.reformat(format="yuv420p", interpolation=Interpolation.POINT, threads=1)
         else:
             picture = picture.reformat(
@@ -50,7 +91,7 @@ def _to_planar(picture: av.VideoFrame) -> _Planar:
             )
     buffers: Sequence[Any] = picture.planes  # PyAV's stubs do not say that a plane is a buffer
     planes = [np.ndarray((p.height, p.width), np.uint8, p, 0, (p.line_size, 1)) for p in buffers]
-    return _Planar(planes, picture.color_range == ColorRange.JPEG or name.startswith("yuvj"), picture.colorspace)
+    return _Planar(planes, picture.color_range == ColorRange.JPEG or name.startswith("yuvj"))
 
 
 class Frame:
@@ -64,6 +105,7 @@ class Frame:
         """Width and height as displayed."""
         self.turn = turn
         self._picture = picture
+        self._is_bt601 = _untagged_is_bt601.get()
         self._planar: _Planar | None = None
 
     @property
@@ -89,7 +131,33 @@ class Frame:
     @property
     def weights(self) -> tuple[float, float]:
         """The shares of red and blue in luma."""
-        return _WEIGHTS.get(self._opened().colorspace, _BT601)
+        return _WEIGHTS[self.matrix]
+
+    @property
+    def untagged(self) -> bool:
+        """Whether the file leaves its colour matrix to be guessed."""
+        return _is_yuv(self._picture) and self._picture.colorspace not in _MATRICES
+
+    @property
+    def matrix(self) -> Colorspace:
+        """The one by which `planes` give colour. The gate, the tail, repairs and the film all go by it."""
+        picture = self._picture
+        if self.untagged:
+            return BT601 if self._is_bt601 else players_matrix(picture.width, picture.height)
+        return _MATRICES[picture.colorspace] if _is_yuv(picture) else BT601
+
+    @property
+    def hdr(self) -> bool:
+        return self._picture.color_trc in (_PQ, _HLG) and self.matrix == Colorspace.BT2020
+
+    def tone_mapped(self, width: int, height: int) -> Pixels:
+        """An HDR picture in BGR for an ordinary screen, at this size and not yet turned upright."""
+        from detectors.hdr import tone_mapped
+
+        # FFmpeg's own RGB is half a percent off at this depth, which the HDR curves magnify tenfold.
+        deep = self._picture.reformat(width, height, "yuv444p16le", interpolation=Interpolation.AREA, threads=1)
+        yuv = np.asarray(deep.to_ndarray(), np.uint16)
+        return tone_mapped(yuv, pq=deep.color_trc == _PQ, full_range=deep.color_range == ColorRange.JPEG)
 
     @property
     def planes(self) -> list[Pixels]:
@@ -109,8 +177,15 @@ class Frame:
 
     def bgr(self, width: int | None = None) -> Pixels:
         """The picture with square pixels, at its displayed size or scaled to `width`."""
-        converted = self._picture.reformat(format="bgr24", interpolation=_EXACT, threads=1)
-        pixels = np.ascontiguousarray(self.upright(np.asarray(converted.to_ndarray(), np.uint8)))
+        import cv2
+
+        picture = self._picture
+        if self.hdr:
+            converted = self.tone_mapped(picture.width, picture.height)
+        else:
+            rgb = picture.reformat(format="bgr24", src_colorspace=self.matrix, interpolation=_EXACT, threads=1)
+            converted = np.asarray(rgb.to_ndarray(), np.uint8)
+        pixels = np.ascontiguousarray(self.upright(converted))
         size = self.size if width is None else (width, max(1, round(width * self.size[1] / self.size[0])))
         if size == pixels.shape[1::-1]:
             return pixels

@@ -45,6 +45,8 @@ def shrink(frame: Frame) -> Thumbnail:
 def in_colour(frame: Frame) -> Pixels:
     """BGR, upright, at `thumbnail_size`."""
     width, height = _stored_size(frame)
+    if frame.hdr:
+        return frame.upright(frame.tone_mapped(width, height))
     planes = [_halved(cv2.resize(plane, (2 * width, 2 * height))) for plane in frame.planes]
     red, blue = frame.weights
     green = 1 - red - blue

@@ -31,6 +31,7 @@ class Kind:
     #: What the next take's prompt is told after such an error.
     retake_note: str = ""
     #: Set if the fault goes when its frames do: how many frames more to drop, as its ends are known no better.
+    #: An error is trimmed off either end. A warning is trimmed off the ending, which would seed the next shot.
     trim_margin: int | None = None
     allowable: bool = True
     #: Allowing it also allows these kinds where they touch it.
@@ -54,6 +55,8 @@ class CheckInput:
     previous_has_sound: bool = False
     #: What the checks before this one found, with what the shot allows as `info`.
     findings: Sequence[Finding] = ()
+    #: The words that they heard.
+    words: tuple[Word, ...] = ()
     #: Frames that have been measured against the start frame, so that none is measured twice.
     joins: dict[int, Join] = field(default_factory=dict)
 

@@ -10,7 +10,7 @@ import ffmpeg
 import numpy as np
 
 from detectors import colour
-from detectors.frame import Pixels
+from detectors.frame import BT601, Pixels, players_matrix
 from detectors.grade import Grade
 from detectors.scan import Scan
 from detectors.video import iter_frames, open_clip
@@ -21,8 +21,6 @@ from orchestrator.store.results import Recipe
 #: The film encodes these pixels once more, so this pass must cost them next to nothing.
 _PICTURE = {"vcodec": "libx264", "preset": "superfast", "crf": 14, "movflags": "+faststart"}
 _SOUND = {"acodec": "aac", "audio_bitrate": "256k"}
-#: The share of red in luma, in BT.601.
-_RED_601 = 0.299
 
 
 def repair(take: Path, scan: Scan, recipe: Recipe, output: Path) -> None:
@@ -71,15 +69,18 @@ def _frames(take: Path, shown: list[int], recipe: Recipe, size: tuple[int, int])
 
 
 def _picture(take: Path, scan: Scan, size: tuple[int, int]) -> Stream:
-    """Keeps the take's colour matrix, so that any player shows the repair as it shows the takes beside it."""
+    """Written as the take is, where that can be done, so that any player shows it as it shows the takes beside it."""
     with open_clip(take) as clip:
-        red, _ = next(clip.frames()).weights
-    matrix, tag = ("bt601", "unknown") if red == _RED_601 else ("bt709", "bt709")
+        first = next(clip.frames())
+    matrix = "smpte170m" if first.matrix == BT601 else "bt709"
+    tag = "unknown" if first.untagged and first.matrix == players_matrix(*size) else matrix
+    # Only the matrix was ever in question. Other primaries would make a player that heeds them shift the colours.
+    screen = "unknown" if tag == "unknown" else "bt709"
     piped = ffmpeg.input("pipe:", format="rawvideo", pix_fmt="bgr24", s=f"{size[0]}x{size[1]}", framerate=scan.fps)
     return (
         piped.filter("scale", out_color_matrix=matrix, out_range="tv", flags="lanczos+accurate_rnd+full_chroma_inp")
         .filter("format", "yuv420p")
-        .filter("setparams", colorspace=tag, color_primaries=tag, color_trc=tag)
+        .filter("setparams", colorspace=tag, color_primaries=screen, color_trc=screen)
     )
 
 

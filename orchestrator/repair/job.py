@@ -1,12 +1,13 @@
 """What the gate is asked to do with a take. Paths are relative to the show, with forward slashes."""
 
+import hashlib
 from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict
 
 from critic.brief import Brief
 from critic.settings import CriticSettings
-from orchestrator.store.results import GateResult
+from orchestrator.store.results import GateResult, Recipe
 
 
 class GateJob(BaseModel):
@@ -37,3 +38,8 @@ class GateJob(BaseModel):
     repair_stem: str
     #: Tails go in a folder of their own beneath this one.
     tail_folder: str
+
+    def stem_for(self, recipe: Recipe) -> str:
+        """The name of a repaired clip, and of its tail's folder. A new field of `Recipe` changes no old name."""
+        mark = hashlib.sha256(f"{self.digest} {recipe.model_dump_json(exclude_defaults=True)}".encode()).hexdigest()
+        return f"{self.repair_stem}_{mark[:8]}"

@@ -18,11 +18,13 @@ class Recipe(BaseModel):
     crop: tuple[int, int, int, int] | None = None
     #: Keys by frame of the untouched take. The grade is blended between keys, and holds before and after them.
     grade: tuple[tuple[int, Grade], ...] = ()
+    #: The take names no colour matrix and is BT.601, though players would take it for BT.709.
+    bt601: bool = False
 
     @property
     def only_trims(self) -> bool:
         """Whether an editor can get the same picture from the untouched take."""
-        return self.crop is None and not self.grade
+        return self.crop is None and not self.grade and not self.bt601
 
 
 class Tail(BaseModel):
@@ -84,6 +86,10 @@ class GateResult(BaseModel):
     has_sound: bool = False
     #: The last frame of `clip`, unless a caption or a fade had to stay on that one. None for a rejected take.
     tail: Tail | None = None
+    #: At a continuous join, so that the film never holds, repeats or steps back there: how many frames of `clip`
+    #: to skip after the shot that it continues, and how many to leave off before a shot that continues it.
+    join_in: int = 1
+    join_out: int = 0
     #: Why nothing more should be bought from the tail, though the take itself will do.
     unfit_tail: str = ""
     handover: Handover = Handover()

@@ -1,3 +1,5 @@
+import hashlib
+
 import av
 import numpy as np
 import pytest
@@ -6,7 +8,8 @@ from orchestrator.media.ffmpeg import FfmpegError, run, source, target
 from orchestrator.repair.gate import gate_take
 from orchestrator.store.results import GateResult
 from tests.faults import barred, blacked, drifted, faded_out, held, speech
-from tests.media import RATE, pan, tone, write_clip
+from tests.media import RATE, pan, picture, tone, write_clip, write_picture
+from tests.post.cuts import zeroed
 from tests.repair.takes import Takes, apart, kinds
 
 
@@ -61,7 +64,7 @@ def test_a_spoilt_end_is_cut_off(takes, frames, kept):
     [faded_out(pan(1), 21), blacked(pan(1), 20, 25), with_held_tail(28, 20), held(pan(1)[0], 48), barred(pan(1), 18)],
     ids=["long fade", "black middle", "long hold", "frozen", "thick bars"],
 )
-def test_what_no_repair_can_mend_is_a_retake_and_writes_nothing(takes, frames):
+def test_what_no_repair_can_cure_is_a_retake_and_writes_nothing(takes, frames):
     result = takes.finish(frames, duration=2)
     assert (result.verdict.action, result.tail, result.repairs) == ("RETAKE_SHOT", None, ())
     assert [path.name for path in takes.root.iterdir()] == ["videos"]
@@ -143,6 +146,14 @@ def test_a_take_that_leaves_its_tail_for_another_scene_is_not_trimmed_into_a_jum
     assert (second.verdict.action, second.tail) == ("RETAKE_SHOT", None)
 
 
+@pytest.mark.parametrize(("opening", "kept"), [(16, None), (3, (3, 71)), (56, (0, 55))], ids=["short", "flash", "long"])
+def test_the_side_of_a_cut_that_opened_on_the_portrait_is_the_shot(takes, opening, kept):
+    portraits = {"Kiều": write_picture(takes.root / "kiều.png", picture(1))}
+    result = takes.finish(np.concatenate([pan(1, opening), pan(2, 72 - opening)]), portraits=portraits, duration=3)
+    assert (result.tail and (result.recipe.trim_head, result.tail.index)) == kept
+    assert result.verdict.action == ("APPROVE" if kept else "RETAKE_SHOT")
+
+
 def test_a_take_used_whole_is_judged_and_not_repaired(takes):
     result = takes.finish(with_held_tail(), whole=True)
     assert (result.verdict.approved, result.repairs, result.frames, result.tail.index) == (False, (), 52, 51)
@@ -175,6 +186,23 @@ def test_finishing_twice_changes_nothing_and_lost_files_come_back(takes):
     made[0].write_bytes(contents[0][:2000])
     assert gate_take(job) == result
     assert (takes.root / job.take).read_bytes() == untouched
+
+
+@pytest.mark.parametrize("damage", [lambda data: b"", zeroed], ids=["emptied", "zeroed"])
+@pytest.mark.parametrize("known", [True, False], ids=["remade", "gated again"])
+def test_a_damaged_repair_and_tail_are_made_again(takes, damage, known):
+    job = takes.job(with_held_tail())
+    result = gate_take(job)
+    contents = {name: (takes.root / name).read_bytes() for name in (result.clip, result.tail.path)}
+    for name, content in contents.items():
+        (takes.root / name).write_bytes(damage(content))
+    assert gate_take(job.model_copy(update={"remake": result, "damaged": tuple(contents)} if known else {})) == result
+    assert {name: (takes.root / name).read_bytes() for name in contents} == contents
+
+
+def test_a_repair_keeps_the_name_that_the_first_release_gave_it(takes):
+    mark = hashlib.sha256(b'videos/take1.mp4 {"trim_tail":12}').hexdigest()[:8]
+    assert takes.finish(with_held_tail()).clip == f"repaired/take1_{mark}.mp4"
 
 
 def test_a_failing_ffmpeg_is_not_blamed_on_the_take(takes, monkeypatch):
