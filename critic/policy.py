@@ -142,12 +142,18 @@ def why_held(findings: Iterable[Finding], in_tail: Iterable[Finding]) -> str:
 def why_unfit(in_tail: Iterable[Finding]) -> str:
     """Why nothing more should be bought from a tail with these findings, or ""."""
     grave = (finding for finding in in_tail if finding.severity != "info" and finding.measures.get("grave"))
-    return next((f"{finding.kind}: {finding.message}" for finding in grave), "")
+    return next((f"the tail before it is unfit to go on from ({f.kind}). {f.message.rstrip('.')}." for f in grave), "")
 
 
-def earlier_verdict_stands(earlier: VideoCriticVerdict | None, latest: VideoCriticVerdict) -> bool:
+def rejection_stands(earlier: VideoCriticVerdict, latest: VideoCriticVerdict) -> bool:
+    """A check that can no longer run has not cleared a take that measurement rejected."""
+    checked_less = any(area in latest.unchecked for area in earlier.checked)
+    return not earlier.approved and earlier.tier == "heuristic" and checked_less
+
+
+def model_verdict_stands(earlier: VideoCriticVerdict, latest: VideoCriticVerdict) -> bool:
     """What a model has said of a take stands until a model says otherwise, or measurement rejects the take."""
-    return earlier is not None and earlier.tier != "heuristic" and latest.tier == "heuristic" and latest.approved
+    return earlier.tier != "heuristic" and latest.tier == "heuristic" and latest.approved
 
 
 def awaits_model(verdict: VideoCriticVerdict, require_model: bool) -> bool:

@@ -12,6 +12,7 @@ from typing import Any
 from opentimelineio import schema
 from opentimelineio.opentime import RationalTime, TimeRange
 
+from critic.wording import repair_words
 from orchestrator.post.beds import Bed, lay_beds
 from orchestrator.post.edit import Edit, Event
 from orchestrator.post.handover import MediaFolder, sound_length, timecode_seconds
@@ -127,7 +128,7 @@ class Tracks:
             if not trimmed_away:
                 markers.append(marker(f"{finding.kind}: {finding.message}", _COLOURS[finding.severity], start, end))
         if result.repairs:
-            markers.append(marker(f"repaired: {', '.join(result.repairs)}", "GREEN"))
+            markers.append(marker(f"repaired: {repair_words(result.repairs)}", "GREEN"))
         if event.muted and result.has_sound:
             markers.append(marker("muted in the film", "BLUE"))
         return markers

@@ -7,7 +7,7 @@ from PIL import ImageChops, ImageStat
 
 from critic.brief import Brief
 from critic.panel import Panel
-from critic.policy import awaits_model, earlier_verdict_stands
+from critic.policy import awaits_model, model_verdict_stands, rejection_stands
 from critic.settings import CriticSettings
 from critic.verdict import VideoCriticVerdict
 from critic.wording import ACTION_WORDS, repair_words
@@ -121,10 +121,10 @@ class Gate:
     def _judged(self, step: Step, take: Take, result: GateResult) -> Take:
         if take.kind == "previs" or not result.verdict.approved:
             return take.changed(result=result, awaits_model=False)
-        if take.result and not take.result.verdict.approved and _checked_less(result.verdict, take.result.verdict):
-            return take  # A check that can no longer run has not cleared it.
+        if take.result and rejection_stands(take.result.verdict, result.verdict):
+            return take
         verdict = self._review(step, take, result)
-        if take.result and earlier_verdict_stands(take.result.verdict, verdict):
+        if take.result and model_verdict_stands(take.result.verdict, verdict):
             return take
         held = awaits_model(verdict, self._project.settings.critic.require_model)
         return take.changed(result=result.model_copy(update={"verdict": verdict}), awaits_model=held)
@@ -197,10 +197,6 @@ def _measured(clip: Path, brief: Brief, settings: CriticSettings, may_download: 
 
     with downloads(may_download):
         return evaluate_shot_gate(clip, brief, settings=settings)
-
-
-def _checked_less(latest: VideoCriticVerdict, earlier: VideoCriticVerdict) -> bool:
-    return earlier.tier == "heuristic" and any(area in latest.unchecked for area in earlier.checked)
 
 
 def _is_same_picture(first: Path, second: Path) -> bool:

@@ -29,10 +29,8 @@ class GateJob(BaseModel):
     scene_opener: GateResult | None = None
     #: A person approved it as it is: judge it, repair nothing, and take the tail whatever the verdict.
     whole: bool = False
-    #: Its repaired clip or tail is missing or damaged: write that again just as it was, and judge nothing.
+    #: Its repaired clip or tail is missing, or was damaged and has been moved aside: write it again, and judge nothing.
     remake: GateResult | None = None
-    #: Those of its files that are there, but are not what was written.
-    damaged: tuple[str, ...] = ()
     #: Where a repaired clip goes, and the stem of its name.
     repair_folder: str
     repair_stem: str

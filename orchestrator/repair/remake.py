@@ -1,4 +1,4 @@
-"""Writes a take's repaired clip or tail again, when it is missing or damaged. Nothing is judged."""
+"""Writes a take's repaired clip or tail again, when it is missing. Nothing is judged."""
 
 import detectors
 from detectors.frame import untagged_as_bt601
@@ -10,18 +10,15 @@ from orchestrator.store.results import GateResult, Recipe
 
 
 def remake(job: GateJob, result: GateResult) -> None:
-    def is_lost(path: str) -> bool:
-        return path in job.damaged or not (job.root / path).exists()
-
     clip, origins = job.root / result.clip, list(range(result.frames))
     if result.recipe != Recipe():
         with untagged_as_bt601(result.recipe.bt601):
             scan = detectors.scan(job.root / job.take, job.settings.scan)
             origins = timetable(scan, result.recipe)
-            if is_lost(result.clip):
+            if not clip.exists():
                 repair(job.root / job.take, scan, result.recipe, clip)
-    if result.tail is not None and is_lost(result.tail.path):
+    if result.tail is not None and not (job.root / result.tail.path).exists():
         frame = max(at for at, origin in enumerate(origins) if origin == result.tail.index)
         findings = result.verdict.shot.findings if result.verdict.shot else ()
         picture = without_captions(read_frames(clip, [frame])[frame], frame, findings)
-        write_tail(job.root / result.tail.path, picture, damaged=True)
+        write_tail(job.root / result.tail.path, picture)

@@ -49,9 +49,9 @@ def without_captions(picture: Pixels, index: int, findings: Sequence[Finding]) -
     return np.asarray(cv2.inpaint(picture, mask, 3, cv2.INPAINT_TELEA), np.uint8) if mask.any() else picture
 
 
-def write_tail(path: Path, picture: Pixels, *, damaged: bool = False) -> None:
+def write_tail(path: Path, picture: Pixels) -> None:
     """A sound tail that is there stays as it is: a later shot may have been made from it."""
-    if damaged or not _shows(path, picture):
+    if not _shows(path, picture):
         write_bytes(path, cv2.imencode(".jpg", picture, _JPEG)[1].tobytes())
 
 

@@ -1,4 +1,4 @@
-"""A show folder in which takes are finished one after another, as the run loop does it."""
+"""A show folder in which takes are gated one after another, as the run loop does it."""
 
 from pathlib import Path
 
@@ -37,7 +37,7 @@ class Takes:
             tail_folder="tails",
         )
 
-    def finish(self, frames, after=None, **options):
+    def gate(self, frames, after=None, **options):
         return gate_take(self.job(frames, after, **options))
 
     def tail(self, result):

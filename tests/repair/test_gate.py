@@ -1,9 +1,12 @@
 import hashlib
+from unittest.mock import Mock
 
 import av
 import numpy as np
 import pytest
 
+from detectors.finding import found
+from detectors.join import measure_join
 from orchestrator.media.ffmpeg import FfmpegError, run, source, target
 from orchestrator.repair.gate import gate_take
 from orchestrator.store.results import GateResult
@@ -31,9 +34,9 @@ def loudest_moment(path):
 
 
 def test_holds_on_both_sides_of_a_join_are_trimmed_to_one_copy_each(takes, each_ffmpeg):
-    first = takes.finish(with_held_tail(40, 11))
+    first = takes.gate(with_held_tail(40, 11))
     moving = pan(takes.tail(first), 40)
-    second = takes.finish(np.concatenate([held(moving[0], 11), moving]), first)
+    second = takes.gate(np.concatenate([held(moving[0], 11), moving]), first)
     assert (first.frames, first.tail.index, first.repairs) == (40, 39, ("TRIM_STATIC",))
     assert (second.frames, second.recipe.trim_head, second.repairs) == (40, 11, ("TRIM_STATIC",))
     assert (first.before_repair.action, first.verdict.action) == ("TRIM_STATIC", "APPROVE")
@@ -53,7 +56,7 @@ def test_holds_on_both_sides_of_a_join_are_trimmed_to_one_copy_each(takes, each_
     ids=["faded tail", "faded head", "black tail", "strayed tail", "strayed head"],
 )
 def test_a_spoilt_end_is_cut_off(takes, frames, kept):
-    result = takes.finish(frames, duration=3)
+    result = takes.gate(frames, duration=3)
     assert (result.verdict.approved, result.repairs) == (True, ("TRIM_ENDS",))
     assert kept[0] <= result.recipe.trim_head <= kept[0] + 3
     assert kept[1] - 3 <= result.tail.index <= kept[1] + 1
@@ -65,39 +68,39 @@ def test_a_spoilt_end_is_cut_off(takes, frames, kept):
     ids=["long fade", "black middle", "long hold", "frozen", "thick bars"],
 )
 def test_what_no_repair_can_cure_is_a_retake_and_writes_nothing(takes, frames):
-    result = takes.finish(frames, duration=2)
+    result = takes.gate(frames, duration=2)
     assert (result.verdict.action, result.tail, result.repairs) == ("RETAKE_SHOT", None, ())
     assert [path.name for path in takes.root.iterdir()] == ["videos"]
 
 
 def test_thin_bars_are_cropped_without_stretching(takes):
-    result = takes.finish(barred(pan(1, 24), 5))
+    result = takes.gate(barred(pan(1, 24), 5))
     assert (result.repairs, result.width, result.height) == (("CROP_BARS",), 256, 144)
     assert result.recipe.crop[2] / result.recipe.crop[3] == pytest.approx(256 / 144, rel=0.01)
     assert takes.tail(result)[[0, -1]].mean(axis=(1, 2)).min() > 60
     assert not result.recipe.only_trims
 
-    second = takes.finish(barred(pan(takes.tail(result), 24), 5), result)
+    second = takes.gate(barred(pan(takes.tail(result), 24), 5), result)
     assert (second.verdict.approved, second.repairs) == (True, ("CROP_BARS",))
 
 
 def test_a_hold_is_trimmed_only_as_far_as_the_last_word(takes):
-    result = takes.finish(with_held_tail(72, 24), sound=speech(4, 2, 3.45))
+    result = takes.gate(with_held_tail(72, 24), sound=speech(4, 2, 3.45))
     assert result.verdict.approved
     assert 3.42 <= result.seconds < 3.6
 
 
 def test_a_hold_that_is_spoken_over_stays_as_a_doubt(takes):
-    result = takes.finish(with_held_tail(36), sound=speech(2, 0.3, 2))
+    result = takes.gate(with_held_tail(36), sound=speech(2, 0.3, 2))
     assert (result.verdict.approved, result.frames, result.repairs) == (True, 48, ())
     assert kinds(result.verdict, "warning") == {"frozen"}
 
 
 def test_a_fade_is_cut_off_under_a_drone_but_not_under_words(takes):
     frames = faded_out(pan(1, 72), 14)
-    assert takes.finish(frames, sound=tone(3)).verdict.approved
-    assert not takes.finish(frames, sound=speech(3, 1, 3)).verdict.approved
-    assert not takes.finish(frames, sound=tone(3), dialogue="Wait for me.").verdict.approved
+    assert takes.gate(frames, sound=tone(3)).verdict.approved
+    assert not takes.gate(frames, sound=speech(3, 1, 3)).verdict.approved
+    assert not takes.gate(frames, sound=tone(3), dialogue="Wait for me.").verdict.approved
 
 
 @pytest.mark.parametrize("late", [0, 0.2])
@@ -132,30 +135,30 @@ def test_a_trim_leaves_the_picture_as_it_was(takes, each_ffmpeg, matrix):
 
 
 def test_a_flash_of_another_picture_at_a_join_is_cut_off(takes):
-    first = takes.finish(pan(1, 24))
+    first = takes.gate(pan(1, 24))
     frames = pan(takes.tail(first), 36)
     frames[:2] = 250
-    second = takes.finish(frames, first)
+    second = takes.gate(frames, first)
     assert (second.verdict.approved, second.repairs) == (True, ("TRIM_ENDS",))
     assert 2 <= second.recipe.trim_head <= 5
 
 
 def test_a_take_that_leaves_its_tail_for_another_scene_is_not_trimmed_into_a_jump(takes):
-    first = takes.finish(pan(1, 24))
-    second = takes.finish(np.concatenate([pan(takes.tail(first), 6), pan(2, 42)]), first)
+    first = takes.gate(pan(1, 24))
+    second = takes.gate(np.concatenate([pan(takes.tail(first), 6), pan(2, 42)]), first)
     assert (second.verdict.action, second.tail) == ("RETAKE_SHOT", None)
 
 
 @pytest.mark.parametrize(("opening", "kept"), [(16, None), (3, (3, 71)), (56, (0, 55))], ids=["short", "flash", "long"])
 def test_the_side_of_a_cut_that_opened_on_the_portrait_is_the_shot(takes, opening, kept):
     portraits = {"Kiều": write_picture(takes.root / "kiều.png", picture(1))}
-    result = takes.finish(np.concatenate([pan(1, opening), pan(2, 72 - opening)]), portraits=portraits, duration=3)
+    result = takes.gate(np.concatenate([pan(1, opening), pan(2, 72 - opening)]), portraits=portraits, duration=3)
     assert (result.tail and (result.recipe.trim_head, result.tail.index)) == kept
     assert result.verdict.action == ("APPROVE" if kept else "RETAKE_SHOT")
 
 
 def test_a_take_used_whole_is_judged_and_not_repaired(takes):
-    result = takes.finish(with_held_tail(), whole=True)
+    result = takes.gate(with_held_tail(), whole=True)
     assert (result.verdict.approved, result.repairs, result.frames, result.tail.index) == (False, (), 52, 51)
 
 
@@ -167,8 +170,8 @@ def test_a_corrupt_take_gets_a_verdict(takes, whole):
     assert (result.verdict.overall_score, result.verdict.action, result.tail) == (0, "RETAKE_SHOT", None)
 
 
-def test_finishing_twice_changes_nothing_and_lost_files_come_back(takes):
-    first = takes.finish(pan(1, 12))
+def test_gating_twice_changes_nothing_and_lost_files_come_back(takes):
+    first = takes.gate(pan(1, 12))
     job = takes.job(drifted(pan(takes.tail(first), 24), "tint", 0.1), first)
     untouched = (takes.root / job.take).read_bytes()
     result = gate_take(job)
@@ -189,20 +192,37 @@ def test_finishing_twice_changes_nothing_and_lost_files_come_back(takes):
 
 
 @pytest.mark.parametrize("damage", [lambda data: b"", zeroed], ids=["emptied", "zeroed"])
-@pytest.mark.parametrize("known", [True, False], ids=["remade", "gated again"])
-def test_a_damaged_repair_and_tail_are_made_again(takes, damage, known):
+def test_a_damaged_repair_and_tail_are_made_again(takes, damage):
     job = takes.job(with_held_tail())
     result = gate_take(job)
     contents = {name: (takes.root / name).read_bytes() for name in (result.clip, result.tail.path)}
     for name, content in contents.items():
         (takes.root / name).write_bytes(damage(content))
-    assert gate_take(job.model_copy(update={"remake": result, "damaged": tuple(contents)} if known else {})) == result
+    assert gate_take(job) == result
     assert {name: (takes.root / name).read_bytes() for name in contents} == contents
+
+
+def test_a_clean_takes_opening_is_measured_once(takes, monkeypatch):
+    first, measured = takes.gate(pan(1, 12)), Mock(wraps=measure_join)
+    monkeypatch.setattr("critic.opening.measure_join", measured)
+    assert takes.gate(pan(takes.tail(first), 12), first).repairs == ()
+    assert measured.call_count == 1
+
+
+def test_a_fault_that_came_with_the_tail_is_held_and_one_of_the_takes_own_is_not(takes):
+    first = takes.gate(pan(1, 24))
+    bars = found("letterbox", (0, 23), "Bars", "info")
+    shot = first.verdict.shot.model_copy(update={"findings": (bars,)})
+    marred = first.model_copy(update={"verdict": first.verdict.model_copy(update={"shot": shot})})
+    frames = barred(pan(takes.tail(first), 24), 18)
+    own, inherited = (takes.gate(frames, before).verdict for before in (first, marred))
+    assert (own.approved, own.hold, inherited.approved) == (False, "", False)
+    assert "The shot before passed this on" in inherited.hold
 
 
 def test_a_repair_keeps_the_name_that_the_first_release_gave_it(takes):
     mark = hashlib.sha256(b'videos/take1.mp4 {"trim_tail":12}').hexdigest()[:8]
-    assert takes.finish(with_held_tail()).clip == f"repaired/take1_{mark}.mp4"
+    assert takes.gate(with_held_tail()).clip == f"repaired/take1_{mark}.mp4"
 
 
 def test_a_failing_ffmpeg_is_not_blamed_on_the_take(takes, monkeypatch):
@@ -211,5 +231,5 @@ def test_a_failing_ffmpeg_is_not_blamed_on_the_take(takes, monkeypatch):
 
     monkeypatch.setattr("orchestrator.repair.encode.run", full_disk)
     with pytest.raises(FfmpegError):
-        takes.finish(with_held_tail())
+        takes.gate(with_held_tail())
     assert not list((takes.root / "repaired").iterdir())

@@ -49,8 +49,8 @@ def shown(numbers, result):
 )
 def test_the_film_never_holds_repeats_or_steps_back(takes, ending, opening, speed):
     frames = pan(1, 66, speed)
-    first = takes.finish(frames[ENDINGS[ending]])
-    second = takes.finish(frames[OPENINGS[opening]], first)
+    first = takes.gate(frames[ENDINGS[ending]])
+    second = takes.gate(frames[OPENINGS[opening]], first)
     assert (first.verdict.approved, second.verdict.approved) == (True, True)
     before, after = shown(ENDINGS[ending], first), shown(OPENINGS[opening], second)
     film = before[: len(before) - first.join_out] + after[second.join_in :]
@@ -60,18 +60,18 @@ def test_the_film_never_holds_repeats_or_steps_back(takes, ending, opening, spee
 
 def test_no_word_is_cut_to_smooth_a_join(takes):
     frames = pan(1, 66, 1)
-    first = takes.finish(frames[ENDINGS["holds"]], sound=speech(35 / 24, 0.3, 35 / 24))
-    second = takes.finish(frames[OPENINGS["holds"]], first, sound=speech(40 / 24, 0, 1.2))
+    first = takes.gate(frames[ENDINGS["holds"]], sound=speech(35 / 24, 0.3, 35 / 24))
+    second = takes.gate(frames[OPENINGS["holds"]], first, sound=speech(40 / 24, 0, 1.2))
     assert (first.join_out, second.join_in) == (0, 1)
 
 
 def test_a_fade_that_is_meant_plays_to_its_end(takes):
-    assert takes.finish(faded_out(pan(1, 36), 6), allow=("fade_out",)).join_out == 0
+    assert takes.gate(faded_out(pan(1, 36), 6), allow=("fade_out",)).join_out == 0
 
 
 def test_a_picture_that_stands_still_loses_only_the_shared_frame(takes):
     grain = np.random.default_rng(1).normal(0, 1, (36, 144, 256, 3))
     frames = (pan(1, 36, 0) + grain).clip(0, 255).astype(np.uint8)
-    first = takes.finish(frames, allow=("frozen",))
-    second = takes.finish(frames, first, allow=("frozen",))
+    first = takes.gate(frames, allow=("frozen",))
+    second = takes.gate(frames, first, allow=("frozen",))
     assert (first.join_out, second.join_in) == (0, 1)

@@ -33,14 +33,14 @@ def write_variable_rate(path, frames, steps):
 @pytest.mark.parametrize("count", [240, 192])
 def test_the_tail_is_the_very_last_frame(takes, count):
     frames = pan(picture(1, 128, 72), count, speed=1)
-    result = takes.finish(frames)
+    result = takes.gate(frames)
     assert result.tail.path.endswith(f"/clean_frame_{count - 1}.jpg")
     assert np.argmin([apart(takes.tail(result), frame) for frame in frames[-30:]]) == 29
 
 
 def test_a_clean_take_is_used_as_it_is_and_its_tail_keeps_its_colour(takes):
     frames = pan(1, 24)
-    result = takes.finish(frames)
+    result = takes.gate(frames)
     assert (result.clip, result.repairs, result.before_repair) == ("videos/take1.mp4", (), None)
     assert not (takes.root / "repaired").exists()
     with Image.open(takes.root / result.tail.path) as tail:
@@ -61,40 +61,40 @@ def test_a_variable_rate_take_gives_its_last_good_frame_and_keeps_its_length(tak
 
 def test_blurred_last_frames_are_cut_off_with_the_tail(takes):
     frames = pan(1)
-    result = takes.finish(blurred(frames, [3] * 6))
+    result = takes.gate(blurred(frames, [3] * 6))
     assert (result.tail.index, result.frames, result.repairs) == (41, 42, ("TRIM_ENDS",))
     assert apart(takes.tail(result), takes.frames(result)[-1]) < 1
     assert apart(takes.tail(result), frames[41]) < 3
 
 
 def test_a_slow_softening_is_no_blur(takes):
-    result = takes.finish(blurred(pan(1), np.linspace(0.3, 2.5, 48)))
+    result = takes.gate(blurred(pan(1), np.linspace(0.3, 2.5, 48)))
     assert (result.tail.index, result.repairs) == (47, ())
 
 
 def test_a_blur_under_speech_stays_in_the_clip_but_not_in_the_tail(takes):
-    result = takes.finish(blurred(pan(1), [3] * 6), sound=speech(2, 1, 2))
+    result = takes.gate(blurred(pan(1), [3] * 6), sound=speech(2, 1, 2))
     assert (result.frames, result.tail.index) == (48, 41)
     assert "blurred_tail" in kinds(result.verdict, "warning")
 
 
 def test_a_caption_at_the_end_is_cut_off(takes):
     frames = pan(1, 96)
-    result = takes.finish(captioned(frames, 76))
+    result = takes.gate(captioned(frames, 76))
     assert result.verdict.approved
     assert 70 <= result.tail.index == result.frames - 1 < 76
     assert apart(takes.tail(result)[CAPTION], frames[result.tail.index][CAPTION]) < 4
 
 
 def test_a_long_caption_is_rejected_and_gives_no_tail(takes):
-    result = takes.finish(captioned(pan(1), 10))
+    result = takes.gate(captioned(pan(1), 10))
     assert (result.verdict.action, result.tail) == ("RETAKE_SHOT", None)
     assert "captions" in result.verdict.retake_notes[0]
 
 
 @pytest.mark.parametrize("options", [{"whole": True}, {"allow": ("burned_text",)}])
 def test_a_caption_that_stays_gives_way_to_a_clean_frame_nearby(takes, options):
-    result = takes.finish(captioned(pan(1, speed=0.25), 28), **options)
+    result = takes.gate(captioned(pan(1, speed=0.25), 28), **options)
     assert result.frames == 48
     assert 22 <= result.tail.index < 28
 
@@ -115,6 +115,6 @@ def test_a_caption_on_every_frame_is_painted_out_of_the_tail(takes):
 
 def test_an_allowed_fade_stays_and_the_tail_is_lit(takes):
     frames = pan(1)
-    result = takes.finish(faded_out(frames, 20), allow=("fade_out",))
+    result = takes.gate(faded_out(frames, 20), allow=("fade_out",))
     assert (result.verdict.approved, result.frames, result.repairs) == (True, 48, ())
     assert takes.tail(result).mean() > 0.95 * frames.mean()
