@@ -75,7 +75,8 @@ class Ownership:
         if picture.digest not in self._known:
             exact = [k for k, own in self.portraits.items() if any(map(picture.is_copy_of, own))]
             alike = (k for k, own in self.portraits.items() if any(picture.same_as(p) for p in own))
-            self._known[picture.digest] = tuple(exact or alike)
+            cropped = (k for k, own in self.portraits.items() if any(picture.is_crop_of(p) for p in own))
+            self._known[picture.digest] = tuple(exact) or tuple(alike) or tuple(cropped)
         return self._known[picture.digest]
 
 

@@ -69,7 +69,7 @@ class Safeguard:
         """Listed as one, or known by its name or its looks. `allow` is the shot's."""
         if "panels" in allow or "panels" in self._episode.settings.show.allow:
             return False
-        return bool(self._ownership.sheet_owners(picture))
+        return picture.is_sheet or bool(self._ownership.sheet_owners(picture))
 
     def instead_of_sheet(self, sheet: Picture, portrait: Picture | None) -> Picture | None:
         """What a cut starts from when its picture is a sheet: a portrait that is none, if there is one."""

@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from statistics import fmean, pstdev
 
-from PIL import Image, ImageEnhance, ImageFilter, ImageOps
+from PIL import Image, ImageChops, ImageEnhance, ImageFilter, ImageOps, ImageStat
 
 from orchestrator.files import staged
 from orchestrator.show.limits import MAX_FILE_BYTES, MAX_PICTURE_PIXELS
@@ -19,6 +19,8 @@ SUFFIXES = frozenset({".png", ".jpg", ".jpeg", ".jfif", ".webp", ".bmp", ".tif",
 #: A picture this near the show's shape is cropped to it; any other is shown whole.
 CROP_TOLERANCE = 0.08
 _STAMP = 16
+#: Mean differences in levels, between coarse stamps.
+_SAME_CROP, _UNRELATED = 3.5, 22
 _REFERENCE_SIDE = 1536
 
 
@@ -33,6 +35,8 @@ class Picture:
     stamp: bytes = b""
     #: A digest of the decoded pixels.
     pixels: str = ""
+    #: By its name or its looks, it is a character sheet.
+    is_sheet: bool = False
 
     def is_copy_of(self, other: "Picture") -> bool:
         return self.digest == other.digest or (bool(self.pixels) and self.pixels == other.pixels)
@@ -46,17 +50,45 @@ class Picture:
             return False
         return fmean(abs(a - b) for a, b in zip(self.stamp, other.stamp, strict=True)) < 1.5
 
+    def is_crop_of(self, other: "Picture") -> bool:
+        """Whether it is the other with up to a sixth cut from each side."""
+        if not (self._has_detail and other._has_detail):
+            return False
+        wanted = self._part((0, 0, 0, 0))
+
+        def distance(margins: tuple[float, ...]) -> float:
+            return fmean(ImageStat.Stat(ImageChops.difference(wanted, other._part(margins))).mean)
+
+        margins: tuple[float, ...] = min(((margin,) * 4 for margin in (0, 0.4, 0.9, 1.6)), key=distance)
+        if distance(margins) > _UNRELATED:
+            return False
+        # Each edge in turn moves to where the two are most alike, in ever smaller steps.
+        for step in (1, 0.5, 0.5, 0.25, 0.25, 0.1):
+            for edge in range(4):
+                tried = (min(max(margins[edge] + move, 0), _STAMP / 6) for move in (0, -step, step))
+                margins = min(((*margins[:edge], margin, *margins[edge + 1 :]) for margin in tried), key=distance)
+        return distance(margins) < _SAME_CROP
+
+    def _part(self, margins: tuple[float, ...]) -> Image.Image:
+        """Coarser than the stamp, so that a shift of less than one of its pixels can be followed."""
+        left, top, right, bottom = margins
+        stamp = Image.frombytes("RGB", (_STAMP, _STAMP), self.stamp)
+        return stamp.resize((8, 8), Image.Resampling.BICUBIC, box=(left, top, _STAMP - right, _STAMP - bottom))
+
     @cached_property
     def _has_detail(self) -> bool:
         """Plain grounds and fine noise all shrink to the same stamp."""
         return bool(self.stamp) and pstdev(self.stamp[1::3]) > 12
 
 
-def inspect(path: Path) -> tuple[int, int, bytes, str]:
-    """Width, height, stamp and pixels. Raises ValueError, with the cause, for anything but a sound picture."""
+def inspect(path: Path) -> tuple[int, int, bytes, str, bool]:
+    """The fields of a Picture, from its width on. Raises ValueError, with the cause, unless it is a sound picture."""
+    from orchestrator.show.character_sheet import is_sheet  # It loads numpy, which most commands never need.
+
     with opened(path) as image:
         stamp = image.resize((_STAMP, _STAMP), Image.Resampling.BOX).tobytes()
-        return *image.size, stamp, hashlib.sha256(f"{image.size}".encode() + image.tobytes()).hexdigest()[:32]
+        pixels = hashlib.sha256(f"{image.size}".encode() + image.tobytes()).hexdigest()[:32]
+        return *image.size, stamp, pixels, is_sheet(path.name, image)
 
 
 def fit(source: Path, target: Path, width: int, height: int) -> None:

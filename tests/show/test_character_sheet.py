@@ -1,8 +1,11 @@
+import json
+
 import pytest
 from PIL import Image, ImageDraw
 
 from orchestrator.show.character_sheet import is_sheet, looks_like_sheet
 from tests.media import picture
+from tests.shows import Show, portrait, shot
 
 
 def figures(coats, rows=1, ground="whitesmoke"):
@@ -37,3 +40,11 @@ def test_a_portrait_a_group_or_a_scene_is_not(image):
 def test_a_sheet_of_another_layout_is_known_by_its_name():
     names = ("Mai Character-Sheet.png", "mai_turnaround.jpg", "mai_folds_a_sheet.png")
     assert [is_sheet(name, figures(["navy"])) for name in names] == [True, True, False]
+
+
+def test_a_sheet_among_the_portraits_is_pointed_out_and_is_no_start_frame(tmp_path):
+    show = Show(tmp_path, [shot(1, 1)], "inbox")
+    figures(["navy"] * 4).save(tmp_path / portrait("thuy_kieu"))
+    plan = json.loads(show.orch("plan", "ep01", "--json", code=0).out)
+    assert plan["shots"][0]["start_frame"]["path"] is None
+    assert "character sheet" in plan["problems"][0]["message"]

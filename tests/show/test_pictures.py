@@ -5,6 +5,7 @@ from PIL import Image
 from detectors import scan
 from orchestrator.show import pictures
 from tests.media import pan, picture, read_picture, write_clip, write_picture
+from tests.shows import Show, portrait, shot
 
 
 def test_a_tall_portrait_is_not_squashed_and_its_margins_are_no_letterbox(tmp_path):
@@ -36,3 +37,12 @@ def test_a_huge_picture_is_refused(tmp_path):
     Image.new("1", (9000, 9000)).save(tmp_path / "huge.png")
     with pytest.raises(ValueError, match="over the limit"):
         pictures.inspect(tmp_path / "huge.png")
+
+
+@pytest.mark.parametrize("margins", [(0.02, 0.02, 0.02, 0.02), (0.1, 0, 0, 0.05)])
+def test_another_characters_cropped_portrait_is_no_start_frame(tmp_path, margins):
+    show = Show(tmp_path, [shot(1, 1, start_frame="crop.png")], "inbox")
+    with Image.open(tmp_path / portrait("kim_trong")) as whole:
+        left, top, right, bottom = (share * side for share, side in zip(margins, whole.size * 2, strict=True))
+        whole.crop((left, top, whole.width - right, whole.height - bottom)).save(tmp_path / "crop.png")
+    assert "belongs to Kim Trọng" in show.orch("plan", "ep01", code=0).out
