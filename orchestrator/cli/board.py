@@ -11,9 +11,10 @@ from detectors.finding import Finding
 from orchestrator.cli.terminal import counted, out, plain, say
 from orchestrator.graph.anchor import Remark
 from orchestrator.graph.plan import Plan, State, Step
+from orchestrator.production.preview import Preview
 from orchestrator.production.status import Status
 from orchestrator.project import Project
-from orchestrator.renderers.inbox import PROMPT
+from orchestrator.renderers.inbox import PROMPT, pictures_on
 
 _COLOURS = {
     State.APPROVED: "green",
@@ -81,14 +82,30 @@ def print_cards(project: Project, plan: Plan, steps: Sequence[Step], console: Co
             console,
         )
         say(f"  prompt  {take.job}/{PROMPT}", console=console)
-        card = project.root / (take.job or "")
-        pictures = sorted(card.glob("portrait_*" if take.kind == "still" else "start_*"))
-        for picture in pictures:
-            say(f"  picture {take.job}/{picture.name}", console=console)
-        if not pictures and take.kind != "still":
+        pictures = [name for name, _ in pictures_on(project.root / (take.job or ""))]
+        for name in pictures:
+            say(f"  picture {take.job}/{name}", console=console)
+        if take.kind != "still" and not any(name.startswith("start_") for name in pictures):
             say(f"  There is no picture to know it by, so put {step.id} in the file's name.", console=console)
         for note in take.notes:
             say(f"  note    {note}", console=console)
+
+
+def print_preview(preview: Preview) -> None:
+    maker, prompt = preview.maker, preview.prompt
+    name = f"{maker.renderer} ({maker.terms.model})" if maker.terms.model else maker.renderer
+    what = f"a take of {preview.seconds:g} s" if preview.seconds else "the start frame"
+    if maker.terms.makes == "previs":
+        say("\nAn animatic sends nothing. A model that took every picture would be sent:\n", "bold")
+    else:
+        say(f"\nFor {what}, {name} would be {'sent' if preview.exact else 'offered'}:\n", "bold")
+    say(prompt.text + "\n")
+    if prompt.negative:
+        say(f"  negative prompt: {prompt.negative}")
+    for role, path in preview.pictures:
+        say(f"  {role}: {path}")
+    for warning in filter(None, (preview.left_out, *prompt.warnings)):
+        say(f"  {warning}", "yellow")
 
 
 def print_storyboard(status: Status, steps: Sequence[Step], obstacles: Sequence[str]) -> None:

@@ -37,7 +37,7 @@ class TerminalMonitor:
     def begin(self, status: Status, steps: Sequence[Step]) -> None:
         if not self._remarks:
             return
-        print_remarks(status.plan.remarks, err)
+        print_remarks([*status.plan.remarks, *status.omissions], err)
         for service in status.services(steps):
             say(service, console=err)
         least, most = sum(step.estimate.min_cost for step in steps), sum(step.estimate.max_cost for step in steps)

@@ -11,7 +11,11 @@ from orchestrator.cli.terminal import counted, print_json, say
 def plan(
     episode: Episode,
     shot: Annotated[
-        str | None, typer.Option(metavar="ID", help="Show what an edit of this shot would re-render.")
+        str | None,
+        typer.Option(
+            metavar="ID",
+            help="Show the words and pictures that this shot would send, and what an edit of it would re-render.",
+        ),
     ] = None,
     renderer: RendererName = None,
     budget: Budget = None,
@@ -19,18 +23,23 @@ def plan(
     project: ProjectDir = None,
 ) -> None:
     """Show what a render would do, why, and at what price. Changes nothing."""
-    from orchestrator.cli.board import print_remarks, print_shots
+    from orchestrator.cli.board import print_preview, print_remarks, print_shots
+    from orchestrator.production.preview import previews
     from orchestrator.production.status import Status
 
     status = Status.of(open_project(project), episode, renderer, budget)
     edited = status.plan.step(shot) if shot else None
+    orders = list(previews(status.project, edited)) if edited else []
     if as_json:
-        return print_json(status.as_json())
+        return print_json(status.as_json() | ({"orders": [order.as_json() for order in orders]} if edited else {}))
     steps, ledger = status.plan.steps, status.ledger
     paid = any(step.maker.terms.paid for step in steps)
     if edited:
         chain = [edited, *status.plan.following(edited)]
         print_shots(status, chain, prices=paid)
+        print_remarks(remark for remark in status.plan.remarks if remark.shot == edited.id)
+        for order in orders:
+            print_preview(order)
         return say(
             f"\nAn edit of {edited.id} re-renders {counted(len(chain), 'shot')}, "
             f"for at least ${status.edit_cost(edited):.2f}."

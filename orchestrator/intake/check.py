@@ -10,6 +10,7 @@ from orchestrator.intake import problems
 from orchestrator.intake.problems import Problem
 from orchestrator.intake.sync import sync_to_master
 from orchestrator.production.preflight import refusals
+from orchestrator.production.preview import omissions
 from orchestrator.project import Project
 from orchestrator.show.document import entries, read_json
 from orchestrator.show.ids import ShotId, parse_id
@@ -104,6 +105,8 @@ def _planned(project: Project, name: str, resolved_shots: list[ResolvedShot], id
     ledger, rules = project.ledger(name), project.rules()
     plan = project.plan(ledger, rules, resolved_shots=resolved_shots)
     yield from (Problem("warning", r.kind, r.shot, r.message) for r in plan.remarks if r.kind == "length")
+    for step in plan.steps:
+        yield from (Problem("warning", r.kind, r.shot, r.message) for r in omissions(project, step))
     yield from problems.strays(project, ledger, plan, ids)
     yield from (Problem("error", "record", None, why) for why in ledger.unreadable.values())
     if archive := ledger.archive:

@@ -4,10 +4,12 @@ from pathlib import Path
 
 from critic.brief import Brief
 from critic.kinds import VISIBLE_KINDS
+from orchestrator.graph.bible import ShotBible
 from orchestrator.graph.made_from import same_pixels
 from orchestrator.graph.plan import Step
 from orchestrator.production.requests import fitted, reference
 from orchestrator.project import Project
+from orchestrator.show.pictures import Picture
 from orchestrator.store.records import Take
 
 
@@ -28,6 +30,8 @@ def shot_brief(project: Project, step: Step) -> Brief:
         expected_text=shot.expected_text,
         portraits={name: Path(reference(project, picture)) for name, picture in resolved.portraits},
         other_cast={project.cast.name(key): Path(reference(project, picture)) for key, picture in absent.items()},
+        bible=str(resolved.bible.words),
+        references=_references(project, resolved.bible),
     )
 
 
@@ -44,6 +48,14 @@ def take_brief(project: Project, step: Step, take: Take) -> Brief:
     allow = (*step.allow, "jump") if take.origin == "adopted" and tail else step.allow
     own = {"duration": take.duration, "allow": allow, "start_frame": start and Path(start), "continuous": bool(tail)}
     return shot_brief(project, step).model_copy(update=own)
+
+
+def _references(project: Project, bible: ShotBible) -> dict[str, Path]:
+    """The first picture of each character, location and prop."""
+    first: dict[str, Picture] = {}
+    for kind, name, picture in bible.pictures:
+        first.setdefault(f"{name} ({kind})", picture)
+    return {label: Path(reference(project, picture)) for label, picture in first.items()}
 
 
 def _prepared_start(project: Project, step: Step, take: Take) -> str | None:

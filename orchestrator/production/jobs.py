@@ -182,6 +182,8 @@ class JobRunner:
             take = take.changed(stage="refused", price=take.price if error.billed else 0.0)
         elif isinstance(error, Failed):
             take = take.changed(price=take.price if error.billed else 0.0, again=error.again)
+            if error.wait:
+                self._throttle.delay(take.renderer, error.wait)
         elif take.price:
             take = take.changed(stage="uncertain")
         if was_uncertain and take.stage == "uncertain":

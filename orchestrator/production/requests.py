@@ -26,7 +26,9 @@ def request_for(project: Project, step: Step, take: Take, folder: str) -> Reques
         opener = opener.parent
     start = start_picture(project, step)
     opening = start_picture(project, opener) if step.parent and take.kind == "previs" else None
-    end = step.resolved.end_frame and fitted(project, step.resolved.end_frame)
+    end = fitted(project, step.resolved.end_frame) if step.resolved.end_frame else None
+    if end is None and take.aimed_at and project.fingerprints.exists(step.end_frame or ""):
+        end = step.end_frame
     return replace(
         request,
         start_frame=root / start if start else None,

@@ -17,6 +17,7 @@ from orchestrator.graph.plan import Plan, State, Step, Work
 from orchestrator.graph.rules import Rules
 from orchestrator.production.film import current_film
 from orchestrator.production.preflight import makers_needed, refusals
+from orchestrator.production.preview import omissions
 from orchestrator.production.scenes import scene_verdict
 from orchestrator.project import Project
 from orchestrator.renderers.protocol import Terms
@@ -52,9 +53,14 @@ class Status:
 
     @cached_property
     def remarks(self) -> list[Remark]:
-        """With the joins that the scene gate doubts."""
+        """With what the orders would leave out, and the joins that the scene gate doubts."""
         doubted = {scene: verdict for scene, verdict in self.scenes.items() if verdict and not verdict.approved}
-        return [*self.plan.remarks, *(Remark(scene, "join", note) for scene, v in doubted.items() for note in v.notes)]
+        joins = (Remark(scene, "join", note) for scene, verdict in doubted.items() for note in verdict.notes)
+        return [*self.plan.remarks, *self.omissions, *joins]
+
+    @cached_property
+    def omissions(self) -> list[Remark]:
+        return [remark for step in self.plan.steps for remark in omissions(self.project, step)]
 
     @property
     def doubts(self) -> list[Step]:

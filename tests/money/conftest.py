@@ -13,6 +13,14 @@ def google(monkeypatch):
 
 
 @pytest.fixture
+def fal(monkeypatch):
+    with standins.Fal() as fal:
+        for variable, value in fal.env.items():
+            monkeypatch.setenv(variable, value)
+        yield fal
+
+
+@pytest.fixture
 def show(tmp_path, google, fast):
     """Whatever a test does, the key must be in no file of the show and in nothing that was printed."""
     show = PaidShow(tmp_path / "Truyện Kiều's tập 1")

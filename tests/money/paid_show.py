@@ -36,7 +36,7 @@ class PaidShow:
             "film": {"preset": "ultrafast"},
             "render": {"renderer": "gemini", "budget": 10} | render,
             "critic": critic or {"tiers": ["heuristic"]},
-            "renderers": {"gemini": quick, "veo": quick} | (renderers or {}),
+            "renderers": {"gemini": quick, "veo": quick, "fal": quick} | (renderers or {}),
             "characters": {"kieu": {"name": "Kiều", "portraits": ["kieu.png"]}},
         }
         text = "".join(f"{name} = {_toml(table)}\n" for name, table in tables.items())

@@ -1,0 +1,99 @@
+"""What would be sent for a shot, worked out without writing a file or calling a service."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from orchestrator.graph.anchor import Remark
+from orchestrator.graph.plan import Step
+from orchestrator.graph.rules import Maker
+from orchestrator.production.requests import describe
+from orchestrator.project import Project
+from orchestrator.renderers.direction import compose, compose_still
+from orchestrator.renderers.protocol import Prompt, Request
+from orchestrator.renderers.references import select
+
+
+@dataclass(frozen=True)
+class Preview:
+    maker: Maker
+    #: 0 for a still.
+    seconds: float
+    #: Its pictures are the show's own files, of which copies are sent. One that is yet to be made is described.
+    prompt: Prompt
+    #: False if the renderer does not say what it sends. The prompt is then all that it is offered.
+    exact: bool
+
+    @property
+    def pictures(self) -> list[tuple[str, str]]:
+        """What each is for, and its path."""
+        prompt = self.prompt
+        frames = (("start frame", prompt.start_frame), ("end frame", prompt.end_frame))
+        named = (*frames, *((str(reference), reference.path) for reference in prompt.references))
+        return [(role, path.as_posix()) for role, path in named if path]
+
+    @property
+    def left_out(self) -> str:
+        """A sentence on the reference pictures that are not sent; empty if all are."""
+        names = ", ".join(dict.fromkeys(map(str, self.prompt.left_out)))
+        return f"Left out, as {self.prompt.why_left_out}: {names}." if names else ""
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "kind": "take" if self.seconds else "still",
+            "renderer": self.maker.renderer,
+            "model": self.maker.terms.model,
+            "seconds": self.seconds,
+            "prompt": self.prompt.text,
+            "negative_prompt": self.prompt.negative,
+            "pictures": [{"role": role, "path": path} for role, path in self.pictures],
+            "left_out": [{"role": str(picture), "path": picture.path.as_posix()} for picture in self.prompt.left_out],
+            "warnings": list(filter(None, (self.left_out, *self.prompt.warnings))),
+        }
+
+
+def previews(project: Project, step: Step) -> Iterator[Preview]:
+    """Of the shot's still, if one is to be made first, and of its next take."""
+    if step.shot.is_ready_made:
+        return
+    resolved, maker = step.resolved, step.maker
+    request = describe(project, step, 0, lambda picture: Path(picture.path))
+    if step.wants_still and maker.stills:
+        yield _preview(project, maker.stills, replace(request, prompt=resolved.still_prompt or request.prompt))
+    start = step.start_frame
+    if start is None and (step.parent or step.wants_still):
+        start = f"the tail of {step.parent.id}, once it is made" if step.parent else "the still, once it is made"
+    end = resolved.end_frame.path if resolved.end_frame else step.end_frame if maker.terms.takes_end_frame else None
+    request = replace(
+        request,
+        duration=maker.terms.length_for(step.shot.duration),
+        start_frame=Path(start) if start else None,
+        end_frame=Path(end) if end else None,
+    )
+    yield _preview(project, maker, request)
+
+
+def omissions(project: Project, step: Step) -> Iterator[Remark]:
+    """What would be left out of the shot's next order, or would not come out as written."""
+    if not step.estimate.max_orders or step.maker.terms.makes == "previs":
+        return
+    for preview in previews(project, step):
+        yield from (Remark(step.id, "left_out", warning) for warning in preview.prompt.warnings)
+        # A tail or a prepared frame already shows the people and the place, so nothing is lost with their pictures.
+        if preview.left_out and (not preview.seconds or step.source in ("portrait", "none")):
+            cure = " A start frame from `orch render --stills` can carry them." if preview.seconds else ""
+            yield Remark(step.id, "left_out", preview.left_out + cure)
+
+
+def _preview(project: Project, maker: Maker, request: Request) -> Preview:
+    prompt_for = getattr(project.renderer(maker.renderer, maker.profile), "prompt_for", None)
+    if prompt_for:
+        prompt: Prompt = prompt_for(request)
+    elif request.duration:
+        prompt = compose(request, no_end_frame="" if maker.terms.takes_end_frame else f"{maker.renderer} takes none")
+    else:
+        prompt = compose_still(request, select(request))
+    # A portrait that goes as the start frame is not left out.
+    left_out = tuple(picture for picture in prompt.left_out if picture.path != prompt.start_frame)
+    return Preview(maker, request.duration, replace(prompt, left_out=left_out), exact=prompt_for is not None)
