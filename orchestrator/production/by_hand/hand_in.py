@@ -1,15 +1,15 @@
 """Handing in a file for a named shot. It needs no lock: a copy goes to the inbox, where a run takes it."""
 
-import secrets
 import shutil
 from pathlib import Path
 
 from orchestrator.errors import InputError
 from orchestrator.files import staged
 from orchestrator.graph.plan import Plan, Step
-from orchestrator.production.by_hand.watcher import ADDED, put_away
+from orchestrator.production.by_hand.watcher import ADDED, FORCED, put_away
 from orchestrator.project import Project
 from orchestrator.show.pictures import SUFFIXES
+from orchestrator.store.fingerprints import digest_of
 from orchestrator.store.layout import VIDEO_SUFFIXES
 from orchestrator.store.ledger import Ledger
 
@@ -31,5 +31,7 @@ def hand_in(project: Project, ledger: Ledger, plan: Plan, step: Step, file: Path
     suffix = file.suffix.lower() if file.suffix.lower() in VIDEO_SUFFIXES | SUFFIXES else ".mp4"
     # Moved first, so that a run which is watching does not take the original as well as the copy.
     original = put_away(file) if file.resolve().parent == inbox.resolve() else file
-    with staged(inbox / f"{step.id}{ADDED}{secrets.token_hex(3)}{suffix}") as draft:
+    # Named for what is in it, so that one file which is handed in twice makes one take.
+    name = f"{step.id}{ADDED if ruling.step else FORCED}{digest_of(original)[:8]}{suffix}"
+    with staged(inbox / name) as draft:
         shutil.copyfile(original, draft)

@@ -13,6 +13,8 @@ from orchestrator.production.by_hand.first_frames import (
     objection,
     outdated_tail,
 )
+from orchestrator.production.by_hand.other_files import why_not_usable
+from orchestrator.production.by_hand.watcher import take_with_digest
 from orchestrator.project import Project
 from orchestrator.show import pictures
 from orchestrator.store.fingerprints import digest_of
@@ -52,9 +54,9 @@ class Sorter:
                     pictures.inspect(file) if is_picture(file) else first_frame(file),
                 )
         except (UnreadableMedia, ValueError):
-            return Ruling(doubt="is unreadable or only half downloaded. Download it again")
+            return Ruling(doubt=why_not_usable(file))
         digest, frame = self._examined[state]
-        if twin := next((take for take in ledger.takes if take.digest == digest and take.stage == "delivered"), None):
+        if twin := take_with_digest(digest, plan, ledger):
             doubt = f"is a duplicate of {twin.file}, which is already a take of {twin.shot}"
             if twin.kind == "video" and any(step.id == twin.shot and not step.result for step in plan.steps):
                 doubt += f" (`orch approve {twin.shot} --take {twin.number}` uses that take)"

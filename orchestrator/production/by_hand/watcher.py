@@ -1,6 +1,7 @@
 """The inbox: cards go out to a person, and their files come back as takes."""
 
 import itertools
+import os
 import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
@@ -9,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
 from orchestrator.files import rename
-from orchestrator.graph.plan import ORDERS, State, Step, Work
+from orchestrator.graph.plan import ORDERS, Plan, State, Step, Work
 from orchestrator.graph.rules import Maker
 from orchestrator.log import log
 from orchestrator.production.episode_run import EpisodeRun
@@ -20,7 +21,10 @@ from orchestrator.project import Project
 from orchestrator.renderers.inbox import Inbox
 from orchestrator.show import pictures
 from orchestrator.show.ids import order_in_name
+from orchestrator.show.paths import SOUND_SUFFIXES
+from orchestrator.store.fingerprints import digest_of
 from orchestrator.store.layout import VIDEO_SUFFIXES
+from orchestrator.store.ledger import Ledger
 from orchestrator.store.records import Take
 
 if TYPE_CHECKING:
@@ -30,9 +34,14 @@ if TYPE_CHECKING:
 Chooser = Callable[[Path, str, Sequence[Step]], Step | None]
 #: In the name of orch's own copy of a file that a person has vouched for.
 ADDED = ".added-"
+#: The same, for a file that is to be used although it is a duplicate or seems to be another shot's.
+FORCED = f"{ADDED}anyway-"
+#: These are no takes, but whoever put one in the inbox should hear so.
+_MISTAKEN = SOUND_SUFFIXES | {".zip", ".rar", ".7z"}
+_LONGEST_NAME = 255
 _UNFINISHED = (".part", ".crdownload", ".download", ".tmp")
 #: Looks at a file that keeps growing, before a run that is not watching stops waiting for it.
-_PATIENCE = 6
+_MOST_CHANGES = 6
 
 
 class InboxWatcher:
@@ -54,7 +63,7 @@ class InboxWatcher:
     @property
     def expects_more(self) -> bool:
         """Whether a file has only just arrived."""
-        return any(changes < _PATIENCE and file.exists() for file, changes in self._settling.items())
+        return any(changes < _MOST_CHANGES and file.exists() for file, changes in self._settling.items())
 
     def offer(self, run: EpisodeRun, step: Step) -> None:
         if not self._offers:
@@ -101,13 +110,14 @@ class InboxWatcher:
     def _settled(self, inbox: Path) -> Iterator[tuple[Path, tuple[int, int]]]:
         """Those that have finished downloading, oldest first."""
         self.left = {file: why for file, why in self.left.items() if file.exists()}
-        found = []
-        for file in inbox.glob("[!.]*"):
-            if file.suffix.lower() not in VIDEO_SUFFIXES | pictures.SUFFIXES:
+        found, files = [], list(inbox.glob("[!.]*"))
+        names = {file.name for file in files}
+        for file in files:
+            if file.suffix.lower() not in VIDEO_SUFFIXES | pictures.SUFFIXES | _MISTAKEN:
                 continue
             with suppress(FileNotFoundError):
                 status = file.stat()
-                if file.is_file() and status.st_size and not any(Path(f"{file}{end}").exists() for end in _UNFINISHED):
+                if file.is_file() and status.st_size and not any(file.name + end in names for end in _UNFINISHED):
                     found.append((status.st_mtime_ns, file, (status.st_size, status.st_mtime_ns)))
         for _, file, state in sorted(found):
             known, since, changes = self._seen.get(file, (None, 0.0, -1))
@@ -124,6 +134,13 @@ class InboxWatcher:
         order = order_in_name(file.stem, run.episode)
         named = next((step for step in run.plan.steps if step.shot.place.order == order), None)
         try:
+            if (
+                ADDED in file.name
+                and FORCED not in file.name
+                and take_with_digest(digest_of(file), run.plan, run.ledger)
+            ):
+                file.unlink()  # It was handed in twice, and the first copy is a take already.
+                return False
             step = named if named and named.key and ADDED in file.name else self._place(run, file, named)
         except (FileNotFoundError, PermissionError):
             return False  # the browser or a virus scanner still has it
@@ -181,11 +198,22 @@ def _card_is_current(step: Step) -> bool:
     return card.lineage is None or card.made_from.upgraded or card.made_from == step.lineage.made_from
 
 
+def take_with_digest(digest: str, plan: Plan, ledger: Ledger) -> Take | None:
+    """One that a person took back does not count: its file may be handed in again, for the right shot."""
+    decisions = (decision for step in plan.steps for decision in step.history.decisions)
+    withdrawn = {uid for decision in decisions if decision.action == "withdraw" for uid in decision.takes}
+    same = (take for take in ledger.takes if take.digest == digest and take.stage == "delivered")
+    return next((take for take in same if take.uid not in withdrawn), None)
+
+
 def put_away(file: Path) -> Path:
     """Into `received` beside it, under a name that overwrites nothing."""
     folder = file.parent / "received"
     folder.mkdir(exist_ok=True)
-    names = itertools.chain([file.name], (f"{file.stem} ({n}){file.suffix}" for n in itertools.count(2)))
+    stem = file.stem
+    while len(os.fsencode(f"{stem} (9999){file.suffix}")) > _LONGEST_NAME:
+        stem = stem[:-1]
+    names = itertools.chain([file.name], (f"{stem} ({n}){file.suffix}" for n in itertools.count(2)))
     target = next(folder / name for name in names if not (folder / name).exists())
     rename(file, target)
     return target

@@ -1,0 +1,38 @@
+"""Saying what a handed-in file is when it is no clip and no picture."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import av
+
+from orchestrator.show import pictures
+
+_WANTED = "A shot wants a video clip, such as an MP4"
+
+
+def why_not_usable(file: Path) -> str:
+    """To follow the file's name. It goes by what is in the file, since a site may give any name."""
+    with file.open("rb") as opened:
+        start = opened.read(512)
+    if start.startswith((b"PK\x03\x04", b"Rar!", b"7z\xbc\xaf")):
+        return f"is an archive of other files. {_WANTED}: unpack it, and hand in the clip"
+    if start.lstrip().lower().startswith((b"<!doctype html", b"<html")):
+        return f"is a web page. {_WANTED}: use the site's own download button"
+    if start.startswith(b"%PDF"):
+        return f"is a PDF document. {_WANTED}"
+    if _is_sound_only(file):
+        return f"is a sound file, with no picture. {_WANTED}. To use the sound, name it in the shot list, as `music`"
+    with suppress(ValueError), pictures.opened(file):
+        return f"is a picture under a clip's name. {_WANTED}; if this is its start frame, rename it to end in .png"
+    return "is unreadable or only half downloaded. Download it again"
+
+
+def _is_sound_only(file: Path) -> bool:
+    try:
+        with av.open(
+            str(file.absolute()), options={"protocol_whitelist": "file"}, metadata_errors="ignore"
+        ) as container:
+            cover_art = av.stream.Disposition.attached_pic
+            return bool(container.streams.audio) and all(s.disposition & cover_art for s in container.streams.video)
+    except (av.FFmpegError, ValueError):
+        return False
