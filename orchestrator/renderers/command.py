@@ -11,7 +11,6 @@ import sys
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -25,6 +24,7 @@ from orchestrator.renderers import command_wrapper
 from orchestrator.renderers.command_wrapper import EXIT, EXIT_BYTES, LOG, NOT_STARTED
 from orchestrator.renderers.direction import compose
 from orchestrator.renderers.protocol import Failed, Lost, Options, Prompt, Request, Stage, Terms
+from orchestrator.renderers.scripts import find_program, run_problems
 
 _OUTPUT = "output.mp4"
 #: The exit code by which a script says that it spent nothing. It is EX_TEMPFAIL of sysexits.h.
@@ -87,16 +87,7 @@ class Command:
         )
 
     def problems(self) -> list[str]:
-        if not self._options.run:
-            return ['orch.toml: add [renderers.command] with run = ["python", "my_renderer.py", "{request}"].']
-        if self._program() is None:
-            return [
-                f"orch.toml: renderers.command.run: there is no program '{self._options.run[0]}'. Give its full path."
-            ]
-        script = "".join(self._options.run[1:2])
-        if script.endswith(".py") and not script.startswith("-") and not (self._stage.root / script).is_file():
-            return [f"orch.toml: renderers.command.run: {script} is missing. Put it in the show, or correct its path."]
-        return []
+        return run_problems(self._options.run, self._stage.root, "renderers.command", "my_renderer.py")
 
     def prompt_for(self, request: Request) -> Prompt:
         return compose(request)
@@ -112,7 +103,7 @@ class Command:
         apart = self.terms.paid
         try:
             child = subprocess.Popen(
-                [*wrapper, self._program() or "", *arguments],
+                [*wrapper, find_program(self._options.run[0], self._stage.root) or "", *arguments],
                 cwd=self._stage.root,
                 # Otherwise, on Windows, a Python script that prints "Kiều" crashes.
                 env=os.environ | {"PYTHONUTF8": "1", "PYTHONIOENCODING": "utf-8"},
@@ -162,13 +153,6 @@ class Command:
     def fetch(self, job: str, destination: Path) -> None:
         shutil.copyfile(self._stage.root / _Job.model_validate_json(job).folder / _OUTPUT, destination)
 
-    def _program(self) -> str | None:
-        name = self._options.run[0]
-        found = shutil.which(name) or shutil.which(str(self._stage.root / name))
-        if found and not _is_store_stub(found):
-            return os.path.abspath(found)  # noqa: PTH100  Path.resolve would follow a link out of its environment
-        return sys.executable if name.lower().removesuffix(".exe") in ("python", "python3") else None
-
     def _describe(self, request: Request) -> dict[str, Any]:
         stage = self._stage
         return {
@@ -209,19 +193,6 @@ def _stop(wrapper: psutil.Process) -> None:
         for process in (wrapper, *wrapper.children(recursive=True)):
             with suppress(psutil.Error):
                 process.kill()
-
-
-@cache
-def _is_store_stub(program: str) -> bool:
-    """Windows has a `python` that only offers to install one. The Store's real Python has the same path."""
-    path = Path(program)
-    if path.parent.name.lower() != "windowsapps" or not path.name.lower().startswith("python"):
-        return False
-    try:
-        subprocess.run([program, "-c", ""], stdin=subprocess.DEVNULL, capture_output=True, timeout=30, check=True)
-    except (OSError, subprocess.SubprocessError):
-        return True
-    return False
 
 
 def _references_by_name(request: Request) -> dict[str, str]:

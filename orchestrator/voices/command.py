@@ -1,11 +1,10 @@
 """The user's own script as a voice engine."""
 
 import json
-import shutil
-import sys
 import tempfile
 from pathlib import Path
 
+from orchestrator.renderers.scripts import find_program, run_problems
 from orchestrator.show.voices import CommandVoiceTable
 from orchestrator.voices.program import run_program
 
@@ -19,11 +18,7 @@ class CommandVoice:
         self.price_per_second = options.price_per_second
 
     def problems(self, voice: str) -> list[str]:
-        if not self._options.run:
-            return ['orch.toml: add [voices.command] with run = ["python", "my_voice.py", "{request}"].']
-        if self._program() is None:
-            return [f"orch.toml: voices.command.run: there is no program '{self._options.run[0]}'. Give its full path."]
-        return []
+        return run_problems(self._options.run, self._root, "voices.command", "my_voice.py")
 
     def warm_up(self, voice: str) -> None:
         pass
@@ -33,9 +28,9 @@ class CommandVoice:
             request = Path(folder) / "request.json"
             request.write_text(json.dumps({"text": text, "voice": voice, "output": str(output)}), encoding="ascii")
             arguments = [part.replace("{request}", str(request)) for part in self._options.run[1:]]
-            run_program("the script", [self._program() or "", *arguments], self._root, self._options.timeout_seconds)
-
-    def _program(self) -> str | None:
-        name = self._options.run[0]
-        found = shutil.which(name) or shutil.which(str(self._root / name))
-        return str(Path(found).absolute()) if found else sys.executable if name in ("python", "python3") else None
+            run_program(
+                "the script",
+                [find_program(self._options.run[0], self._root) or "", *arguments],
+                self._root,
+                self._options.timeout_seconds,
+            )

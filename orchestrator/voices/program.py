@@ -9,7 +9,7 @@ from pathlib import Path
 
 import psutil
 
-from critic.services.calls import redact
+from critic.services import mask
 from orchestrator.renderers.protocol import Failed, Unavailable
 
 #: The exit code by which a script says that it spent nothing, as for the `command` renderer.
@@ -33,9 +33,9 @@ def run_program(name: str, command: Sequence[str], folder: Path, seconds: float,
             _stop(child)
             raise Failed(f"{name} was stopped after {seconds:g} s") from None
         if child.returncode:
-            log.seek(max(0, log.seek(0, os.SEEK_END) - 4096))
-            last = log.read().decode(errors="replace").strip().splitlines()[-1:]
-            reason = redact(": ".join([f"{name} exited with code {child.returncode}", *last]))
+            log.seek(max(0, log.seek(0, os.SEEK_END) - 2**16))
+            last = [line[-300:] for line in mask(log.read().decode(errors="replace")).strip().splitlines()[-1:]]
+            reason = ": ".join([f"{name} exited with code {child.returncode}", *last])
             raise Failed(reason, billed=child.returncode != _NOT_BILLED)
 
 
