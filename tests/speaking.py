@@ -1,7 +1,9 @@
 """Sound that stands for speech: bursts like syllables, and real words from Piper."""
 
+import io
 import subprocess
 import sys
+import wave
 
 import av
 import numpy as np
@@ -21,6 +23,15 @@ def syllables(seconds):
 
 def silence(seconds):
     return np.zeros(round(seconds * RATE), np.float32)
+
+
+def wav(sound):
+    """The bytes of a WAV file of these samples, or of a tone of so many seconds."""
+    file = io.BytesIO()
+    with wave.open(file, "wb") as writer:
+        writer.setparams((1, 2, RATE, 0, "NONE", ""))
+        writer.writeframes(((tone(sound) if np.isscalar(sound) else sound) * 32767).astype("<i2").tobytes())
+    return file.getvalue()
 
 
 def spoken(text, file):

@@ -167,8 +167,10 @@ def _next(status: Status) -> str:
         return (
             f"save each clip in {status.project.layout.inbox(episode)}, with `orch render {episode} --watch` running."
         )
-    if status.film is None and not status.ledger.affords(status.plan.min_cost) and status.ledger.budget is not None:
-        enough = status.ledger.spent + status.plan.max_cost
+    if held := status.voices.held():
+        return f"see to the voice of {held[0][0]}, or `orch retake {held[0][0]} --voice`; then render again."
+    if status.film is None and not status.ledger.affords(status.min_cost) and status.ledger.budget is not None:
+        enough = status.ledger.spent + status.max_cost
         return f"`orch render {episode} --budget {enough:.2f}` covers every retake too."
     if status.film is None:
         return f"`orch render {episode}`."

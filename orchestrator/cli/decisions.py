@@ -40,12 +40,18 @@ def retake(
     ] = False,
     new_still: Annotated[bool, typer.Option("--new-still", help="Make its start frame again too.")] = False,
     as_cut: Annotated[bool, typer.Option("--as-cut", help="Start afresh here, not from the tail before.")] = False,
+    voice: Annotated[bool, typer.Option("--voice", help="Make only its narration and dubbed lines again.")] = False,
     project: ProjectDir = None,
 ) -> None:
     """Ask for a shot to be made again. This also releases an uncertain or refused one."""
     from orchestrator.production import decide
 
     status, step = _open(project, shot)
+    if voice:
+        if note or keep_following or new_still or as_cut:
+            raise InputError("--voice leaves the picture alone, so it takes no other option. Give them apart.")
+        _retake_voices(status, step)
+        return
     _make(
         status,
         decide.retake(
@@ -97,6 +103,16 @@ def _open(project: Path | None, shot: str) -> tuple["Status", "Step"]:
         raise InputError(f"'{shot}' is not a shot's id. Give the whole of it, as in ep01_scene09_shot04.")
     status = Status.of(show, shot)
     return status, status.plan.step(shot)
+
+
+def _retake_voices(status: "Status", step: "Step") -> None:
+    from orchestrator.production.voices.plan import VoicePlan
+    from orchestrator.production.voices.retake import retake_voices
+
+    status.ledger.decide(retake_voices(status.ledger, step, status.voices.voices))
+    plan = status.project.plan(status.ledger, status.rules)
+    say(VoicePlan(status.project, plan, status.ledger, lambda shot: shot.id == step.id).summary())
+    say(f"Next: `orch render {plan.episode}` (`orch undo {step.id}` takes this back).")
 
 
 def _make(status: "Status", decision: "Decision") -> None:

@@ -56,10 +56,10 @@ def plan(
         f"{price if status.plan.max_cost else free}.",
         "bold",
     )
-    if ledger.budget is not None and (status.plan.max_cost or ledger.spent):
-        short = (
-            "" if ledger.affords(status.plan.min_cost) else " That is not enough to finish: orch will render what fits."
-        )
+    if voices := status.voices.summary():
+        say(voices, "bold")
+    if ledger.budget is not None and (status.max_cost or ledger.spent):
+        short = "" if ledger.affords(status.min_cost) else " That is not enough to finish: orch will render what fits."
         say(f"Spent so far: ${ledger.spent:.2f} of a budget of ${ledger.budget:.2f}.{short}")
     for service in status.services(steps):
         say(service)

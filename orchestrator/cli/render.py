@@ -72,7 +72,7 @@ def render(
             print_json(status.as_json() | {"draft": outcome.drafts.get(run.episode), "obstacles": obstacles})
             continue
         print_cards(show, run.plan, run.steps)
-        print_remarks(remark for remark in status.remarks if remark.kind in ("join", "doubt"))
+        print_remarks(remark for remark in status.remarks if remark.kind in ("join", "doubt", "voice"))
         if stills:
             print_storyboard(status, run.steps, obstacles)
         else:

@@ -29,6 +29,7 @@ class Remark:
         "doubt",
         "field",
         "left_out",
+        "voice",
     ]
     message: str
     finding: Finding | None = None

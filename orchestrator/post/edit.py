@@ -136,6 +136,10 @@ class Edit(BaseModel):
     is_version: bool = False
 
     @property
+    def lacks_voices(self) -> bool:
+        return any(voice.file is None for event in self.events for voice in event.voices)
+
+    @property
     def font(self) -> Path | None:
         return self.root / self.settings.font if self.settings.font else None
 

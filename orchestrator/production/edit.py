@@ -3,6 +3,7 @@
 from orchestrator.errors import InputError
 from orchestrator.graph.plan import Plan, Step
 from orchestrator.post.edit import Edit, Event
+from orchestrator.production.voices.files import with_voices
 from orchestrator.project import Project
 from orchestrator.show.paths import inside_show, locate
 from orchestrator.store.ledger import Ledger
@@ -18,7 +19,7 @@ def build_edit(project: Project, plan: Plan, ledger: Ledger | None = None) -> Ed
         if take.kind == "previs" and take.passed and project.fingerprints.exists(take.file)
     }
     show, film = project.settings.show, project.settings.film
-    return Edit(
+    edit = Edit(
         root=project.root,
         episode=plan.episode,
         width=show.width,
@@ -27,6 +28,7 @@ def build_edit(project: Project, plan: Plan, ledger: Ledger | None = None) -> Ed
         settings=film.model_copy(update={"music": music_of(project)}),
         events=tuple(_event(step, animatics.get((step.id, step.resolved.shot_key))) for step in plan.steps),
     )
+    return with_voices(project, plan, edit)
 
 
 def music_of(project: Project) -> str | None:

@@ -30,13 +30,12 @@ def make_film(project: Project, plan: Plan, ledger: Ledger, progress: Callable[[
     from orchestrator.post.assemble import assemble
 
     edit = build_edit(project, plan, None if plan.complete else ledger)
+    complete = plan.complete and not edit.lacks_voices
     # Previsualisation never replaces a film of real takes.
     previs_beside_real = any(step.previs for step in plan.steps) and any(
         take.kind == "video" and take.digest for take in ledger.takes
     )
-    film = project.layout.film(
-        plan.episode, "_draft" if not plan.complete else "_animatic" if previs_beside_real else ""
-    )
+    film = project.layout.film(plan.episode, "_draft" if not complete else "_animatic" if previs_beside_real else "")
     cache = project.root / project.layout.assembly(film)
     assembled = assemble(edit, project.root / film, cache, progress, partial(_make_way, project, ledger, film, edit))
     Outputs(project.root).record(project.root / film, "film", project.fingerprints.digest(film))
@@ -44,7 +43,7 @@ def make_film(project: Project, plan: Plan, ledger: Ledger, progress: Callable[[
     for note in assembled.notes:
         log.warning("%s", note)
     log.debug("Assembled %s: %d frames", film, assembled.frames)
-    if plan.complete:
+    if complete:
         ledger.save_film(
             Film(signature=_signature(project, edit), file=film, size=(project.root / film).stat().st_size)
         )

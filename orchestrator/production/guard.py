@@ -59,17 +59,25 @@ class Guard:
 
     def objection(self, run: EpisodeRun, step: Step, in_flight: int) -> Objection | None:
         maker = maker_of(step)
-        if not self._lock.is_held():
-            return Objection("episode", f"{run.project.layout.lock} was deleted during the run. Render again.")
+        if lost := self._lost_lock():
+            return Objection("episode", lost)
         if maker.renderer in self._throttle.paused:
             return Objection("shot")
         if maker.terms.makes != "previs" and step.match.series.id in run.deferred:
             return Objection("shot", f"{step.id} was edited during the run, so it waits for the next.")
-        if maker.may_cost and (unknown := self._unknown_cost(run.ledger, maker)):
+        unknown = maker.may_cost and (self._unknown_spending(run.ledger) or missing_price(maker, run.ledger.budget))
+        if unknown:
             return Objection("episode", f"Nothing more is bought: {unknown}")
         if not run.ledger.affords(self._needed(run, step)):
             return Objection("budget")
         return self._lack_of_room(step, in_flight)
+
+    def objection_to_voice(self, ledger: Ledger, price: float) -> Objection | None:
+        if lost := self._lost_lock():
+            return Objection("episode", lost)
+        if price and (unknown := self._unknown_spending(ledger)):
+            return Objection("episode", f"Nothing more is bought: {unknown}")
+        return None if ledger.affords(price) else Objection("budget")
 
     def reread_budget(self, ledgers: Iterable[Ledger]) -> None:
         """An edit of the cap holds from the next order on. It can lower a --budget too."""
@@ -88,14 +96,19 @@ class Guard:
         for ledger in ledgers:
             ledger.budget = budget
 
-    def _unknown_cost(self, ledger: Ledger, maker: Maker) -> str | None:
+    def _lost_lock(self) -> str | None:
+        if self._lock.is_held():
+            return None
+        return f"{self._project.layout.lock} was deleted during the run. Render again."
+
+    def _unknown_spending(self, ledger: Ledger) -> str | None:
         if self._settings_fault:
             return self._settings_fault
         if records := ledger.unknown_prices:
             return f"what has been spent is unknown. {records[0]}"
         if unrecorded := unrecorded_takes(self._project.fingerprints, ledger):
             return why_unrecorded(next(iter(unrecorded.values()))[0], ledger.episode)
-        return missing_price(maker, ledger.budget)
+        return None
 
     def _needed(self, run: EpisodeRun, step: Step) -> float:
         """A still is of no use without the take that follows it. An extra must leave room for every first take."""

@@ -71,7 +71,7 @@ class JobRunner:
         if warm_up := getattr(renderer, "warm_up", None):
             warm_up()
         request.folder.mkdir(parents=True, exist_ok=True)
-        with _uninterrupted():
+        with uninterrupted():
             if not self._ledger.commit_to(take):
                 self._tidy(take)
                 raise OverBudget
@@ -230,8 +230,8 @@ def _describe(error: Exception) -> str:
 
 
 @contextmanager
-def _uninterrupted() -> Iterator[None]:
-    """Holds a first Ctrl-C until the job id is safe. A second one goes through."""
+def uninterrupted() -> Iterator[None]:
+    """Holds a first Ctrl-C until an order is safely on record. A second one goes through."""
     if threading.current_thread() is not threading.main_thread():
         yield
         return

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Protocol
 
+from detectors.learned.models import downloads
 from orchestrator.errors import InputError, suggest
 from orchestrator.graph.plan import ORDERS, State, Step
 from orchestrator.graph.rules import Rules
@@ -17,14 +18,17 @@ from orchestrator.production.driver import Crew, Driver
 from orchestrator.production.episode_run import EpisodeRun
 from orchestrator.production.film import make_film
 from orchestrator.production.gating import Gate
-from orchestrator.production.guard import Guard
+from orchestrator.production.guard import Guard, Objection
 from orchestrator.production.preflight import check_before_spending, make_room
 from orchestrator.production.status import Status
 from orchestrator.production.throttle import Throttle
+from orchestrator.production.voices.orders import VoiceMaker
+from orchestrator.production.voices.plan import VoicePlan
 from orchestrator.production.workers import open_workers
 from orchestrator.project import Project
 from orchestrator.show.ids import EPISODE, ShotId, order_in, parse_id
 from orchestrator.show.settings import FILE
+from orchestrator.store.ledger import Ledger
 from orchestrator.store.lock import ShowLock, driving
 from orchestrator.store.records import Take, now
 
@@ -56,6 +60,10 @@ class RunOptions:
     buy: bool = True
     #: Whether a person is given cards, which cost nothing.
     offer: bool = True
+
+    @property
+    def makes_voices(self) -> bool:
+        return self.buy and not self.stills
 
 
 class Monitor(Protocol):
@@ -91,6 +99,7 @@ class Outcome:
     drafts: dict[str, str] = field(default_factory=dict)
     #: Why the run stopped short, and what it left in the inbox.
     obstacles: list[str] = field(default_factory=list)
+    lacks_voices: bool = False
 
     def status(self, run: EpisodeRun) -> Status:
         """As a plain `orch status` would give it now."""
@@ -103,7 +112,7 @@ class Outcome:
         steps = [step for run in self.runs for step in run.steps]
         if self.rules.stills_only:
             return not any(step.wants_still or step.state is State.NEEDS_REVIEW for step in steps)
-        return all(step.done and not step.refreshing for step in steps)
+        return all(step.done and not step.refreshing for step in steps) and not self.lacks_voices
 
 
 def produce(
@@ -132,19 +141,24 @@ def produce(
             driver.finish_tasks()  # what is paid for comes home even when the show is broken
             raise
         try:
+            unvoiced = _make_voices(runs, options, crew.guard, stop) if options.makes_voices else []
             while True:
                 driver.run(rules, lambda: monitor.update(runs), buy=options.buy, watch=options.watch)
                 if not (prepare and sum(map(prepare, runs))):
                     break
         finally:
             project.fingerprints.save()
-        obstacles = [*_obstacles(driver, crew.throttle, runs), *crew.inbox.left.values()]
+        obstacles = list(
+            dict.fromkeys([*unvoiced, *_obstacles(driver, crew.throttle, runs), *crew.inbox.left.values()])
+        )
         outcome = Outcome(runs, rules, f"{project.layout.logs}/{log_path.name}", obstacles=obstacles)
         for run in runs:
             run.save_choices()
+            missing = VoicePlan(project, run.plan, run.ledger).missing
+            outcome.lacks_voices |= options.makes_voices and any(run.wants(voice.step.shot) for voice in missing)
             if options.draft:
                 outcome.drafts[run.episode] = _film(run, monitor)
-            elif options.buy and run.plan.complete and not options.stills:
+            elif options.buy and run.plan.complete and not (options.stills or missing):
                 _film(run, monitor)
             log.debug("%s ends with $%.2f spent", run.episode, run.ledger.spent)
             for step in run.todo:
@@ -250,6 +264,10 @@ def _check(run: EpisodeRun, options: RunOptions, rules: Rules) -> None:
     run.replan(rules)
     if options.buy:
         check_before_spending(project, ledger, run.todo, offline=options.offline)
+    if options.makes_voices:
+        voices = VoicePlan(project, run.plan, ledger, run.wants)
+        if problems := list(dict.fromkeys(voices.refusals(offline=options.offline))):
+            raise InputError(*problems)
     for archive in archives:
         ledger.save_archive(archive.changed(started_over=True))
 
@@ -281,6 +299,25 @@ def _in_scene(place: ShotId, typed: str) -> bool:
     spellings = (typed, f"{place.episode}_{typed}", f"{place.episode}_scene{typed}")
     named = next(filter(None, map(parse_id, spellings)), None)
     return named is not None and named.is_scene and (named.episode, named.order[0]) == (place.episode, place.order[0])
+
+
+def _make_voices(runs: list[EpisodeRun], options: RunOptions, guard: Guard, stop: threading.Event) -> list[str]:
+    """They come before the video: they cost far less, and no film is complete without them."""
+
+    def objection(ledger: Ledger, price: float) -> Objection | None:
+        guard.reread_budget(run.ledger for run in runs)
+        return guard.objection_to_voice(ledger, price)
+
+    obstacles = []
+    for run in runs:
+        maker = VoiceMaker(run.ledger, stop, partial(objection, run.ledger))
+        maker.recover()
+        voices = VoicePlan(run.project, run.plan, run.ledger, run.wants)
+        if voices.wanted:
+            log.info("%s", voices.summary())
+        with downloads(not options.offline):
+            obstacles += maker.make(voices.wanted)
+    return obstacles
 
 
 def _film(run: EpisodeRun, monitor: Monitor) -> str:

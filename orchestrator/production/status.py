@@ -19,6 +19,7 @@ from orchestrator.production.film import current_film
 from orchestrator.production.preflight import makers_needed, refusals
 from orchestrator.production.preview import omissions
 from orchestrator.production.scenes import scene_verdict
+from orchestrator.production.voices.plan import VoicePlan
 from orchestrator.project import Project
 from orchestrator.renderers.protocol import Terms
 from orchestrator.store.ledger import Ledger
@@ -45,7 +46,20 @@ class Status:
     @cached_property
     def refusals(self) -> list[str]:
         """What would stop a render before it began."""
-        return list(dict.fromkeys(refusals(self.project, self.ledger, self.plan.steps)))
+        return list(dict.fromkeys([*refusals(self.project, self.ledger, self.plan.steps), *self.voices.refusals()]))
+
+    @cached_property
+    def voices(self) -> VoicePlan:
+        return VoicePlan(self.project, self.plan, self.ledger)
+
+    @property
+    def min_cost(self) -> float:
+        """Of the takes and the voices that are still to be made."""
+        return round(self.plan.min_cost + self.voices.min_cost, 6)
+
+    @property
+    def max_cost(self) -> float:
+        return round(self.plan.max_cost + self.voices.max_cost, 6)
 
     @cached_property
     def scenes(self) -> dict[str, VideoCriticVerdict | None]:
@@ -53,10 +67,10 @@ class Status:
 
     @cached_property
     def remarks(self) -> list[Remark]:
-        """With what the orders would leave out, and the joins that the scene gate doubts."""
+        """With what the orders would leave out, the joins that the scene gate doubts, and those on voices."""
         doubted = {scene: verdict for scene, verdict in self.scenes.items() if verdict and not verdict.approved}
         joins = (Remark(scene, "join", note) for scene, verdict in doubted.items() for note in verdict.notes)
-        return [*self.plan.remarks, *self.omissions, *joins]
+        return [*self.plan.remarks, *self.omissions, *joins, *self.voices.remarks()]
 
     @cached_property
     def omissions(self) -> list[Remark]:
@@ -150,8 +164,8 @@ class Status:
             "previsualisation": self.previs,
             "spent": self.ledger.spent,
             "budget": self.ledger.budget,
-            "estimated_cost": self.plan.min_cost,
-            "most_cost": self.plan.max_cost,
+            "estimated_cost": self.min_cost,
+            "most_cost": self.max_cost,
             "generations": self.generations,
             "judged_by": self.judged_by,
             "services": self.services(self.plan.steps),

@@ -11,6 +11,7 @@ from pydantic import BeforeValidator
 
 from orchestrator.errors import suggest
 from orchestrator.show.table import ShowPath, Table, listed
+from orchestrator.show.voices import EngineName
 
 NOBODY = "none"
 _IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"  # written without spaces, so each counts as a word
@@ -30,7 +31,7 @@ class Character(Table):
     """Character sheets. They are sent as references, and never become a start frame."""
     voice: str = ""
     """The voice that dubs their lines."""
-    voice_engine: str | None = None
+    voice_engine: EngineName | None = None
     """What makes that voice, if not the engine in [voices]."""
 
 

@@ -15,6 +15,7 @@ from orchestrator.show.limits import MAX_FRAME_SIDE, MAX_SETTINGS_BYTES
 from orchestrator.show.shot import LENIENT_FIELDS, SPELLINGS, Allowed, field_key
 from orchestrator.show.shot_list import NOTE
 from orchestrator.show.table import ShowPath, Table, explain, listed, lowered
+from orchestrator.show.voices import VoiceSettings
 
 FILE = "orch.toml"
 #: The tables whose keys the user coins, and which keep their case.
@@ -112,6 +113,7 @@ class PathsTable(Table):
     characters: ShowPath = "04_Assets/characters"
     videos: ShowPath = "04_Assets/videos"
     keyframes: ShowPath = "04_Assets/keyframes"
+    voices: ShowPath = "04_Assets/voices"
     archive: ShowPath = "archive"
 
 
@@ -120,6 +122,7 @@ class Settings(Table):
     render: RenderTable = RenderTable()
     critic: CriticSettings = CriticSettings()
     film: FilmSettings = FilmSettings()
+    voices: VoiceSettings = VoiceSettings()
     paths: PathsTable = PathsTable()
     fields: dict[str, Annotated[tuple[str, ...], BeforeValidator(listed)]] = {}
     """The shot lists' own spelling of a field, as in `prompt = "mo_ta"`. `music = ""` reads no such key."""

@@ -71,6 +71,9 @@ class Layout:
     def still(self, shot: str, number: int, suffix: str = ".png") -> str:
         return f"{self.frames(shot)}/still_v{number}{suffix}"
 
+    def voice(self, name: str) -> str:
+        return f"{self.paths.voices}/{name}"
+
     def records(self, episode: str) -> str:
         return f"{RECORDS}/{episode}"
 

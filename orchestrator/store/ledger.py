@@ -24,6 +24,7 @@ from orchestrator.store.records import (
     Take,
     UnreadableRecord,
     Upgrade,
+    VoiceOrder,
     with_lineage,
 )
 from orchestrator.store.results import GateResult
@@ -45,6 +46,7 @@ class Ledger:
         self._takes = self._read_takes()
         self._changed: list[Take] = []
         self._charges = {charge.uid: charge for _, charge in self._read_all("charges", Charge)}
+        self._voice_orders = {order.uid: order for _, order in self._read_all("voices", VoiceOrder)}
         self._decisions: dict[str, Decision] = {}
         self.archives = [archive for _, archive in self._read_all("archives", Archive)]
         self.choices = self._read_derived("choices.json", Choices)
@@ -115,6 +117,7 @@ class Ledger:
             prices = {
                 "takes": [take.price for take in self._takes.values()],
                 "charges": [charge.price for charge in self._charges.values()],
+                "voices": [order.price for order in self._voice_orders.values()],
             }
         unknown = sum(max(prices.get(path.partition("/")[0], []), default=0) for path in self.unreadable)
         return round(sum(map(sum, prices.values())) + unknown, 6)
@@ -133,6 +136,31 @@ class Ledger:
             if affordable := self.affords(take.price):
                 self.save(take)
             return affordable
+
+    @property
+    def voice_orders(self) -> list[VoiceOrder]:
+        """Oldest first."""
+        with self._lock:
+            return sorted(self._voice_orders.values(), key=lambda order: order.ordered_at)
+
+    def commit_to_voice(self, order: VoiceOrder) -> bool:
+        """As `commit_to`. A free voice needs no record."""
+        with self._lock:
+            affordable = self.affords(order.price)
+            if affordable and order.price:
+                self.save_voice(order)
+            return affordable
+
+    def save_voice(self, order: VoiceOrder) -> None:
+        with self._lock:
+            self._write(order, f"voices/{order.uid}.json")
+            self._voice_orders[order.uid] = order
+
+    def discard_voice(self, order: VoiceOrder) -> None:
+        """Only for an attempt that cost nothing."""
+        with self._lock:
+            (self.folder / f"voices/{order.uid}.json").unlink(missing_ok=True)
+            self._voice_orders.pop(order.uid, None)
 
     def reserve(self, tier: str, dollars: float) -> str | None:
         with self._lock:

@@ -160,9 +160,21 @@ class Take(Record):
         return self.result.verdict.overall_score if self.result else 0.0
 
 
-#: Decisions about takes, and then about the edit.
+#: Decisions about takes, then about the edit, and last about voices.
 Action = Literal[
-    "approve", "retake", "refresh", "allow", "refuse", "withdraw", "undo", "trim", "move", "skip", "volume", "frame"
+    "approve",
+    "retake",
+    "refresh",
+    "allow",
+    "refuse",
+    "withdraw",
+    "undo",
+    "trim",
+    "move",
+    "skip",
+    "volume",
+    "frame",
+    "revoice",
 ]
 
 
@@ -202,6 +214,8 @@ class Decision(Record):
     db: float | None = None
     #: Of a narrower version's frame, from 0 at the left to 1 at the right.
     centre: float | None = None
+    #: The voices that are to be made again, by their keys, each with the number of its new file.
+    voices: dict[str, int] = {}
 
 
 Traced = TypeVar("Traced", Take, Decision)
@@ -237,6 +251,25 @@ class StartCheck(Record):
     #: Why no video should be bought from it.
     error: str = ""
     doubt: str = ""
+
+
+class VoiceOrder(Record):
+    """One paid attempt at a narration or a dubbed line."""
+
+    uid: str = Field(default_factory=lambda: secrets.token_hex(8))
+    ordered_at: AwareDatetime = Field(default_factory=now)
+    shot: str
+    engine: str
+    voice: str
+    text: str
+    file: str
+    #: As for a take. Another try could mend `failed`, and not `refused`.
+    stage: Literal["intent", "delivered", "failed", "refused", "uncertain"] = "intent"
+    reason: str = ""
+    #: US dollars, counted as spent from the intent on. Until it is delivered, this is the most that it should cost.
+    price: float = Field(ge=0, allow_inf_nan=False)
+    price_per_second: float
+    estimated_seconds: float
 
 
 class Charge(Record):

@@ -28,9 +28,5 @@ class CommandVoice:
             request = Path(folder) / "request.json"
             request.write_text(json.dumps({"text": text, "voice": voice, "output": str(output)}), encoding="ascii")
             arguments = [part.replace("{request}", str(request)) for part in self._options.run[1:]]
-            run_program(
-                "the script",
-                [find_program(self._options.run[0], self._root) or "", *arguments],
-                self._root,
-                self._options.timeout_seconds,
-            )
+            program = find_program(self._options.run[0], self._root) or ""
+            run_program("the script", [program, *arguments], self._root, self._options.timeout_seconds)

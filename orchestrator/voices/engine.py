@@ -3,6 +3,11 @@
 from pathlib import Path
 from typing import Protocol
 
+from orchestrator.show.voices import EngineName, VoiceSettings
+from orchestrator.voices.command import CommandVoice
+from orchestrator.voices.gemini import GeminiVoice
+from orchestrator.voices.piper import PiperVoice
+
 
 class Engine(Protocol):
     """Building one reads no key, opens no connection and imports nothing slow: `plan` builds one for its price."""
@@ -20,3 +25,15 @@ class Engine(Protocol):
 
     def speak(self, text: str, voice: str, output: Path) -> None:
         """Sends the order at most once, and writes the sound. Raises the errors of `renderers.protocol`."""
+
+
+def open_engine(name: EngineName, settings: VoiceSettings, root: Path) -> Engine:
+    match name:
+        case "piper":
+            return PiperVoice(root)
+        case "gemini":
+            return GeminiVoice(settings.gemini)
+        case "command":
+            return CommandVoice(settings.command, root)
+        case "none":
+            raise ValueError("A line with no engine is only subtitled.")

@@ -9,10 +9,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from critic.services.calls import Fault, call, redact
+from critic.services.calls import Fault, call
 from critic.services.google_client import GEMINI_ADDRESS, address, gemini_client, gemini_problem
 from orchestrator.files import write_bytes
-from orchestrator.renderers.protocol import Failed
+from orchestrator.renderers.protocol import Failed, Refused
 from orchestrator.renderers.remote import submitting
 from orchestrator.show.voices import GeminiVoiceTable
 
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 #: Twice the list price of the model before the default, so that a budget errs on the safe side.
 _DEFAULT_PRICE = 0.001
 _DEFAULT_VOICE = "Kore"
+_REFUSALS = ("SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII")
 
 
 class GeminiVoice:
@@ -72,7 +73,9 @@ def _sound(reply: types.GenerateContentResponse) -> bytes:
     blocked = reply.prompt_feedback and reply.prompt_feedback.block_reason
     if not blobs or (finish and finish.value != "STOP"):
         reason = blocked.value if blocked else finish.value if finish else "it gave no reason"
-        raise Failed(redact(f"Gemini did not speak the whole line ({reason})"))
+        if blocked or reason in _REFUSALS:
+            raise Refused(f"Gemini will not speak the line ({reason})")
+        raise Failed(f"Gemini did not speak the whole line ({reason})")
     rate = re.search(r"rate=(\d+)", blobs[0].mime_type or "")
     samples, rate_in_hertz = [], int(rate[1]) if rate else 24000
     for blob in blobs:

@@ -1,4 +1,3 @@
-import wave
 from itertools import pairwise
 
 import av
@@ -12,9 +11,9 @@ from orchestrator.errors import InputError
 from orchestrator.post.subtitles import cues, one_line, subtitle_notes, to_srt, to_vtt
 from orchestrator.post.timeline import lay_out
 from orchestrator.post.voices import held_for_voices
-from tests.media import RATE, tone
+from tests.media import tone
 from tests.post.cuts import edit, event, heard, narration
-from tests.speaking import silence
+from tests.speaking import silence, wav
 
 FIRST = "The river is high tonight, so we must wait for the morning boat."
 SECOND = "Nobody in the village has ever crossed it in the dark."
@@ -52,9 +51,7 @@ def test_words_that_are_trimmed_away_are_not_shown(tmp_path):
 
 def test_cues_follow_the_pauses_of_a_voice(tmp_path):
     sound = np.concatenate([silence(1), tone(4.4), silence(2), tone(3.2)])
-    with wave.open(str(tmp_path / "voice.wav"), "wb") as file:
-        file.setparams((1, 2, RATE, 0, "NONE", ""))
-        file.writeframes((sound * 32767).astype("<i2").tobytes())
+    (tmp_path / "voice.wav").write_bytes(wav(sound))
     cut = edit(tmp_path, event("a", 48, voices=[narration(10.6, f"{FIRST} {SECOND}")]), event("b", 288))
     assert shown(cut) == [(1, 5.4, FIRST), (7.4, 10.6, SECOND)]
 

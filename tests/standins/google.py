@@ -8,6 +8,8 @@ import json
 import re
 from dataclasses import dataclass
 
+from tests.media import RATE
+from tests.speaking import wav
 from tests.standins.footage import film, seed_of, still
 from tests.standins.server import Refusal, Reply, StandIn, error
 from tests.standins.verdicts import opinion
@@ -80,6 +82,7 @@ class Google(StandIn):
         ("POST", f"{_VERTEX}:predictLongRunning", "submit", "_predict"),
         ("POST", f"{_VERTEX}:fetchPredictOperation", "poll", "_operation"),
         ("POST", f"{_V}/models/([^/:]*(?:image|banana)[^/:]*):generateContent", "still", "_still"),
+        ("POST", f"{_V}/models/([^/:]*tts):generateContent", "speech", "_speech"),
         ("POST", f"{_V}/models/([^/:]+):generateContent", "critic", "_critic"),
         ("POST", f"{_V}/models/([^/:]+):streamGenerateContent", "agent", "_agent"),
     )
@@ -99,7 +102,7 @@ class Google(StandIn):
         return {"GEMINI_API_KEY": KEY, "GOOGLE_GEMINI_BASE_URL": self.url, "GOOGLE_VERTEX_BASE_URL": self.url}
 
     def billed(self, kind):
-        """The bills for "video", "still" or "verdict"."""
+        """The bills for "video", "still", "speech" or "verdict"."""
         return [bill for bill in self.bills if bill.kind == kind]
 
     def admit(self, call):
@@ -229,6 +232,18 @@ class Google(StandIn):
             return {"candidates": [{"finishReason": "IMAGE_SAFETY" if ending == "blocked" else "NO_IMAGE"}]}
         data = base64.b64encode(still(seed_of(prompt, config.get("seed")))).decode()
         return _candidate({"inlineData": {"mimeType": "image/png", "data": data}})
+
+    def _speech(self, call, model, ending="video"):
+        _known(model, ("gemini-3.8-flash-tts", "gemini-2.5-flash-preview-tts"))
+        config = call.json["generationConfig"]
+        _require(config["responseModalities"] == ["AUDIO"], "This model makes only sound.")
+        [voice] = re.findall(r'"voice_?[nN]ame": "(\w+)"', json.dumps(config["speechConfig"]))
+        self._bill("speech", model, f"{voice}: {call.json['contents'][0]['parts'][0]['text']}", ending=ending)
+        if ending != "video":
+            return {"candidates": [{"finishReason": "PROHIBITED_CONTENT" if ending == "blocked" else "OTHER"}]}
+        # Older models send bare samples.
+        mime_type, sound = ("audio/wav", wav(1)) if "3.8" in model else (f"audio/L16;rate={RATE}", wav(1)[44:])
+        return _candidate({"inlineData": {"mimeType": mime_type, "data": base64.b64encode(sound).decode()}})
 
     def _critic(self, call, model, text=None, finish="STOP", **changes):
         _known(model, ("gemini-3.8-flash",))

@@ -1,0 +1,236 @@
+"""Voices in a run: made once, paid for by the rules of money, and named when they cannot be made."""
+
+import json
+import sys
+
+import pytest
+
+from orchestrator.media.recording import sound_seconds
+from orchestrator.voices.command import CommandVoice
+from tests.media import RATE
+from tests.post.cuts import onsets, samples
+from tests.shows import Show, shot, sid
+from tests.speaking import PIPER, VOICE, wav
+from tests.standins.google import BLOCKED, Google, rate_limit
+
+pytestmark = pytest.mark.usefixtures("studio", "fast")
+
+#: Speaks for a second, and notes each request. The file `fate` can name something else for it to do.
+SCRIPT = """
+import json, pathlib, shutil, sys
+request = json.loads(pathlib.Path(sys.argv[1]).read_text())
+with open("spoken.jsonl", "a") as log:
+    print(json.dumps([request["text"], request["voice"]]), file=log)
+fate = pathlib.Path("fate").read_text() if pathlib.Path("fate").exists() else ""
+if fate in ("", "late failure"):
+    shutil.copy("second.wav", request["output"])
+sys.exit({"": 0, "nothing": 0, "unbilled": 75}.get(fate, 1))
+"""
+
+
+def scripted(root, shots, price=None, budget=None):
+    tables = ["[voices]", 'engine = "command"', 'narrator = "old"', "[voices.command]"]
+    tables += [f"run = {json.dumps([sys.executable, '-S', 'voice.py', '{request}'])}"]
+    tables += [] if price is None else [f"price_per_second = {price}"]
+    show = Show(root, shots, render="" if budget is None else f"budget = {budget}", extra="\n".join(tables))
+    (root / "voice.py").write_text(SCRIPT)
+    (root / "second.wav").write_bytes(wav(1))
+    return show
+
+
+def spoken(show):
+    """What the script was asked since this was last called."""
+    log = show.root / "spoken.jsonl"
+    asked = [tuple(json.loads(row)) for row in log.read_text().splitlines()] if log.exists() else []
+    log.unlink(missing_ok=True)
+    return asked
+
+
+def voice_problems(show):
+    return [problem["message"] for problem in show.status()["problems"] if problem["kind"] == "voice"]
+
+
+def told(text="Night fell.", number=1):
+    return shot(number, 1, narration=text, duration=2)
+
+
+def test_each_speaker_has_their_voice_and_each_line_is_made_once(tmp_path, studio):
+    lines = [{"speaker": "Kim Trọng", "text": "(softly) Nàng ơi"}, {"text": "Vâng"}]
+    shots = [told(), told(number=2), shot(3, 1, audio="silent", dialogue=lines, duration=3)]
+    shots += [shot(4, 1, audio="silent", dialogue="Kim Trọng: Nàng ơi\nThúy Kiều: Thôi", duration=3)]
+    show = scripted(tmp_path, [*shots, shot(5, 1, dialogue="Said by the take")])
+    show.replace("orch.toml", 'name = "Kim Trọng"', 'name = "Kim Trọng"\nvoice = "young"')
+    show.render()
+    assert spoken(show) == [("Night fell.", "old"), ("Nàng ơi", "young"), ("Vâng", "old"), ("Thôi", "old")]
+    studio.calls()
+
+    show.write([told("Day broke."), *shots[1:]])
+    assert show.status()["film"] is None
+    show.render()
+    show.write(shots)
+    show.render()
+    assert (spoken(show), studio.calls()) == ([("Day broke.", "old")], [])
+
+
+def test_a_voice_is_taken_again_without_its_picture(tmp_path, studio):
+    show = scripted(tmp_path, [told()], price=0.1, budget=5)
+    show.render()
+    spoken(show), studio.calls()
+    show.orch("retake", sid(1, 1), "--voice", code=0)
+    show.render()
+    assert (len(spoken(show)), studio.calls(), show.status()["spent"]) == (1, [], 0.2)
+    show.orch("undo", sid(1, 1), code=0)
+    show.render()
+    assert (spoken(show), len(list(tmp_path.glob("04_Assets/voices/night_fell_*.wav")))) == ([], 2)
+
+
+def test_a_paid_voice_is_priced_and_keeps_to_the_budget(tmp_path):
+    show = scripted(tmp_path, [told(), told("Day broke.", 2)], price=1)
+    assert show.status()["estimated_cost"] == pytest.approx(1.6, abs=0.5)
+    assert "no budget is set" in show.render(code=2).text
+    assert "no room for 1 of its voices" in show.render("--budget", 5, code=1).text
+    assert (len(spoken(show)), show.status()["spent"], show.status()["film"]) == (1, 1, None)
+    show.render("--budget", 7)
+    assert (len(spoken(show)), show.status()["spent"], show.status()["estimated_cost"]) == (1, 2, 0)
+
+
+def test_a_script_needs_a_price_when_the_show_has_a_budget(tmp_path):
+    assert "voices.command.price_per_second" in scripted(tmp_path, [told()], budget=5).render(code=2).text
+
+
+@pytest.mark.parametrize(
+    ("fate", "first", "second", "paid"), [("failure", 3, 0, True), ("nothing", 3, 0, True), ("unbilled", 3, 3, False)]
+)
+def test_a_failing_voice_is_paid_for_at_most_max_takes_times(tmp_path, fate, first, second, paid):
+    show = scripted(tmp_path, [told()], price=0.1, budget=50)
+    (tmp_path / "fate").write_text(fate)
+    for calls in (first, second):
+        show.render(code=1)
+        assert len(spoken(show)) == calls
+    assert (show.status()["spent"] > 0, bool(voice_problems(show)), show.status()["film"]) == (paid, paid, None)
+
+
+def test_an_engine_that_keeps_failing_is_paused(tmp_path):
+    show = scripted(tmp_path, [told(f"Line {n}", n) for n in range(1, 6)], price=0.1, budget=50)
+    show.replace("orch.toml", "budget", "max_takes = 1\nbudget")
+    (tmp_path / "fate").write_text("failure")
+    assert "is paused" in show.render(code=1).text
+    assert len(spoken(show)) == 3
+
+
+def test_a_voice_written_before_a_failure_is_paid_for_once(tmp_path):
+    show = scripted(tmp_path, [told()], price=0.1, budget=5)
+    (tmp_path / "fate").write_text("late failure")
+    show.render()
+    assert (len(spoken(show)), show.status()["spent"]) == (1, 0.1)
+
+
+@pytest.mark.parametrize("written", [True, False])
+def test_a_run_that_dies_during_an_order_never_sends_it_again(tmp_path, monkeypatch, written):
+    def die(self, text, voice, output):
+        output.write_bytes(wav(1) if written else b"")
+        raise SystemExit(137)
+
+    show = scripted(tmp_path, [told()], price=0.1, budget=5)
+    with monkeypatch.context() as patch:
+        patch.setattr(CommandVoice, "speak", die)
+        show.render(code=137)
+    show.render(code=0 if written else 1)
+    assert (spoken(show), show.status()["spent"] > 0) == ([], True)
+    assert ["may have been billed" in problem for problem in voice_problems(show)] == ([] if written else [True])
+    show.orch("retake", sid(1, 1), "--voice", code=0)
+    show.render()
+    assert len(spoken(show)) == 1
+
+
+@pytest.mark.parametrize("price", [0, 0.1])
+def test_a_lost_voice_is_made_again_only_if_it_is_free(tmp_path, price):
+    show = scripted(tmp_path, [told()], price=price, budget=5)
+    show.render()
+    spoken(show)
+    next(tmp_path.glob("04_Assets/voices/*.wav")).write_bytes(b"")
+    show.render(code=1 if price else 0)
+    assert len(spoken(show)) == (0 if price else 1)
+
+
+@pytest.mark.parametrize(
+    ("fields", "tables", "message"),
+    [
+        ({"narration_file": "bad.wav"}, "", "bad.wav holds no sound"),
+        ({}, '[voices]\nengine = "command"', "add [voices.command]"),
+        ({}, '[voices]\nengine = "gemini"', "GEMINI_API_KEY"),
+        ({}, '[voices]\nengine = "piper"', "iper"),
+        ({}, '[voices]\nengine = "pipper"', "piper"),
+    ],
+)
+def test_what_would_stop_a_voice_is_named_before_any_work(tmp_path, studio, fields, tables, message):
+    show = Show(tmp_path, [shot(1, 1), told(number=2) | fields], extra=tables)
+    (tmp_path / "bad.wav").write_text("not a sound")
+    assert message in " ".join(show.render(code=2).text.split())
+    assert studio.calls() == []
+
+
+@pytest.mark.parametrize("engine", ["command", "none"])
+def test_plan_warns_of_words_that_will_not_fit(tmp_path, engine):
+    show = scripted(
+        tmp_path,
+        [told("Many long years went by before the ferry came back to that shore."), shot(2, 1, dialogue="Row")],
+    )
+    show.replace("orch.toml", 'engine = "command"', f'engine = "{engine}"')
+    assert "Shorten the words" in " ".join(show.orch("plan", "ep01").text.split())
+    assert spoken(show) == []
+
+
+@pytest.fixture
+def google(monkeypatch):
+    with Google() as service:
+        for name, value in service.env.items():
+            monkeypatch.setenv(name, value)
+        yield service
+
+
+def gemini_show(root, more=""):
+    tables = f'[critic]\ntiers = ["heuristic"]\n[voices]\nengine = "gemini"\nnarrator = "Charon"\n{more}'
+    return Show(root, [told("Trăm năm")], render="budget = 1", extra=tables)
+
+
+@pytest.mark.parametrize("model", ["gemini-3.8-flash-tts", "gemini-2.5-flash-preview-tts"])
+def test_gemini_speaks_in_wav_or_in_bare_samples(tmp_path, google, model):
+    show = gemini_show(tmp_path, f'[voices.gemini]\nmodel = "{model}"\nprice_per_second = 0.01')
+    assert "--offline forbids" in " ".join(show.render("--offline", code=2).text.split())
+    google.script("speech", rate_limit(0))
+    show.render()
+    show.render()
+    assert [bill.prompt for bill in google.billed("speech")] == ["Charon: Trăm năm"]
+    assert (sound_seconds(next(tmp_path.glob("04_Assets/voices/*"))), show.status()["spent"]) == (1, 0.01)
+
+
+def test_a_line_that_gemini_refuses_is_not_sent_again(tmp_path, google):
+    show = gemini_show(tmp_path)
+    google.script("speech", BLOCKED)
+    show.render(code=1)
+    show.render(code=1)
+    assert (len(google.billed("speech")), "Reword it" in voice_problems(show)[0]) == (1, True)
+
+
+@pytest.mark.whole_run
+def test_a_recording_is_heard_at_its_shot_and_to_its_end(tmp_path):
+    show = Show(tmp_path, [shot(1, 1), shot(2, 1, narration="Night fell.", narration_file="mine.wav")])
+    (tmp_path / "mine.wav").write_bytes(wav(1.5))
+    show.render()
+    sound = samples(tmp_path / show.status()["film"])[0]
+    assert onsets(sound) / RATE == pytest.approx([1], abs=1 / 24)
+    assert onsets(sound[::-1])[0] / RATE == pytest.approx(len(sound) / RATE - 2.5, abs=1 / 24)
+    show.orch("export", "ep01", "--format", "srt", "-o", tmp_path / "ep01.srt", code=0)
+    assert (tmp_path / "ep01.srt").read_text() == "1\n00:00:01,000 --> 00:00:02,500\nNight fell.\n\n"
+
+
+@pytest.mark.slow
+def test_piper_speaks_a_line(tmp_path, needs_models):
+    needs_models(PIPER)
+    pytest.importorskip("piper")
+    show = Show(
+        tmp_path, [told("--help is no option here.")], extra=f'[voices]\nengine = "piper"\nnarrator = "{VOICE}"'
+    )
+    show.render("--offline")
+    assert 1 < sound_seconds(next(tmp_path.glob("04_Assets/voices/*"))) < 4
