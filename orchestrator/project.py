@@ -126,8 +126,8 @@ class Project:
             )
         return self._renderers[name, profile]
 
-    def replace_renderer(self, name: str, renderer: Renderer) -> None:
-        self._renderers[name, None] = renderer
+    def replace_renderer(self, name: str, renderer: Renderer, profile: str | None = None) -> None:
+        self._renderers[name, profile] = renderer
 
     def panel(self, limit: SpendingLimit | None = None, *, offline: bool = False) -> Panel:
         try:

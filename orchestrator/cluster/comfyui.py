@@ -24,14 +24,21 @@ _MAX_FAILED_CALLS = 10
 
 
 def run_comfyui_on_workers(project: Project, executor: ClusterExecutor) -> None:
-    if (table := project.settings.renderers.get("comfyui")) is None:
-        return
-    if project.renderer("comfyui").terms.paid:
-        log.debug("ComfyUI has a price, so the driver calls it: Dask may run a task twice")
-        return
-    show = project.settings.show
-    stage = Stage(project.root, show.width, show.height, show.fps)
-    project.replace_renderer("comfyui", ClusterComfyUI(ComfyUIOptions.model_validate(table), stage, executor))
+    settings = project.settings
+    stage = Stage(project.root, settings.show.width, settings.show.height, settings.show.fps)
+    # A profile with no settings of its own shares the show's renderer.
+    profiles = [
+        name
+        for name, profile in settings.profiles.items()
+        if profile.options and (profile.renderer or settings.render.renderer) == "comfyui"
+    ]
+    for profile in (None, *profiles):
+        direct = project.renderer("comfyui", profile)
+        assert isinstance(direct, ComfyUI)
+        if direct.terms.paid or not direct.terms.priced:
+            log.debug("ComfyUI has a price, so the driver calls it: Dask may run a task twice")
+        else:
+            project.replace_renderer("comfyui", ClusterComfyUI(direct.settings, stage, executor), profile)
 
 
 class ClusterJob(ComfyUIJob):
@@ -54,7 +61,7 @@ class ClusterComfyUI(ComfyUI):
 
     def submit(self, request: Request) -> str:
         folder = request.folder.relative_to(self._stage.root).as_posix()
-        work = partial(render_take, self._options, self._stage, request)
+        work = partial(render_take, self.settings, self._stage, request)
         try:
             self._pending[folder] = self._executor.submit_needing(RESOURCE, work)
         except InputError as error:

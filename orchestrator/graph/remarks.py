@@ -32,8 +32,7 @@ def _before_spending(step: Step) -> Iterator[Remark]:
     shot, terms = step.shot, step.maker.terms
     seconds = terms.length_for(shot.duration)
     if seconds != shot.duration:
-        legal = ", ".join(f"{length:g}" for length in terms.lengths)
-        makes = f"{terms.model or 'the renderer'} makes {legal} s"
+        makes = f"{terms.model or 'the renderer'} makes {terms.lengths_in_words} s"
         yield Remark(step.id, "length", f"asks for {shot.duration:g} s, but {makes}. It will be {seconds:g} s long.")
     if shot.audio != "silent" and (why := too_long(shot.dialogue, seconds)):
         yield Remark(step.id, "length", why)

@@ -19,6 +19,7 @@ from critic.services import mask
 from critic.services.calls import ADDRESS_PATTERN, Cause, Fault, is_loopback, picture_type, redact, send
 from orchestrator.errors import InputError
 from orchestrator.media.copies import copy_with_sound
+from orchestrator.media.integrity import is_whole
 from orchestrator.renderers.direction import compose
 from orchestrator.renderers.protocol import Failed, Lost, Options, Prompt, Request, Stage, Terms, Unavailable
 from orchestrator.renderers.references import select
@@ -99,7 +100,7 @@ class ComfyUI:
     options: ClassVar[type[Options]] = ComfyUIOptions
 
     def __init__(self, options: ComfyUIOptions, stage: Stage) -> None:
-        self._options = options
+        self.settings = options
         self._stage = stage
         self._url = _LOGIN_IN_URL.sub("", os.environ.get("ORCH_COMFYUI_URL") or options.url).rstrip("/")
         self._collecting = Collector("ComfyUI")
@@ -115,7 +116,7 @@ class ComfyUI:
         )
 
     def problems(self) -> list[str]:
-        options = self._options
+        options = self.settings
         if not re.match(ADDRESS_PATTERN, self._url):
             return ["ORCH_COMFYUI_URL must be an http or https address with no query."]
         if not options.workflow:
@@ -127,7 +128,7 @@ class ComfyUI:
         return problems
 
     def prompt_for(self, request: Request) -> Prompt:
-        options = self._options
+        options = self.settings
         if request.start_frame is None and options.text_workflow:
             places, no_end_frame = 0, "`text_workflow` is given no pictures"
             why = no_end_frame
@@ -141,7 +142,7 @@ class ComfyUI:
     def submit(self, request: Request) -> str:
         if problems := self.problems():
             raise Unavailable(" ".join(problems))
-        options, prompt, hint = self._options, self.prompt_for(request), ""
+        options, prompt, hint = self.settings, self.prompt_for(request), ""
         from_text = request.start_frame is None and options.text_workflow
         workflow = self._open(from_text or options.workflow)
         output = workflow.node(options.output, "output") if options.output else None
@@ -179,6 +180,9 @@ class ComfyUI:
             # Each is downloaded only if those before it have no sound.
             data = copy_with_sound(self._send("GET", f"{sent.address}/view", params=query) for query in queries)
         destination.write_bytes(data)
+        # A rented server may be reached through a tunnel on this machine, where no download would be doubted.
+        if self.terms.paid and not self.terms.hosted and not is_whole(destination):
+            raise Fault(Cause.UNKNOWN, "the download did not bring the whole clip")
 
     def _open(self, file: str) -> Workflow:
         return Workflow(self._stage.root / file.replace("\\", "/"))
@@ -186,20 +190,20 @@ class ComfyUI:
     def _check(self, file: str, settings: Sequence[str]) -> Iterator[str]:
         try:
             workflow = self._open(file)
-            if self._options.output:
-                workflow.node(self._options.output, "output")
+            if self.settings.output:
+                workflow.node(self.settings.output, "output")
         except InputError as error:
             yield str(error)
             return
         for setting in settings:
-            for place in getattr(self._options, setting):
+            for place in getattr(self.settings, setting):
                 try:
                     workflow.locate(place, setting)
                 except InputError as error:
                     yield str(error)
 
     def _fill(self, workflow: Workflow, request: Request, prompt: Prompt) -> None:
-        options, step = self._options, self._options.frame_step
+        options, step = self.settings, self.settings.frame_step
         frames = request.duration * (options.fps or self._stage.fps)
         values = {
             "prompt": prompt.text,
@@ -218,7 +222,7 @@ class ComfyUI:
 
     def _load_pictures(self, workflow: Workflow, prompt: Prompt) -> None:
         """A node with no picture is taken out, or it would load whichever it held when the workflow was saved."""
-        options = self._options
+        options = self.settings
         references = [reference.path for reference in prompt.references]
         pictures = [
             *(("start_frame", place, prompt.start_frame) for place in options.start_frame),
@@ -271,7 +275,7 @@ class ComfyUI:
     def _send(self, method: str, url: str, **details: Any) -> bytes:
         # A job may be at a server that was named earlier, and that one must not be told this one's login.
         headers = _login() if url.startswith(f"{self._url}/") else {}
-        return send(method, url, self._options.timeout_seconds, headers=headers, **details)
+        return send(method, url, self.settings.timeout_seconds, headers=headers, **details)
 
 
 def _login() -> dict[str, str]:

@@ -64,7 +64,7 @@ class FalOptions(RemoteOptions):
         resolutions = self.description.resolutions
         if self.resolution is not None and self.resolution not in resolutions:
             choices = f"Choose from {', '.join(resolutions)}" if resolutions else "It has no choice, so remove the key"
-            raise ValueError(f"fal: {self.model} has no resolution '{self.resolution}'. {choices}")
+            raise ValueError(f"{self.model} has no resolution '{self.resolution}'. {choices}")
         return self
 
     @property
@@ -75,7 +75,7 @@ class FalOptions(RemoteOptions):
                 return model
         alike = [name for name in known if self.model.lower() in name]
         hint = f"Did you mean '{alike[0]}'?" if alike else suggest(self.model, known)
-        raise ValueError(f"fal: orch does not know the model '{self.model}'. {hint} [renderers.fal.models] adds one")
+        raise ValueError(f"orch does not know the model '{self.model}'. {hint} To add one, see docs/services.md.")
 
 
 class FalJob(Job):
@@ -104,7 +104,7 @@ class Fal:
             model=options.model,
             price_per_second=price or 0.0,
             priced=price is not None,
-            service=f"fal, and the maker of {options.model}",
+            service="fal (with the model's maker)",
             lengths=model.lengths,
             shapes=model.shapes,
             hosted=True,

@@ -4,6 +4,7 @@ A job is a string that orch stores. It must be enough for another process, days 
 """
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, ClassVar, Literal, Protocol
 
@@ -58,6 +59,14 @@ class Terms:
     @property
     def paid(self) -> bool:
         return self.price_per_second > 0 or self.price_per_call > 0
+
+    @property
+    def lengths_in_words(self) -> str:
+        """Such as "4, 6, 8" or "3 to 15"."""
+        lengths = sorted(self.lengths)
+        if len(lengths) > 3 and all(longer - shorter == 1 for shorter, longer in pairwise(lengths)):
+            return f"{lengths[0]:g} to {lengths[-1]:g}"
+        return ", ".join(f"{length:g}" for length in lengths)
 
     def length_for(self, seconds: float) -> float:
         """The nearest legal length; the longer of two that are as near."""

@@ -41,12 +41,14 @@ def build(name: str, table: Mapping[str, Any], stage: Stage, place: str = "") ->
 def build_for_profile(
     name: str, table: Mapping[str, Any], profile: str, options: Mapping[str, Any], stage: Stage
 ) -> Renderer:
-    """The profile's options lie over `[renderers.NAME]`. Another model inherits no price."""
+    """The profile's options lie over `[renderers.NAME]`. Another model or resolution inherits no price."""
     shared = build(name, table, stage).terms
     other_model = options.get("model", shared.model) != shared.model
-    inherited = {key: value for key, value in table.items() if not (other_model and key.startswith("price"))}
+    usual_resolution = getattr(renderer_class(name).options.model_validate(table), "resolution", None)
+    repriced = other_model or options.get("resolution", usual_resolution) != usual_resolution
+    inherited = {key: value for key, value in table.items() if not (repriced and key.startswith("price"))}
     renderer = build(name, inherited | dict(options), stage, f"profiles.{profile}")
     has_own_price = any(key.startswith("price") for key in options)
-    if other_model and shared.paid and not (has_own_price or renderer.terms.paid):
+    if repriced and shared.paid and not (has_own_price or renderer.terms.paid):
         renderer.terms = replace(renderer.terms, priced=False)
     return renderer

@@ -160,7 +160,7 @@ def price_problems(terms: Terms, setting: str) -> list[str]:
 def legal_shape(request: Request, terms: Terms, stage: Stage) -> str:
     """The show's shape, as "16:9". The SDK checks nothing, and a service may bill for what it then cannot use."""
     if terms.lengths and request.duration not in terms.lengths:
-        legal = ", ".join(f"{length:g}" for length in terms.lengths)
+        legal = terms.lengths_in_words
         raise Failed(f"{terms.model} makes {legal} seconds, not {request.duration:g}.", billed=False, again=False)
     for width, height in terms.shapes:
         if abs(stage.width * height / (stage.height * width) - 1) <= _SHAPE_TOLERANCE:

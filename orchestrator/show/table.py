@@ -32,7 +32,7 @@ def explain(error: ValidationError, model: type[BaseModel], prefix: str = "") ->
     """A line for each fault, starting with its dotted key."""
     lines = []
     for fault in error.errors():
-        place = prefix + ".".join(str(part) for part in fault["loc"])
+        place = (prefix + ".".join(str(part) for part in fault["loc"])).removesuffix(".")
         if fault["type"] == "extra_forbidden":
             *parents, key = map(str, fault["loc"])
             text = f"unknown key. {suggest(key, _keys_at(model, parents))}"

@@ -111,6 +111,14 @@ def test_each_box_renders_on_its_own_comfyui(site, gpus, tmp_path):
     assert show.states() == ["approved"] * 3
 
 
+def test_a_profile_with_settings_of_its_own_renders_on_the_boxes_too(site, gpus, tmp_path):
+    with standins.ComfyUI() as drivers:
+        show = comfy_show(tmp_path, drivers, [shot(1, 1, profile="wide")], '[profiles.wide]\nwidth = "50.width"')
+        show.render(*site.cluster)
+    (graph,) = [graph for server in (drivers, *gpus) for graph in server.bills]
+    assert (drivers.calls, graph["50"]["inputs"]["width"]) == ([], 256)
+
+
 def test_a_comfyui_with_a_price_is_called_by_the_driver(site, gpus, tmp_path):
     with standins.ComfyUI() as rented:
         comfy_show(tmp_path, rented, [shot(1, 1)], "price_per_second = 0.1").render(*site.cluster, "--budget", 1)

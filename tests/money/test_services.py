@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests import standins
 from tests.money.paid_show import TAKE, shot
 from tests.standins import CRASHED, HANG_UP, Reply, error, fal_error
 
@@ -95,3 +96,20 @@ def test_a_result_that_fal_has_let_expire_is_not_bought_again(show, fal):
     assert [show.render(), show.render()] == [1, 1]
     assert (show.states, len(fal.bills), show.spent) == (["uncertain"], 1, FAL_TAKE)
     assert "request r0" in show.reasons[0]
+
+
+def test_a_profile_at_another_resolution_does_not_inherit_the_price(show, fal):
+    show.configure(renderer="fal", renderers={"fal": {"price_per_second": 0.09}})
+    with (show.root / "orch.toml").open("a", encoding="utf-8") as settings:
+        settings.write('[profiles.sharp]\nresolution = "1080p"\n[profiles.slow]\npoll_seconds = 30')
+    show.write(shot(1, profile="sharp"), shot(2, profile="slow"))
+    assert [row["estimated_cost"] for row in show.status("plan")["shots"]] == [0.6, 0.27]
+
+
+def test_a_cut_download_from_a_rented_comfyui_behind_a_tunnel_is_fetched_again(show):
+    with standins.ComfyUI() as rented:
+        table = rented.settings(show.root) | {"poll_seconds": 0.01, "price_per_second": 0.1}
+        show.configure(renderer="comfyui", renderers={"comfyui": table})
+        show.write(shot(1))
+        rented.script("download", Reply(b"<html>"), times=3)
+        assert (show.render(), len(rented.bills)) == (0, 1)
