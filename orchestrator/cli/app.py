@@ -16,6 +16,7 @@ from orchestrator.cli import (
     check,
     decisions,
     doctor,
+    edit,
     export,
     import_,
     init,
@@ -42,6 +43,7 @@ for decision in (decisions.approve, decisions.retake, decisions.allow, decisions
     app.command()(decision)
 for tool in (review.review, add.add, qa.qa, shots.shots, export.export, doctor.doctor, schema.schema):
     app.command()(tool)
+app.add_typer(edit.app, name="edit")
 app.add_typer(episode, name="episode")
 episode.command("import")(import_.import_)
 for chore in (check.check, adopt.adopt, archive.archive, archive.restore):

@@ -123,6 +123,8 @@ def _make(status: "Status", decision: "Decision") -> None:
     step = result.plan.step(decision.shot)
     if decision.action == "allow":  # Its consequences suppose that the gate has run again, and it has not yet.
         step = status.project.plan(status.ledger, status.rules).step(decision.shot)
+    if decision.action == "undo":
+        say(f"Took back: {decision.note}.")
     say(f"{step.id} is now {step.state}: {step.reason}")
     if later := [shot for shot in result.stale if shot != step.id]:
         say(f"That makes {counted(len(later), 'later shot')} stale: {', '.join(later)}.", "yellow")

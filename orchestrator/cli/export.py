@@ -5,47 +5,51 @@ from typing import Annotated, Literal
 
 import typer
 
-from orchestrator.cli.options import Episode, ProjectDir, RendererName, open_project
-from orchestrator.cli.terminal import counted, say
-from orchestrator.errors import InputError
-
-Format = Literal["otio", "edl", "srt"]
-_BY_SUFFIX: dict[str, Format] = {".otio": "otio", ".edl": "edl", ".srt": "srt"}
+from orchestrator.cli.options import Episode, Offline, ProjectDir, RendererName, open_project
+from orchestrator.cli.terminal import progress_bar, say
 
 
 def export(
     episode: Episode,
     kind: Annotated[
-        Format | None, typer.Option("--format", case_sensitive=False, help="By default, as the file's name ends.")
+        Literal["mp4", "otio", "xml", "edl", "srt", "vtt", "chapters"] | None,
+        typer.Option("--format", case_sensitive=False, help="By default, as the file's name ends."),
     ] = None,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="By default, beside the film.")
     ] = None,
+    shape: Annotated[str | None, typer.Option(metavar="W:H", help="Such as 9:16 or 1:1, framed on the face.")] = None,
+    first: Annotated[str | None, typer.Option("--from", metavar="SHOT", help="Start with this shot.")] = None,
+    last: Annotated[str | None, typer.Option("--to", metavar="SHOT", help="End with this shot.")] = None,
+    subtitles: Annotated[
+        Literal["none", "burn"] | None, typer.Option(case_sensitive=False, help="`burn` puts them in the picture.")
+    ] = None,
+    language: Annotated[str | None, typer.Option(metavar="CODE", help="Of the subtitles, such as en.")] = None,
+    with_media: Annotated[
+        bool, typer.Option("--with-media", help="Copy the timeline's media into a folder beside it.")
+    ] = False,
     draft: Annotated[
         bool, typer.Option("--draft", help="Export the draft's edit, with gaps for missing shots.")
     ] = False,
+    offline: Offline = False,
     renderer: RendererName = None,
     project: ProjectDir = None,
 ) -> None:
-    """Write the edit for a video editor, or its subtitles."""
-    from orchestrator.post.export import export as write
-    from orchestrator.production.edit import build_edit
-    from orchestrator.production.outputs import Outputs
+    """Write a version to publish, the edit for a video editor, subtitles or a chapter list."""
+    from orchestrator.production import export as exports
     from orchestrator.production.status import Status
-    from orchestrator.store.layout import VIDEO_SUFFIXES
 
     status = Status.of(open_project(project), episode, renderer)
-    show, plan = status.project, status.plan
-    kind = kind or _BY_SUFFIX.get(output.suffix.lower() if output else "", "otio")
-    output = output or (show.root / show.layout.film(plan.episode)).with_suffix(f".{kind}")
-    if output.is_dir() or output.suffix.lower() in VIDEO_SUFFIXES:
-        raise InputError(f"-o {output}: give the name of a .{kind} file.")
-    if (missing := sum(step.result is None for step in plan.steps)) and not draft:
-        raise InputError(
-            f"{plan.episode} still lacks {counted(missing, 'shot')}. Run `orch render {plan.episode}`, or add --draft."
+    by_suffix = {suffix: name for name, suffix in exports.SUFFIXES.items()}
+    kind = kind or by_suffix.get(output.suffix.lower() if output else "", "mp4" if shape or subtitles else "otio")
+    request = exports.Request(kind, shape, first, last, subtitles, language, with_media, draft, offline)
+    with progress_bar() as bar:
+        task = bar.add_task("Exporting", total=None)
+        done = exports.export(
+            status, request, output, lambda step, steps: bar.update(task, completed=step, total=steps)
         )
-    outputs = Outputs(show.root)
-    outputs.require_replaceable(output, kind)
-    write(build_edit(show, plan, status.ledger), kind, output)
-    outputs.record(output, kind)
-    say(f"Wrote {output}")
+    for note in done.notes:
+        say(note, "yellow")
+    say(f"Wrote {done.path}")
+    if with_media:
+        say(f"Hand it over together with the folder {done.path.stem}_media, which is beside it.")

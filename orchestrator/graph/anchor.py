@@ -30,6 +30,8 @@ class Remark:
         "field",
         "left_out",
         "voice",
+        "edit",
+        "shape",
     ]
     message: str
     finding: Finding | None = None

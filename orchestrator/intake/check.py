@@ -9,6 +9,7 @@ from orchestrator.graph.resolve import ResolvedShot, resolve
 from orchestrator.intake import problems
 from orchestrator.intake.problems import Problem
 from orchestrator.intake.sync import sync_to_master
+from orchestrator.production.edit_checks import edit_problems
 from orchestrator.production.preflight import refusals
 from orchestrator.production.preview import omissions
 from orchestrator.project import Project
@@ -116,7 +117,7 @@ def _planned(project: Project, name: str, resolved_shots: list[ResolvedShot], id
     for step in plan.steps:
         if step.history.accepted and step.held and step.history.accepted.file in missing:
             yield Problem("error", "missing", step.id, step.reason)
-    for refusal in dict.fromkeys(refusals(project, ledger, plan.steps)):
+    for refusal in dict.fromkeys([*edit_problems(project, plan), *refusals(project, ledger, plan.steps)]):
         yield Problem("error", "setup", None, refusal)
 
 

@@ -101,7 +101,7 @@ def _over_its_blur(picture: Stream, film: Format) -> Stream:
 def _tone_mapped(picture: Stream) -> Stream:
     # 203 nits is reference white in ITU-R BT.2408.
     linear = picture.filter("zscale", transfer="linear", npl=203).filter("format", "gbrpf32le")
-    mapped = linear.filter("zscale", primaries="bt709").filter("tonemap", "mobius", desat=0)
+    mapped = linear.filter("zscale", primaries="bt709").filter("tonemap", "mobius", desat=0, peak=10)
     # Mastering metadata would tell a player that the film is still HDR.
     mapped = mapped.filter("sidedata", mode="delete")
     return mapped.filter("zscale", transfer="bt709", matrix="bt709", range="tv").filter("format", "yuv420p")

@@ -3,12 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-import av
-
 from detectors.video import open_clip
 
-#: FFmpeg's numbers for the PQ and HLG transfer curves.
-_HDR_CURVES = (16, 18)
 #: By the share of red in luma.
 _MATRICES = {0.2126: "bt709", 0.299: "smpte170m", 0.212: "smpte240m", 0.2627: "bt2020nc"}
 
@@ -43,9 +39,4 @@ def _inspect(path: Path) -> Source:
     with open_clip(path) as clip:
         first = next(clip.frames())
     matrix = _MATRICES[first.weights[0]]
-    return Source(path, clip.start, first.size, matrix, first.full_range, hdr=matrix == "bt2020nc" and _is_hdr(path))
-
-
-def _is_hdr(path: Path) -> bool:
-    with av.open(str(path.absolute()), metadata_errors="ignore") as container:
-        return any(stream.codec_context.color_trc in _HDR_CURVES for stream in container.streams.video)
+    return Source(path, clip.start, first.size, matrix, first.full_range, first.hdr)

@@ -38,6 +38,10 @@ class Sample:
         return replace(self, time=self.time + seconds, cut=None if self.cut is None else self.cut + seconds)
 
 
+def prepare(*, may_download: bool) -> str | None:
+    return None
+
+
 def abilities() -> object:
     return None
 

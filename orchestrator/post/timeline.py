@@ -77,7 +77,7 @@ class Timeline:
 def lay_out(edit: Edit) -> Timeline:
     """Shots keep their real lengths. A dissolve overlaps its two shots, and so shortens the film."""
     rate, events = exact_rate(edit.fps), edit.events
-    outs = [_out_point(event, rate) for event in events]
+    outs = [_out_point(events, index, rate) for index in range(len(events))]
     skips = [min(_in_point(events, index, rate), out - 1) for index, out in enumerate(outs)]
     holds = [math.ceil(event.hold * rate) for event in events]
     lengths = [out - skip + hold for skip, out, hold in zip(skips, outs, holds, strict=True)]
@@ -151,13 +151,22 @@ def _fitted(head: int, tail: int, length: int) -> tuple[int, int]:
     return head * (length - 1) // (head + tail), tail * (length - 1) // (head + tail)
 
 
-def _out_point(event: Event, rate: Fraction) -> int:
-    return max(1, nearest(min(event.seconds, event.trim_out or math.inf) * rate))
+def _out_point(events: Sequence[Event], index: int, rate: Fraction) -> int:
+    """At the trim, or else short of the frames that would stall a continuous join."""
+    event = events[index]
+    seconds = min(event.seconds, event.trim_out or math.inf)
+    if event.result and event.result.fps and _is_continuous(events, index + 1):
+        seconds -= event.result.join_out / event.result.fps
+    return max(1, nearest(seconds * rate))
 
 
 def _in_point(events: Sequence[Event], index: int, rate: Fraction) -> int:
-    """After the trim, or else after the clip's first frame when the shot before has just shown it."""
+    """After the trim, or else after the frames that the shot before has just shown."""
     event = events[index]
-    if event.clip and event.continuous and index and events[index - 1].clip:
-        return nearest(rate / (event.clip.fps or rate))
+    if event.result and _is_continuous(events, index):
+        return nearest(event.result.join_in * rate / (event.result.fps or rate))
     return nearest(event.trim_in * rate)
+
+
+def _is_continuous(events: Sequence[Event], index: int) -> bool:
+    return 0 < index < len(events) and events[index].continuous and events[index - 1].clip is not None

@@ -1,59 +1,189 @@
 """From the plan and a person's decisions to the edit."""
 
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+
 from orchestrator.errors import InputError
 from orchestrator.graph.plan import Plan, Step
 from orchestrator.post.edit import Edit, Event
+from orchestrator.production.ready_made import Originals, footage_clip, is_picture
 from orchestrator.production.voices.files import with_voices
 from orchestrator.project import Project
+from orchestrator.show.film import FilmSettings
 from orchestrator.show.paths import inside_show, locate
+from orchestrator.show.shot import Shot
 from orchestrator.store.ledger import Ledger
-from orchestrator.store.records import Take
+from orchestrator.store.records import Decision, Take
+from orchestrator.store.results import GateResult
+
+#: By shot id and shot key.
+_Animatics = Mapping[tuple[str, str], Take]
+_CUES = ("music", "ambience", "chapter")
 
 
-def build_edit(project: Project, plan: Plan, ledger: Ledger | None = None) -> Edit:
-    """A shot that is not approved is a slate; given the ledger, an animatic of it stands in where there is one."""
+def build_edit(
+    project: Project, plan: Plan, ledger: Ledger | None = None, first: Step | None = None, last: Step | None = None
+) -> Edit:
+    """A shot that is not approved is a slate; given the ledger, an animatic of it stands in where there is one.
+
+    `first` and `last` choose a part of the running order.
+    """
     takes = sorted(ledger.takes, key=lambda take: take.ordered_at) if ledger else []
     animatics = {
         (take.shot, take.shot_key): take
         for take in takes
         if take.kind == "previs" and take.passed and project.fingerprints.exists(take.file)
     }
-    show, film = project.settings.show, project.settings.film
+    order = running_order(plan)
+    start, end = order.index(first) if first else 0, order.index(last) + 1 if last else len(order)
+    show = project.settings.show
     edit = Edit(
         root=project.root,
         episode=plan.episode,
         width=show.width,
         height=show.height,
         fps=show.fps,
-        settings=film.model_copy(update={"music": music_of(project)}),
-        events=tuple(_event(step, animatics.get((step.id, step.resolved.shot_key))) for step in plan.steps),
+        settings=film_settings(project),
+        events=tuple(_events(project, order[:end], start, Originals(project, plan), animatics)),
     )
     return with_voices(project, plan, edit)
 
 
-def music_of(project: Project) -> str | None:
-    typed = project.settings.film.music
-    try:
-        return locate(project.root, inside_show(typed, project.root)) if typed else None
-    except ValueError as error:
-        raise InputError(f"orch.toml: film.music: {error}.") from None
+def running_order(plan: Plan) -> list[Step]:
+    """The list's order with each move made in turn. Skipped shots keep a place, so that others can move after them."""
+    order = list(plan.steps)
+    moves = [(decision, step) for step in order for decision in step.history.decisions if decision.action == "move"]
+    for decision, step in sorted(moves, key=lambda move: move[0].made_at):
+        after = plan.step_of(decision.after) if decision.after else None
+        if decision.after and after in (None, step):
+            continue
+        order.remove(step)
+        order.insert(order.index(after) + 1 if after else 0, step)
+    return order
 
 
-def _event(step: Step, animatic: Take | None) -> Event:
-    shot = step.shot
-    take = step.history.accepted if step.result else animatic
-    return Event(
+def latest(step: Step, action: str) -> Decision | None:
+    return next((decision for decision in reversed(step.history.decisions) if decision.action == action), None)
+
+
+def event_of(project: Project, plan: Plan, step: Step) -> Event:
+    """One shot, apart from its neighbours."""
+    return _event(project, step, Originals(project, plan), {})
+
+
+def film_settings(project: Project) -> FilmSettings:
+    """With its files as the disk spells them."""
+    settings, files = project.settings.film, {}
+    for key in ("music", "font"):
+        typed = getattr(settings, key)
+        try:
+            files[key] = locate(project.root, inside_show(typed, project.root)) if typed else None
+        except ValueError as error:
+            raise InputError(f"orch.toml: film.{key}: {error}.") from None
+    return settings.model_copy(update=files)
+
+
+def _events(
+    project: Project, order: Sequence[Step], start: int, originals: Originals, animatics: _Animatics
+) -> Iterator[Event]:
+    before: tuple[Step, Event] | None = None
+    cues: dict[str, object] = {}
+    for index, step in enumerate(order):
+        # The music or the chapter of a shot that is left out starts with the next one shown.
+        cues |= {name: cue for name in _CUES if (cue := getattr(step.shot, name))}
+        if index < start or step.skipped:
+            continue
+        event = _event(project, step, originals, animatics)
+        original = originals.of(step) if event.result else step
+        continuous = bool(before and before[0] is original.parent and original.continues and _meet(before[1], event))
+        event = event.model_copy(update={"continuous": continuous, **cues})
+        before, cues = (original, event), {}
+        yield event
+
+
+def _meet(before: Event, after: Event) -> bool:
+    """Whether the one still ends on the frame that the other opens on."""
+    return bool(before.result and after.result) and before.trim_out is None and not after.trim_in
+
+
+def _event(project: Project, step: Step, originals: Originals, animatics: _Animatics) -> Event:
+    shot, loudness, framing = step.shot, latest(step, "volume"), latest(step, "frame")
+    event = Event(
         shot=shot.id,
         scene=shot.place.scene,
         duration=shot.duration,
-        result=step.result or (animatic.result if animatic else None),
-        slate="" if take else shot.prompt,
-        take=take.file if take else None,
-        signature=step.clip_signature or (take.digest or "" if take else ""),
-        continuous=bool(step.result and step.continues and step.parent and step.parent.result),
+        result=None,
+        slate=shot.prompt or shot.footage or shot.reuse or "",
         transition_in=shot.transition_in,
         transition_out=shot.transition_out,
         dialogue=shot.dialogue,
+        subtitle=shot.subtitle,
         muted=shot.audio == "silent",
-        previs=take is not None and take.kind == "previs",
+        volume=(loudness.db or 0.0) if loudness else 0.0,
+        centre=framing.centre if framing else None,
     )
+    # What cannot be found or played stays a slate, and `edit_problems` says why.
+    with suppress(ValueError):
+        original = originals.of(step)
+        event = event.model_copy(update=_picture(project, original, animatics))
+        if original is not step:
+            event = _with_sound_of(original.shot, event)
+        if shot.title_card is not None and not event.is_slate:
+            event = event.model_copy(update={"title": shot.title_card})
+    return (
+        event if event.is_slate else _trimmed(event.model_copy(update={"slate": ""}), step, project.settings.show.fps)
+    )
+
+
+def _picture(project: Project, step: Step, animatics: _Animatics) -> dict[str, object]:
+    """The fields of an event that say what is on screen."""
+    shot = step.shot
+    if shot.footage:
+        shown = {"title": shot.title_card, "signature": project.fingerprints.digest(shot.footage) or ""}
+        if is_picture(shot.footage):
+            project.fingerprints.picture(shot.footage)
+            return shown | {"still": shot.footage}
+        return shown | {"footage": footage_clip(project.root, shot.footage)}
+    if shot.title_card is not None:
+        return {"title": shot.title_card}
+    take = step.history.accepted if step.result else animatics.get((step.id, step.resolved.shot_key))
+    if take is None:
+        return {}
+    result = step.result or take.result
+    return {
+        "result": _without_length_finding(result) if result and take.duration != shot.duration else result,
+        "take": take.file,
+        "signature": step.clip_signature or take.digest or "",
+        "previs": take.kind == "previs",
+        "portrait": step.resolved.portrait.path if step.resolved.portrait else None,
+    }
+
+
+def _with_sound_of(original: Shot, event: Event) -> Event:
+    """A reused clip still says its line. One that was dubbed is as silent here as it was there."""
+    if original.audio == "silent":
+        return event.model_copy(update={"muted": True})
+    if event.muted or event.dialogue or not original.dialogue:
+        return event
+    subtitle = original.subtitle if event.subtitle is None else event.subtitle
+    return event.model_copy(update={"dialogue": original.dialogue, "subtitle": subtitle})
+
+
+def _without_length_finding(result: GateResult) -> GateResult:
+    """The take was measured against a length that the shot no longer asks for."""
+    if (judged := result.verdict.shot) is None:
+        return result
+    judged = judged.model_copy(update={"findings": tuple(f for f in judged.findings if f.kind != "length")})
+    return result.model_copy(update={"verdict": result.verdict.model_copy(update={"shot": judged})})
+
+
+def _trimmed(event: Event, step: Step, fps: float) -> Event:
+    trim = latest(step, "trim")
+    start, end = (trim.seconds_in or 0.0, trim.seconds_out) if trim else (0.0, None)
+    # A take keeps its real length. Footage and a reused shot are cut to the length that their row gives, if any.
+    if end is None and step.shot.is_ready_made and "duration" in step.shot.model_fields_set:
+        end = start + step.shot.duration
+    if start >= event.seconds:
+        return event
+    reaches_the_end = end is None or end > event.seconds - 0.5 / fps
+    return event.model_copy(update={"trim_in": start, "trim_out": None if reaches_the_end else end})

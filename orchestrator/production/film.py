@@ -4,15 +4,21 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
+from orchestrator.errors import InputError
 from orchestrator.graph.keys import signature
 from orchestrator.graph.plan import Plan
 from orchestrator.log import log
 from orchestrator.post.edit import Edit, same_shape
+from orchestrator.post.subtitles import cues
 from orchestrator.production.edit import build_edit
+from orchestrator.production.edit_checks import edit_problems, edit_remarks
 from orchestrator.production.outputs import Outputs, move_aside
 from orchestrator.project import Project
 from orchestrator.store.ledger import Ledger
 from orchestrator.store.records import Film
+
+#: Characters in a burned line. A tall frame holds fewer at a size that can be read.
+_LINE, _TALL_LINE = 42, 28
 
 
 def current_film(project: Project, plan: Plan, ledger: Ledger) -> str | None:
@@ -31,13 +37,18 @@ def make_film(project: Project, plan: Plan, ledger: Ledger, progress: Callable[[
 
     edit = build_edit(project, plan, None if plan.complete else ledger)
     complete = plan.complete and not edit.lacks_voices
+    if plan.complete and any(event.is_slate for event in edit.events):
+        lacking = {event.shot for event in edit.events if event.is_slate}
+        reasons = [f"{r.shot}: {r.message}" for r in edit_remarks(project, plan) if r.shot in lacking]
+        raise InputError(*edit_problems(project, plan), *reasons)
     # Previsualisation never replaces a film of real takes.
     previs_beside_real = any(step.previs for step in plan.steps) and any(
         take.kind == "video" and take.digest for take in ledger.takes
     )
     film = project.layout.film(plan.episode, "_draft" if not complete else "_animatic" if previs_beside_real else "")
     cache = project.root / project.layout.assembly(film)
-    assembled = assemble(edit, project.root / film, cache, progress, partial(_make_way, project, ledger, film, edit))
+    make_way = partial(_make_way, project, ledger, film, edit)
+    assembled = assemble(edit, project.root / film, cache, progress, make_way, subtitles=burned(edit))
     Outputs(project.root).record(project.root / film, "film", project.fingerprints.digest(film))
     project.fingerprints.save()
     for note in assembled.notes:
@@ -48,6 +59,14 @@ def make_film(project: Project, plan: Plan, ledger: Ledger, progress: Callable[[
             Film(signature=_signature(project, edit), file=film, size=(project.root / film).stat().st_size)
         )
     return film
+
+
+def burned(edit: Edit, language: str | None = None) -> list[tuple[int, int, str]]:
+    """The subtitles that go into the picture, if its settings ask for them."""
+    if edit.settings.subtitles != "burn":
+        return []
+    width = _TALL_LINE if edit.height > edit.width else _LINE
+    return [(cue.start, cue.end, cue.text) for cue in cues(edit, language, width)]
 
 
 def _is_as_assembled(project: Project, ledger: Ledger, film: str) -> bool:
@@ -84,6 +103,8 @@ def _make_way(project: Project, ledger: Ledger, film: str, edit: Edit) -> None:
 
 def _signature(project: Project, edit: Edit) -> str:
     """Defaults are left out, so that a setting added by a later release does not outdate every film."""
-    skipped = {"root": True, "events": {"__all__": {"result", "take"}}}
+    skipped = {"root": True, "events": {"__all__": {"result", "take", "portrait"}}}
     music = edit.settings.music and project.fingerprints.digest(edit.settings.music)
-    return signature(edit.model_dump(mode="json", exclude=skipped, exclude_defaults=True), music)  # type: ignore[arg-type]
+    files = {edit.settings.font, *(cue for event in edit.events for cue in (event.music, event.ambience))}
+    others = [project.fingerprints.digest(file) for file in sorted(filter(None, files))]
+    return signature(edit.model_dump(mode="json", exclude=skipped, exclude_defaults=True), music, *others)  # type: ignore[arg-type]

@@ -7,7 +7,6 @@ from orchestrator.errors import InputError
 from orchestrator.files import write_bytes
 from orchestrator.graph.plan import Step
 from orchestrator.graph.rules import Maker
-from orchestrator.production.edit import music_of
 from orchestrator.production.guard import missing_price
 from orchestrator.project import Project
 from orchestrator.store.ledger import Ledger
@@ -18,8 +17,6 @@ _BALLAST_BYTES = 2**18
 
 def refusals(project: Project, ledger: Ledger, steps: Sequence[Step]) -> Iterator[str]:
     """Why `render` would refuse these shots, each with its cure."""
-    if (music := music_of(project)) and not project.fingerprints.exists(music):
-        yield f"orch.toml: film.music: {music} is missing. Put the file there or correct the path."
     makers, show = makers_needed(steps), project.settings.show
     for maker in makers:
         shapes = maker.terms.shapes if maker.terms.makes != "still" else ()

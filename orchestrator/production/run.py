@@ -15,6 +15,7 @@ from orchestrator.graph.rules import Rules
 from orchestrator.log import log, log_file
 from orchestrator.production.by_hand.watcher import Chooser, InboxWatcher
 from orchestrator.production.driver import Crew, Driver
+from orchestrator.production.edit_checks import edit_problems
 from orchestrator.production.episode_run import EpisodeRun
 from orchestrator.production.film import make_film
 from orchestrator.production.gating import Gate
@@ -263,6 +264,8 @@ def _check(run: EpisodeRun, options: RunOptions, rules: Rules) -> None:
     ledger.archives = [archive.changed(started_over=True) for archive in ledger.archives]
     run.replan(rules)
     if options.buy:
+        if problems := list(edit_problems(project, run.plan)):
+            raise InputError(*problems)
         check_before_spending(project, ledger, run.todo, offline=options.offline)
     if options.makes_voices:
         voices = VoicePlan(project, run.plan, ledger, run.wants)

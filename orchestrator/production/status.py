@@ -15,6 +15,7 @@ from orchestrator.graph.anchor import Remark
 from orchestrator.graph.history import standing
 from orchestrator.graph.plan import Plan, State, Step, Work
 from orchestrator.graph.rules import Rules
+from orchestrator.production.edit_checks import edit_problems, edit_remarks
 from orchestrator.production.film import current_film
 from orchestrator.production.preflight import makers_needed, refusals
 from orchestrator.production.preview import omissions
@@ -46,7 +47,8 @@ class Status:
     @cached_property
     def refusals(self) -> list[str]:
         """What would stop a render before it began."""
-        return list(dict.fromkeys([*refusals(self.project, self.ledger, self.plan.steps), *self.voices.refusals()]))
+        of_takes = refusals(self.project, self.ledger, self.plan.steps)
+        return list(dict.fromkeys([*edit_problems(self.project, self.plan), *of_takes, *self.voices.refusals()]))
 
     @cached_property
     def voices(self) -> VoicePlan:
@@ -70,7 +72,13 @@ class Status:
         """With what the orders would leave out, the joins that the scene gate doubts, and those on voices."""
         doubted = {scene: verdict for scene, verdict in self.scenes.items() if verdict and not verdict.approved}
         joins = (Remark(scene, "join", note) for scene, verdict in doubted.items() for note in verdict.notes)
-        return [*self.plan.remarks, *self.omissions, *joins, *self.voices.remarks()]
+        return [
+            *self.plan.remarks,
+            *self.omissions,
+            *joins,
+            *self.voices.remarks(),
+            *edit_remarks(self.project, self.plan),
+        ]
 
     @cached_property
     def omissions(self) -> list[Remark]:

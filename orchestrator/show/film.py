@@ -26,6 +26,8 @@ class FilmSettings(BaseModel):
     """Bring speech to one level from shot to shot."""
     fit: Literal["bars", "fill"] = "bars"
     """A clip of another shape is shown whole between bars, or cropped to fill the frame."""
+    subtitles: Literal["none", "burn"] = "none"
+    """Whether the film has its subtitles in the picture."""
     font: str | None = None
     """A font file for titles and burned subtitles, for a script that Noto Sans lacks."""
     crf: int = Field(18, ge=1, le=40)

@@ -102,6 +102,13 @@ def test_the_frame_at_a_continuous_join_shows_once(tmp_path):
     assert greys(film_of(edit(tmp_path, first, second))) == pytest.approx([40, 70, 100, 130, 160], abs=3)
 
 
+def test_a_join_leaves_out_the_frames_that_would_stall_it_and_a_cut_keeps_them(tmp_path):
+    first = shot(tmp_path, "a.mp4", [40, 70, 100, 100], result={"join_out": 1})
+    second = shot(tmp_path, "b.mp4", [100, 70, 100, 130], result={"join_in": 3}, continuous=True)
+    assert greys(film_of(edit(tmp_path, first, second))) == pytest.approx([40, 70, 100, 130], abs=3)
+    assert lay_out(edit(tmp_path, second, first)).frames == 8
+
+
 def test_fades_and_dissolves(tmp_path, each_ffmpeg):
     fade, dissolve = (Transition(kind=kind, seconds=4 / 24) for kind in ("fade", "dissolve"))
     first = shot(tmp_path, "a.mp4", [200] * 10, transition_in=fade, transition_out=dissolve)

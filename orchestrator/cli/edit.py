@@ -1,0 +1,158 @@
+"""`orch edit`"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from orchestrator.cli.options import Episode, Json, ProjectDir, RendererName, Shot, open_project
+from orchestrator.cli.terminal import counted, print_json, say
+from orchestrator.errors import InputError
+
+if TYPE_CHECKING:
+    from orchestrator.graph.plan import Step
+    from orchestrator.post.edit import Event
+    from orchestrator.production.status import Status
+    from orchestrator.store.records import Decision
+
+app = typer.Typer(no_args_is_help=True, help="Cut the film. All of it is free, and `orch undo` takes it back.")
+
+
+@app.command()
+def trim(
+    shot: Shot,
+    start: Annotated[float | None, typer.Option("--in", metavar="SECONDS", help="Where it starts.")] = None,
+    end: Annotated[float | None, typer.Option("--out", metavar="SECONDS", help="Where it ends.")] = None,
+    renderer: RendererName = None,
+    project: ProjectDir = None,
+) -> None:
+    """Show only part of a shot, in seconds of its approved clip."""
+    from orchestrator.production import edit_decisions
+
+    status, step = _open(project, shot, renderer)
+    decision = edit_decisions.trim(status.project, status.plan, step, start, end)
+    until = "its end" if decision.seconds_out is None else f"{decision.seconds_out:g} s"
+    _make(status, decision, f"is shown from {decision.seconds_in:g} s to {until}")
+
+
+@app.command()
+def move(
+    shot: Shot,
+    after: Annotated[str | None, typer.Option(metavar="SHOT", help="Show it after this one.")] = None,
+    first: Annotated[bool, typer.Option("--first", help="Open the film with it.")] = False,
+    project: ProjectDir = None,
+) -> None:
+    """Show a shot in another place. The order in which shots are made stays."""
+    from orchestrator.production import edit_decisions
+
+    if first == (after is not None):
+        raise InputError("Say where it goes: either --after SHOT or --first.")
+    status, step = _open(project, shot)
+    other = None if after is None else status.plan.step(after)
+    _make(status, edit_decisions.move(step, other), f"is shown after {other.id}" if other else "opens the film")
+
+
+@app.command()
+def skip(shot: Shot, project: ProjectDir = None) -> None:
+    """Leave a shot out. Its takes stay, and it is not bought unless a later shot continues it."""
+    from orchestrator.production import edit_decisions
+
+    status, step = _open(project, shot)
+    _make(status, edit_decisions.skip(status.plan, step), "is left out")
+
+
+@app.command()
+def volume(
+    shot: Shot,
+    db: Annotated[float, typer.Option("--db", metavar="DB", help="Such as -6. With 0 it is as the mix has it.")],
+    project: ProjectDir = None,
+) -> None:
+    """Turn a shot's own sound up or down."""
+    from orchestrator.production import edit_decisions
+
+    status, step = _open(project, shot)
+    _make(status, edit_decisions.volume(step, db), f"is heard at {db:+g} dB")
+
+
+@app.command()
+def frame(
+    shot: Shot,
+    centre: Annotated[
+        float, typer.Option("--centre", "--center", metavar="PLACE", help="From 0, the left or top, to 1.")
+    ],
+    project: ProjectDir = None,
+) -> None:
+    """Say where a shot is cropped in a version of another shape."""
+    from orchestrator.production import edit_decisions
+
+    status, step = _open(project, shot)
+    _make(status, edit_decisions.frame(step, centre), f"is centred at {centre:g} wherever it is cropped")
+
+
+@app.command()
+def show(episode: Episode, renderer: RendererName = None, as_json: Json = False, project: ProjectDir = None) -> None:
+    """List the running order."""
+    from orchestrator.post.timeline import lay_out
+    from orchestrator.production.edit import build_edit
+    from orchestrator.production.status import Status
+
+    status = Status.of(open_project(project), episode, renderer)
+    timeline = lay_out(build_edit(status.project, status.plan))
+    skipped = [step.id for step in status.plan.steps if step.skipped]
+    fields = {"trim_in", "trim_out", "hold", "volume", "centre", "title", "music", "ambience", "chapter", "continuous"}
+    if as_json:
+        shots = [
+            {"id": p.event.shot, "start_frame": p.start, "frames": p.frames, "file": p.event.file}
+            | p.event.model_dump(include=fields)
+            for p in timeline.placements
+        ]
+        film = {"episode": status.plan.episode, "fps": float(timeline.rate), "frames": timeline.frames}
+        print_json(film | {"shots": shots, "skipped": skipped})
+        return
+    for placed in timeline.placements:
+        start, seconds = float(placed.start / timeline.rate), float(placed.frames / timeline.rate)
+        details = ", ".join(_details(placed.event, status.plan.step(placed.event.shot)))
+        say(f"{_clock(start):>8}  {placed.event.shot}  {seconds:5.2f} s  {details}".rstrip())
+    say(f"{counted(len(timeline.placements), 'shot')}, {_clock(timeline.seconds)}.", "bold")
+    if skipped:
+        say(f"Skipped: {', '.join(skipped)}.")
+
+
+def _details(event: "Event", step: "Step") -> list[str]:
+    trimmed = event.trim_in or event.trim_out
+    details = {
+        "not made yet": event.is_slate,
+        f"footage {step.shot.footage}": step.shot.footage,
+        f"reuses {step.shot.reuse}": step.shot.reuse,
+        f'title "{" / ".join((event.title or "").splitlines())[:40]}"': event.title is not None,
+        f"trimmed to {event.trim_in:g}–{round(event.trim_out or event.seconds, 2):g} s": trimmed,
+        "moved": any(decision.action == "move" for decision in step.history.decisions),
+        f"held {event.hold:.1f} s for a voice": event.hold,
+        f"{event.volume:+g} dB": event.volume,
+        f"centred at {event.centre}": event.centre is not None,
+        f"music {event.music}": event.music,
+        f"ambience {event.ambience}": event.ambience,
+        f'chapter "{event.chapter}"': event.chapter,
+    }
+    return [words for words, applies in details.items() if applies]
+
+
+def _clock(seconds: float) -> str:
+    minutes, hundredths = divmod(round(seconds * 100), 6000)
+    return f"{minutes}:{hundredths / 100:05.2f}"
+
+
+def _open(project: Path | None, shot: str, renderer: str | None = None) -> tuple["Status", "Step"]:
+    from orchestrator.production.status import Status
+    from orchestrator.show.ids import parse_id
+
+    if parse_id(shot) is None:
+        raise InputError(f"'{shot}' is not a shot's id. Give the whole of it, as in ep01_scene09_shot04.")
+    status = Status.of(open_project(project), shot, renderer)
+    return status, status.plan.step(shot)
+
+
+def _make(status: "Status", decision: "Decision", outcome: str) -> None:
+    status.ledger.decide(decision)
+    say(f"{decision.shot} {outcome}.")
+    say(f"Next: `orch render {status.plan.episode}` cuts the film again (`orch undo {decision.shot}` takes this back).")

@@ -1,0 +1,180 @@
+"""Everything that is made from the edit besides the film: versions to publish, timelines, subtitles and chapters."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+from filelock import FileLock
+
+from orchestrator.errors import InputError
+from orchestrator.graph.keys import signature
+from orchestrator.graph.plan import Plan, Step
+from orchestrator.post.chapters import chapter_notes
+from orchestrator.post.edit import Edit, same_shape
+from orchestrator.post.subtitles import subtitle_notes
+from orchestrator.production.edit import build_edit, running_order
+from orchestrator.production.edit_checks import edit_problems
+from orchestrator.production.film import burned
+from orchestrator.production.outputs import Outputs
+from orchestrator.production.status import Status
+from orchestrator.store.layout import VIDEO_SUFFIXES
+
+Format = Literal["mp4", "otio", "xml", "edl", "srt", "vtt", "chapters"]
+Progress = Callable[[int, int], None]
+
+SUFFIXES: dict[Format, str] = {
+    "mp4": ".mp4",
+    "otio": ".otio",
+    "xml": ".xml",
+    "edl": ".edl",
+    "srt": ".srt",
+    "vtt": ".vtt",
+    "chapters": ".txt",
+}
+#: No side of a version is more than this many times the other.
+_NARROWEST = 3
+
+
+@dataclass(frozen=True)
+class Request:
+    format: Format
+    #: Such as 9:16.
+    shape: str | None = None
+    #: Shots, as typed.
+    first: str | None = None
+    last: str | None = None
+    #: None is as the show has it.
+    subtitles: Literal["none", "burn"] | None = None
+    language: str | None = None
+    with_media: bool = False
+    #: Slates stand in for missing shots.
+    draft: bool = False
+    #: The face models are not downloaded.
+    offline: bool = False
+
+
+@dataclass(frozen=True)
+class Exported:
+    path: Path
+    notes: tuple[str, ...] = ()
+
+
+def export(
+    status: Status, request: Request, output: Path | None = None, progress: Progress = lambda done, total: None
+) -> Exported:
+    """Bad input is refused before any work. Only an earlier export of the same format is ever written over."""
+    project, plan = status.project, status.plan
+    if request.format == "mp4" and request.subtitles is None:
+        request = replace(request, subtitles=project.settings.film.subtitles)
+    _check_options(request)
+    edit = _edit(status, request)
+    output = output or project.root / project.layout.episode(plan.episode, "out", _name(edit, request))
+    _check_output(status, request, output)
+    outputs = Outputs(project.root)
+    outputs.require_replaceable(output, request.format)
+    if request.format == "mp4":
+        notes = _version(status, edit, request, output, progress)
+    else:
+        from orchestrator.post.export import export as write
+
+        write(edit, request.format, output, request.language, request.with_media)
+        notes = chapter_notes(edit) if request.format == "chapters" else []
+    if request.format in ("srt", "vtt") or request.subtitles == "burn":
+        notes += subtitle_notes(edit, request.language)
+    outputs.record(output, request.format)
+    return Exported(output, tuple(notes))
+
+
+def _check_options(request: Request) -> None:
+    kind, burn = request.format, request.subtitles == "burn"
+    if kind != "mp4" and (request.shape or burn):
+        raise InputError(f"--shape and --subtitles make a video, not {kind}. Use --format mp4.")
+    if request.with_media and kind not in ("otio", "xml"):
+        raise InputError("--with-media goes with a timeline. Use --format otio or --format xml.")
+    if request.language and not burn and kind not in ("srt", "vtt"):
+        raise InputError("--language picks subtitles. Add --subtitles burn, or use --format srt or vtt.")
+
+
+def _edit(status: Status, request: Request) -> Edit:
+    project, plan = status.project, status.plan
+    if problems := list(edit_problems(project, plan)):
+        raise InputError(*problems)
+    edit = build_edit(project, plan, status.ledger, *_range(plan, request))
+    if not edit.events:
+        raise InputError(f"There is nothing to export: every one of those shots of {plan.episode} is skipped.")
+    unmade = {step.id for step in plan.steps if not step.done}
+    missing = sum(event.is_slate or event.shot in unmade for event in edit.events)
+    if missing and not request.draft:
+        shots = "1 shot" if missing == 1 else f"{missing:,} shots"
+        raise InputError(f"{plan.episode} still lacks {shots}. Run `orch render {plan.episode}`, or add --draft.")
+    if edit.lacks_voices and not request.draft:
+        raise InputError(f"{plan.episode} still lacks voices. Run `orch render {plan.episode}`, or add --draft.")
+    return _reshaped(edit, request.shape) if request.shape else edit
+
+
+def _range(plan: Plan, request: Request) -> tuple[Step | None, Step | None]:
+    first, last = (plan.step(shot) if shot else None for shot in (request.first, request.last))
+    if first and last and (order := running_order(plan)).index(first) > order.index(last):
+        raise InputError(f"{last.id} is shown before {first.id}. Swap --from and --to.")
+    return first, last
+
+
+def _reshaped(edit: Edit, shape: str) -> Edit:
+    """The short side stays the show's, so 1280x720 gives 720x1280 and 720x720."""
+    typed = re.fullmatch(r"\s*([1-9]\d{0,3})\s*[:x×]\s*([1-9]\d{0,3})\s*", shape.lower())
+    across, down = map(int, typed.groups()) if typed else (0, 0)
+    if not across or max(across, down) > _NARROWEST * min(across, down):
+        raise InputError(f"--shape {shape}: give width and height, such as 9:16, 1:1 or 4:5, between 1:3 and 3:1.")
+    unit = min(edit.width, edit.height) / min(across, down)
+    width, height = (2 * round(side * unit / 2) for side in (across, down))
+    if same_shape((width, height), (edit.width, edit.height)):
+        return edit
+    settings = edit.settings.model_copy(update={"fit": "fill"})
+    return edit.model_copy(update={"width": width, "height": height, "settings": settings, "is_version": True})
+
+
+def _name(edit: Edit, request: Request) -> str:
+    """It tells every choice, so that no version takes another's file, or the film's."""
+    parts = [re.sub(r"\W+", "x", request.shape.strip())] if request.shape else []
+    if request.first or request.last:
+        ends = (event.shot.removeprefix(f"{edit.episode}_") for event in (edit.events[0], edit.events[-1]))
+        parts.append("-".join(ends))
+    if request.subtitles == "burn":
+        parts.append("subtitled")
+    if request.language:
+        parts.append(re.sub(r"\W+", "-", request.language.lower()))
+    if request.format == "chapters":
+        parts.append("chapters")
+    if request.format == "mp4" and (request.draft or not parts):
+        parts.append("draft-export" if request.draft else "export")
+    return "_".join([edit.episode, *parts]) + SUFFIXES[request.format]
+
+
+def _check_output(status: Status, request: Request, output: Path) -> None:
+    suffix, wanted = output.suffix.lower(), SUFFIXES[request.format]
+    if output.is_dir() or (suffix != wanted if request.format == "mp4" else suffix in VIDEO_SUFFIXES):
+        raise InputError(f"-o {output}: give the name of a {wanted} file.")
+    project = status.project
+    films = (project.layout.film(status.plan.episode, label) for label in ("", "_draft", "_animatic"))
+    if output.resolve() in (project.root / film for film in films):
+        raise InputError(f"-o {output}: that is where `orch render` keeps the film. Name another file.")
+
+
+def _version(status: Status, edit: Edit, request: Request, output: Path, progress: Progress) -> list[str]:
+    from orchestrator.post import subject
+    from orchestrator.post.assemble import assemble
+
+    edit = edit.model_copy(update={"settings": edit.settings.model_copy(update={"subtitles": request.subtitles})})
+    subtitles, notes = burned(edit, request.language), []
+    if request.subtitles == "burn" and not subtitles:
+        notes.append("These shots have no dialogue, narration or `subtitle`, so there were no subtitles to burn in.")
+    if edit.settings.fit == "fill" and (problem := subject.prepare(may_download=not request.offline)):
+        notes.append(f"Crops follow the action, since faces could not be sought. {problem}")
+    # Versions of one kind share their pieces, whatever their range or their file's name.
+    look = signature(edit.width, edit.height, request.subtitles, request.language, bool(request.first or request.last))
+    cache = edit.root / status.project.layout.assembly(f"{edit.episode}_version_{look[:12]}")
+    cache.mkdir(parents=True, exist_ok=True)
+    with FileLock(cache / "lock"):
+        return [*notes, *assemble(edit, output, cache, progress, subtitles=subtitles).notes]
