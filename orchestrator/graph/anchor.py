@@ -48,6 +48,8 @@ class Anchor:
     remarks: tuple[Remark, ...] = ()
     #: Whether the author named it, or orch read it from the prompt or the reference.
     stated: bool = False
+    #: If the reference decided it: those whose name the prompt has only as a lower-case word.
+    namesakes: tuple[str, ...] = ()
 
 
 class Ownership:
@@ -108,7 +110,8 @@ def find_anchor(
         reference = episode.pictures.get(shot.asset_ref or "")
         candidates = named or (ownership.owners(reference) if reference else ()) or (NOBODY,)
         if len(candidates) == 1:
-            return Anchor(candidates[0], () if candidates[0] == NOBODY else candidates)
+            namesakes = cast.named_in(shot.prompt.upper()) if reference and not named else ()
+            return Anchor(candidates[0], () if candidates[0] == NOBODY else candidates, namesakes=namesakes)
         source = "the prompt names" if named else "the reference shows"
         message = f"{source} {called(candidates)}, and nothing says whose shot it is. Give it a `character`."
         return Anchor(None, candidates, remarks=(Remark(shot.id, "held", message),))

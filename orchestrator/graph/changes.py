@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from orchestrator.graph.made_from import looks_alike, same_pixels
 from orchestrator.graph.plan import Step
+from orchestrator.show.cast import NOBODY
 from orchestrator.show.pictures import Picture
 from orchestrator.store.lineage import MadeFrom, SeenPicture
 
@@ -23,7 +24,9 @@ def _pictures(step: Step, made: MadeFrom) -> Iterator[str]:
         if made.shot_key != resolved.shot_key:
             yield "a portrait or start frame has changed, and its record is too old to say which"
         return
-    if not same_pixels(resolved.portrait, made.portrait):
+    if made.portrait and resolved.anchor.key == NOBODY:
+        yield "it was made from a character's portrait, but its prompt is now read as naming nobody"
+    elif not same_pixels(resolved.portrait, made.portrait):
         name = resolved.portraits[0][0] if resolved.portrait else "its character"
         yield _picture_change(f"{name}'s portrait", resolved.portrait, made.portrait)
     from_portrait = resolved.picture is resolved.portrait and made.start == made.portrait

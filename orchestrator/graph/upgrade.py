@@ -193,8 +193,19 @@ class _Evidence:
             if key in self._by_shot_key:
                 self._proofs[key] = _described(self._by_shot_key[key], None)
             else:
-                self._proofs[key] = next(self._search(sample), None) if sample else None
+                self._proofs[key] = (self._misread(sample) or next(self._search(sample), None)) if sample else None
         return self._proofs[key]
+
+    def _misread(self, take: Take) -> MadeFrom | None:
+        """Format 1 took a common word for a name, which outranked the shot's reference. Such a take is kept."""
+        for resolved in self._relatives(take):
+            for namesake in resolved.anchor.namesakes:
+                for portrait in (None, resolved.own_pictures.get("asset_ref"), *self._portraits[namesake]):
+                    for start in (portrait, resolved.prepared):
+                        if shot_key(resolved.shot, start, portrait) == take.shot_key:
+                            update = {"portrait": None, "start": seen(start) if start else None}
+                            return _described(resolved, None).model_copy(update=update)
+        return None
 
     def _search(self, take: Take) -> Iterator[MadeFrom]:
         """Works the key out again with each of the cast's portraits, and with the likeliest earlier wordings."""

@@ -124,7 +124,7 @@ def _favourites_first(cast: dict[str, Character], shots: Sequence[Shot]) -> dict
     for shot in shots:
         if shot.asset_ref:
             file = comparable(re.split(r"[\\/]", shot.asset_ref)[-1])
-            picks.update((key, file) for key in finder.named_in(shot.character or shot.prompt)[:1])
+            picks.update((key, file) for key in finder.named_in((shot.character or "").title() or shot.prompt)[:1])
 
     def ordered(key: str) -> tuple[str, ...]:
         return tuple(sorted(cast[key].portraits, key=lambda path: -picks[key, comparable(PurePosixPath(path).name)]))

@@ -109,9 +109,14 @@ class Cast:
         return list(dict.fromkeys(exact or (key for key, _ in called)))
 
     def _common_word(self, phrase: list[_Word], key: str) -> bool:
-        """A lone `van` or `vẫn` is not Vân."""
+        """A lone `vân`, `van` or `Vẫn` is not Vân. A name that the cast list itself has in lower case is one."""
         if len(phrase) > 1:
             return False
         (word,) = phrase
+        character = self.characters[key]
+        names = [_words(name) for name in (character.name, *character.aliases)]
+        capitalised = any(part.letters == word.letters and not part.lower_case for name in names for part in name)
+        if word.lower_case and capitalised and [word] not in names:
+            return True
         accents = {name[0].accents for owner, name in self._called[(word.letters,)] if owner == key} - {""}
         return bool(accents) and word.accents not in accents and (word.lower_case or bool(word.accents))

@@ -54,3 +54,22 @@ def test_accents_tell_two_people_apart_or_the_name_is_refused():
 )
 def test_who_a_prompt_names(prompt, named):
     assert CAST.named_in(prompt) == named
+
+
+@pytest.mark.parametrize(
+    ("prompt", "named"),
+    [
+        ("Cận cảnh vân gỗ", ()),
+        ("vườn kiều diễm", ()),
+        ("Một buổi lễ trang trọng", ()),
+        ("cảnh quan", ()),
+        ("Thúy Kiều quan sát", ("kieu",)),
+        ("Quan đến, thúy kiều quay đi", ("quan", "kieu")),
+        ("A fox and the robot", ("fox", "robot")),
+    ],
+)
+def test_a_lower_case_common_word_is_not_a_name(prompt, named):
+    names = {"van": "Thúy Vân", "kieu": "Thúy Kiều", "trong": "Kim Trọng", "quan": "Vương Quan"}
+    cast = {key: Character(name=name, aliases=[name.split()[1]]) for key, name in names.items()}
+    cast |= {"fox": Character(name="Red Fox", aliases=["fox"]), "robot": Character()}
+    assert Cast(cast).named_in(prompt) == named
