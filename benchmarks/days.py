@@ -152,6 +152,7 @@ class Show:
     story: list[str] = field(default_factory=list)
     #: For each bill, the wording of the shots that have had it or paid for it.
     owners: dict[int, set[tuple[str, str]]] = field(default_factory=dict)
+    at_last_render: dict[str, tuple[str, str]] = field(default_factory=dict)
     #: The numbers of the bills that a person's approval protects.
     approved: set[int] = field(default_factory=set)
 
@@ -298,8 +299,9 @@ class CheckedShow(Show):
             file.unlink()
 
     def render(self, *, refresh: bool = False, exact: bool = True):
-        """`exact` is off while a file is away or a run was cut short, when a shot may show no take though it has one."""
+        """`exact` is off while a file is away or a run is cut short: a shot may then show no take though it has one."""
         before = len(Till.bills)
+        self._note_replacements()
         outdated = {p["shot"] for p in self.status()["problems"] if p["kind"] == "outdated"} if refresh else set()
         try:
             result = self.orch("render", "ep01", "--json", *(["--refresh"] if refresh else []))
@@ -323,6 +325,16 @@ class CheckedShow(Show):
             if exact or clip:
                 row.has = clip
             self._note(row)
+
+    def _note_replacements(self):
+        """A shot deleted and another typed at its id is, in the file, an edit of it."""
+        now = Counter(row.wording for row in self.rows)
+        gone = Counter(self.at_last_render.values()) - now
+        for row in self.rows:
+            if (was := self.at_last_render.get(row.id)) in gone and row.has is None:
+                for wordings in self.owners.values():
+                    wordings.update([row.wording] if was in wordings else [])
+        self.at_last_render = {row.id: row.wording for row in self.rows}
 
     def _check_causes(self, bills: list[Bill], clips: list[Bill | None], outdated: set[str]):
         """Shots that are worded alike cannot be told apart, so they are counted together."""

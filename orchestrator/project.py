@@ -139,7 +139,7 @@ class Project:
         """`renderer` outranks the show's own, and every profile."""
         settings, panel = self.settings, self.panel(offline=offline)
         profiles = {name: self._maker(one.renderer, name) for name, one in settings.profiles.items()}
-        # Stored verdicts carry this signature, the 1 included. Another would pay models to judge old takes again.
+        # Stored verdicts carry this signature, the 1 included. With another, old takes would be judged again.
         gate = signature(1, settings.critic.model_dump_json(exclude_defaults=True), settings.show.size)
         return Rules(
             maker=self._maker(renderer),

@@ -232,10 +232,7 @@ class NextWork:
             return True
         if step.history.accepted and take is not step.history.allowed_take:
             return False
-        # New checks alone are no reason to pay a model for its verdict again.
-        by_measurement = take.result.verdict.tier == "heuristic"
-        new_checks = by_measurement and take.checked_under != self._rules.checks
-        return new_checks or take.gated_under != self._gate_signature(step, take)
+        return take.gated_under != self._gate_signature(step, take)
 
     def _ask(self, step: Step, work: Work, take: Take) -> None:
         step.work, step.subject, step.gate_signature = work, take, self._gate_signature(step, take)

@@ -25,8 +25,10 @@ from orchestrator.store.media import derived_files
 from orchestrator.store.records import LaterVerdict, StartCheck, Take
 from orchestrator.store.results import GateResult
 
-#: Two tails that differ by fewer levels than this, on average, are one picture encoded twice.
-_SAME_PICTURE = 2.0
+#: One picture encoded twice differs by a few levels on average, and evenly.
+_MOST_DIFFERENCE, _MOST_SPREAD = 4.0, 2.0
+#: They are compared at this size, where the grain of an encode has gone.
+_SMALL = 96, 54
 
 
 class Gate:
@@ -37,16 +39,13 @@ class Gate:
         workers: Executor,
         panel: Panel,
         throttle: Throttle,
-        checks: str,
         *,
         may_download: bool,
     ) -> None:
-        """`checks` is the signature of those that are on."""
         self._project = project
         self._ledger = ledger
         self._workers = workers
         self._throttle = throttle
-        self._checks = checks
         self._may_download = may_download
         self._panel = panel
 
@@ -87,7 +86,7 @@ class Gate:
 
     def _gate(self, step: Step, take: Take, scene_opener: GateResult | None) -> None:
         result = self._measure(step, take, scene_opener=scene_opener, whole=take.kind == "previs")
-        judged = self._judged(step, take, result).changed(gated_under=step.gate_signature, checked_under=self._checks)
+        judged = self._judged(step, take, result).changed(gated_under=step.gate_signature)
         if take.result is not None:
             judged = judged.changed(regated=take.kind == "video")
         elif take.origin == "rendered" and take.kind == "video":
@@ -202,9 +201,8 @@ def _measured(clip: Path, brief: Brief, settings: CriticSettings, may_download: 
 def _is_same_picture(first: Path, second: Path) -> bool:
     try:
         with pictures.opened(first) as one, pictures.opened(second) as other:
-            return (
-                one.size == other.size and max(ImageStat.Stat(ImageChops.difference(one, other)).mean) < _SAME_PICTURE
-            )
+            levels = ImageStat.Stat(ImageChops.difference(one.resize(_SMALL), other.resize(_SMALL)))
+            return max(levels.mean) < _MOST_DIFFERENCE and max(levels.stddev) < _MOST_SPREAD
     except ValueError:
         return False
 

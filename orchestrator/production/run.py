@@ -222,7 +222,7 @@ def _set_up(project: Project, options: RunOptions, runs: list[EpisodeRun], crew:
         limit = None if run.ledger.budget is None else run.ledger
         panel = project.panel(limit, offline=options.offline or options.recheck)
         crew.gates[run.episode] = Gate(
-            project, run.ledger, crew.workers, panel, crew.throttle, rules.checks, may_download=not options.offline
+            project, run.ledger, crew.workers, panel, crew.throttle, may_download=not options.offline
         )
         if options.buy:
             make_room(project, run.todo)

@@ -114,8 +114,6 @@ class Take(Record):
     #: The gate's result, and a signature of the settings that it was judged under.
     result: GateResult | None = Field(None, alias="finished")
     gated_under: str | None = None
-    #: A signature of the checks that were on.
-    checked_under: str = ""
     #: It was rejected at first, and passed under other settings.
     regated: bool = False
     #: It arrived when its shot already had a take, so it is used only if a person picks it.

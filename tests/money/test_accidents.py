@@ -2,14 +2,17 @@
 
 import errno
 import json
-import os
 import shutil
 import sys
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
+from orchestrator.graph.planner import Planner
+from orchestrator.project import Project
 from orchestrator.renderers import Failed
+from orchestrator.store.lock import ShowBusy, driving, is_driven
 from tests.money.paid_show import TAKE, shot
 from tests.money.story import AN, SCENE_1, SCENE_2, SITS, STANDS, clips, priced_show, rows
 from tests.shows import blacked, sid
@@ -63,14 +66,15 @@ def test_a_take_whose_file_goes_before_the_gate_holds_its_shot(tmp_path, studio,
 def test_deleting_the_lock_lets_no_second_run_in_and_stops_the_first_from_buying(tmp_path, studio):
     def second_run():
         (tmp_path / "orch-records/lock").unlink()
-        second = show.start("render", "ep01", "--renderer", "animatic")
-        said.append((second.communicate()[0].decode(), second.returncode))
+        assert is_driven(Project(tmp_path).layout)
+        with pytest.raises(ShowBusy), driving(Project(tmp_path).layout):
+            pass
         return True
 
-    show, said = priced_show(tmp_path, cuts(3), budget=3, render="jobs = 1"), []
+    show = priced_show(tmp_path, cuts(3), budget=3, render="jobs = 1")
     studio.holds[sid(1, 1)] = second_run
     assert "lock was deleted" in show.render(code=1).out
-    assert ("Another orch" in said[0][0], said[0][1], len(studio.requests)) == (True, 2, 1)
+    assert show.states() == ["approved", "pending", "pending"]
     show.render()
     assert sorted(studio.calls()) == [sid(1, 1), sid(2, 1), sid(3, 1)]
 
@@ -154,8 +158,6 @@ def test_a_damaged_tail_is_made_again_before_anything_is_bought_from_it(story, s
 
 @pytest.mark.whole_run
 def test_a_damaged_repair_is_made_again(tmp_path, studio):
-    import numpy as np
-
     show = priced_show(tmp_path, cuts(1))
     studio.script[sid(1, 1)] = [lambda frames: np.concatenate([frames, frames[-1:].repeat(14, axis=0)])]
     show.render()
@@ -173,7 +175,7 @@ def test_a_paid_run_for_one_shot_leaves_the_other_cards_out(tmp_path, studio):
     show.render(code=1)
     show.render("--renderer", "studio", "--shot", sid(1, 1))
     assert (studio.calls(), show.states()) == ([sid(1, 1)], ["approved", "waiting"])
-    assert os.listdir(tmp_path / "episodes/ep01/todo") == [sid(2, 1)]
+    assert [card.name for card in (tmp_path / "episodes/ep01/todo").iterdir()] == [sid(2, 1)]
 
 
 def test_a_run_for_some_shots_gives_its_own_price(tmp_path, studio):
@@ -192,8 +194,6 @@ def test_plan_and_the_run_name_the_model_critic_that_a_key_has_turned_on(tmp_pat
 
 
 def test_after_a_take_only_its_own_chain_is_planned_again(tmp_path, studio, monkeypatch):
-    from orchestrator.graph.planner import Planner
-
     show, planned, plan_chain = priced_show(tmp_path, cuts(40)), [], Planner._plan_chain
     monkeypatch.setattr(Planner, "_plan_chain", lambda self, chain: planned.append(chain) or plan_chain(self, chain))
     show.render("--shot", sid(1, 1))

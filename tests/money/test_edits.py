@@ -23,7 +23,7 @@ from tests.money.story import (
     problems,
     rows,
 )
-from tests.shows import KEYFRAMES, SHOT_LIST, blacked, portrait, sid
+from tests.shows import KEYFRAMES, SHOT_LIST, blacked, flashed, portrait, sid
 
 ANS = [sid(1, 1), sid(1, 2), sid(1, 4), sid(2, 1), sid(2, 2), sid(2, 3)]
 
@@ -240,12 +240,8 @@ def test_a_value_that_does_not_fit_only_warns_on_a_shot_that_is_made(story, stud
 
 
 def test_allowing_a_finding_gates_every_rejected_take_and_uses_the_best(tmp_path, studio, fast):
-    def very_black(frames):
-        frames[4:20] = 0
-        return frames
-
     show = priced_show(tmp_path, rows([SITS]), render="max_takes = 2")
-    studio.script[sid(1, 1)] = [very_black, blacked]
+    studio.script[sid(1, 1)] = [lambda frames: flashed(blacked(frames)), blacked]
     show.render(code=1)
     show.orch("allow", sid(1, 1), "black", code=0)
     show.render()
