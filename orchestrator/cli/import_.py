@@ -1,7 +1,8 @@
 """`orch episode import`"""
 
+from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -10,64 +11,167 @@ from orchestrator.cli.options import Episode, Json, ProjectDir, open_project
 from orchestrator.cli.terminal import counted, print_json, say
 
 if TYPE_CHECKING:
-    from orchestrator.intake.importing.importer import Reading
+    from orchestrator.intake.importing.forecast import Forecast
+    from orchestrator.intake.importing.importer import Draft
+    from orchestrator.intake.importing.merge import Changes
 
-_SHOTS_SHOWN = 3
+_MOST_LISTED = 12
+_MAP_HELP = "Correct the mapping. A+B joins columns, and FIELD= reads none. May be repeated."
 
 
 def import_(
     episode: Episode,
     files: Annotated[
-        list[Path], typer.Argument(metavar="FILE...", help="JSON, CSV or XLSX. Several, or a folder, for one a scene.")
+        list[Path],
+        typer.Argument(metavar="FILE...", help="JSON, CSV, XLSX or Markdown. Several, or a folder, for one a scene."),
     ],
-    corrections: Annotated[
-        list[str] | None,
-        typer.Option("--map", metavar="FIELD=COLUMN", help="Correct the mapping; FIELD= reads none. May be repeated."),
-    ] = None,
+    corrections: Annotated[list[str] | None, typer.Option("--map", metavar="FIELD=COLUMN", help=_MAP_HELP)] = None,
     sheets: Annotated[
-        list[str] | None, typer.Option("--sheet", metavar="NAME", help="The workbook's sheet. May be repeated.")
+        list[str] | None,
+        typer.Option("--sheet", metavar="NAME", help="A workbook's sheet, or a heading in Markdown. May be repeated."),
     ] = None,
+    order: Annotated[
+        Literal["rows", "numbers"] | None,
+        typer.Option(metavar="rows|numbers", help="What the film follows where the two disagree."),
+    ] = None,
+    replace: Annotated[bool, typer.Option("--replace", help="Do not merge with the list that is there.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what was understood, and write nothing.")] = False,
     as_json: Json = False,
     project: ProjectDir = None,
 ) -> None:
-    """Make an episode's shot list from a spreadsheet or another tool's JSON. An earlier list is kept as a copy."""
-    from orchestrator.intake.importing.importer import draft_list, install, read_files
+    """Make an episode's shot list from a spreadsheet, Markdown or another tool's JSON. Importing again merges."""
+    from orchestrator.intake.importing.forecast import forecast
+    from orchestrator.intake.importing.importer import Choices, add_to_cast, draft_import, install
     from orchestrator.intake.start import is_as_proposed, propose
 
     show = open_project(project)
-    reading = read_files(show, files, corrections or (), sheets or ())
+    draft = draft_import(show, episode, files, Choices(corrections or (), sheets or (), order, replace))
+    outlook = forecast(show, draft)
     if not as_json:
-        _print_mapping(reading)
-    draft = draft_list(show, episode, reading)
-    # A cast that `init` proposed with no shot list to go by is only a guess from file names.
-    guessed = not dry_run and not show.layout.episodes() and is_as_proposed(show.root)
-    listed, copy = draft.listed, None if dry_run else install(show, draft)
-    proposal = propose(show.root) if guessed else None
+        _print_reading(draft)
+        _print_shots(draft, outlook, every=dry_run)
+        _print_price(draft, outlook)
+    copy, proposal, joined = None, None, []
+    if not dry_run:
+        # A cast that `init` proposed with no shot list to go by is only a guess from file names.
+        guessed = not show.layout.episodes() and is_as_proposed(show.root)
+        copy = install(show, draft)
+        proposal = propose(show.root) if guessed else None
+        joined = add_to_cast(show.root, draft.newcomers)
     if as_json:
-        understood = {"mapping": reading.mapping, "kept": reading.kept, "notes": reading.source.notes}
-        shots = [listed.written[shot.id] for shot in listed.shots]
-        files_made = {"written": None if dry_run else listed.label, "copy": copy}
-        return print_json({"episode": draft.episode} | understood | files_made | {"shots": shots})
-    for note in reading.source.notes:
-        say(note, "yellow")
-    say()
-    for shot in listed.shots if dry_run else listed.shots[:_SHOTS_SHOWN]:
-        say(f"  {shot.id}  {shot.duration:g} s  {shot.character or '-'}  {' '.join(shot.prompt.split())[:60]}")
-    scenes, seconds = {shot.place.order[0] for shot in listed.shots}, sum(shot.duration for shot in listed.shots)
-    tally = f"{counted(len(listed.shots), 'shot')} in {counted(len(scenes), 'scene')}, {seconds:,.0f} s in all"
-    say(f"{'Would write' if dry_run else 'Wrote'} {listed.label}: {tally}.", "bold")
+        return print_json(_as_json(draft, outlook) | {"written": None if dry_run else draft.listed.label, "copy": copy})
+    say(f"{'Would write' if dry_run else 'Wrote'} {draft.listed.label}.", "bold")
     if copy:
-        say(f"The list that was there is kept as {copy}. Edits to it, and --fix, are not carried over.")
+        say(f"The list that was there is kept as {copy}.")
     if proposal:
         say("orch.toml was as `orch init` left it, so its cast now follows the names in this list.")
         print_proposal(proposal)
+    if joined:
+        say(f"Added to the cast in orch.toml: {', '.join(joined)}.")
     return None if dry_run else say(f"Next: `orch episode check {draft.episode}`.")
 
 
-def _print_mapping(reading: "Reading") -> None:
+def _as_json(draft: "Draft", outlook: "Forecast") -> dict[str, Any]:
+    mapped = {part for columns in draft.mapping.values() for column in columns for part in column.split(" + ")}
+    return {
+        "episode": draft.episode,
+        "mapping": draft.mapping,
+        "kept": [left.name for left in draft.leftovers if left.shots and left.name not in mapped],
+        "unread": [asdict(left) for left in draft.leftovers],
+        "notes": draft.notes,
+        "problems": outlook.problems,
+        "bible": draft.listed.bible.model_dump(exclude_defaults=True),
+        "newcomers": [character.name for character in draft.newcomers.values()],
+        "changes": draft.changes and asdict(draft.changes),
+        "seconds": sum(shot.duration for shot in draft.listed.shots),
+        "to_render": [step.id for step in outlook.to_make],
+        "estimated_cost": outlook.min_cost,
+        "examples": [{"shot": step.id} | sent.as_json() for step, orders in outlook.examples for sent in orders],
+        "shots": [draft.listed.written[shot.id] for shot in draft.listed.shots],
+    }
+
+
+def _print_reading(draft: "Draft") -> None:
+    from orchestrator.intake.importing.leftovers import HARMLESS
+    from orchestrator.intake.importing.values import sample
+
     say("The mapping (correct it with --map FIELD=COLUMN):", "bold")
-    for field, columns in reading.mapping.items():
+    for field, columns in draft.mapping.items():
         say(f"  {field:<14} <- {' or '.join(columns)}")
-    if reading.kept:
-        say(f"  kept, not read: {', '.join(reading.kept)}")
+    for name, value in draft.listed.bible.model_dump(exclude_defaults=True).items():
+        say(f"  For this episode, {name}: {sample(value if isinstance(value, str) else list(value), 90)}")
+    if draft.leftovers:
+        say("\nKept, but not read:", "bold")
+    for left in sorted(draft.leftovers, key=lambda left: left.cost == HARMLESS):
+        where = counted(left.shots, "shot") if left.shots else "beside the shots"
+        say(f'  {left.name} ({where}), as in "{left.sample}". {left.cost}', "dim" if left.cost == HARMLESS else None)
+    faceless = [character.name for character in draft.newcomers.values() if not character.portraits]
+    if draft.notes or faceless:
+        say()
+    for note in draft.notes:
+        say(note, "yellow")
+    if faceless:
+        say(f"New to the cast, and with no portrait to hold their face: {_some(faceless)}.", "yellow")
+
+
+def _print_shots(draft: "Draft", outlook: "Forecast", *, every: bool) -> None:
+    if every:
+        say()
+        for shot in draft.listed.shots:
+            what = shot.footage or shot.reuse or shot.title_card or shot.prompt or "(black)"
+            say(f"  {shot.id}  {shot.duration:g} s  {shot.character or '-'}  {' '.join(what.split())[:60]}")
+    for step, orders in outlook.examples:
+        say(f"\n{step.id} as it will be sent ({step.shot.duration:g} s; it {step.resolved.why}):", "bold")
+        if step.resolved.still_prompt:
+            say(f"  first frame: {step.resolved.still_prompt}")
+        for line in filter(None, orders[-1].prompt.text.splitlines()):
+            say(f"  {line}")
+        for role, path in orders[-1].pictures:
+            say(f"  {role}: {path}", "dim")
+    if draft.changes:
+        _print_changes(draft.changes)
+
+
+def _print_changes(changes: "Changes") -> None:
+    def with_fields(by_shot: dict[str, list[str]]) -> list[str]:
+        return [shot if names == ["id"] else f"{shot} ({', '.join(names)})" for shot, names in by_shot.items()]
+
+    lines = {
+        "added": changes.added,
+        "changed": with_fields(changes.changed),
+        "renumbered": [f"{old} is now {new}" for new, old in changes.renumbered.items()],
+        "removed, though their takes stay on disk": changes.removed,
+        "kept as you had them in orch": with_fields(changes.kept),
+        "changed on both sides, where the file wins": with_fields(changes.overwritten),
+    }
+    say("\nAgainst the list that is there:" + ("" if any(lines.values()) else " no shot has changed."), "bold")
+    for what, shots in lines.items():
+        if shots:
+            say(f"  {len(shots):,} {what}: {_some(shots)}")
+
+
+def _print_price(draft: "Draft", outlook: "Forecast") -> None:
+    shots, steps = draft.listed.shots, outlook.to_make
+    scenes, seconds = {shot.place.order[0] for shot in shots}, sum(shot.duration for shot in shots)
+    free = sum(shot.is_ready_made for shot in shots)
+    say(f"\n{counted(len(shots), 'shot')} in {counted(len(scenes), 'scene')}, {seconds:,.0f} s in all.", "bold")
+    if free or outlook.made:
+        say(f"{outlook.made:,} keep their takes, and {free:,} need none.")
+    renderers = " and ".join(dict.fromkeys(step.maker.renderer for step in steps))
+    price = "no charge" if all(step.maker.terms.priced for step in steps) else "orch knows no price"
+    if outlook.max_cost:
+        price = f"${outlook.min_cost:.2f} if every first take passes, and ${outlook.max_cost:.2f} at most"
+    say(
+        f"{counted(len(steps), 'shot')} to render with {renderers}: {price}." if steps else "Nothing to render.", "bold"
+    )
+    if draft.changes and steps and outlook.made:
+        say(f"  {_some([step.id for step in steps])}")
+    for problem in outlook.problems[:_MOST_LISTED]:
+        say(problem, "yellow")
+    if len(outlook.problems) > _MOST_LISTED:
+        say(f"...and {len(outlook.problems) - _MOST_LISTED:,} more.", "yellow")
+
+
+def _some(names: list[str]) -> str:
+    more = len(names) - _MOST_LISTED
+    return ", ".join(names[:_MOST_LISTED]) + (f" and {more:,} more" if more > 0 else "")

@@ -7,6 +7,7 @@ from typing import Any
 
 from critic.kinds import ALLOWABLE
 from orchestrator.renderers import registry
+from orchestrator.show.episode_bible import BIBLE_KEY, EpisodeBible
 from orchestrator.show.ids import EPISODE
 from orchestrator.show.settings import Settings
 from orchestrator.show.shot import SPELLINGS, Line, Shot
@@ -47,7 +48,12 @@ def shots_schema() -> Schema:
         "title": "orch shot list",
         "type": ["object", "array"],
         "items": {"if": {"required": ["shots"]}, "then": _ref("scene"), "else": _ref("shot") | named},
-        "properties": {"episode": {"type": ["string", "integer"]}, "shots": _ref("shots"), "scenes": scenes},
+        "properties": {
+            "episode": {"type": ["string", "integer"]},
+            "shots": _ref("shots"),
+            "scenes": scenes,
+            BIBLE_KEY: EpisodeBible.model_json_schema(),
+        },
         "patternProperties": {_ID: keyed},
         "$defs": model["$defs"] | {"shot": shot, "shots": shots, "scene": scene},
     }

@@ -15,6 +15,8 @@ class Entry:
     description: str = ""
 
     def __str__(self) -> str:
+        if self.description == self.name:
+            return f"{self.kind.capitalize()}: {self.name}"
         heading = {"character": self.name, "location": f"Location, {self.name}", "prop": f"Prop, {self.name}"}
         return f"{heading[self.kind]}: {self.description}"
 

@@ -87,6 +87,9 @@ class Cast:
             raise ValueError(f"'{name}' is not in the cast. {hint} {cure}")
         return keys[0]
 
+    def knows(self, name: str) -> bool:
+        return name in self.characters or bool(self._meaning(_words(name)))
+
     def named_in(self, prompt: str) -> tuple[str, ...]:
         """Who the prompt names, in order. The longest name wins, so `Thúy Vân` is not also somebody's `Thúy`."""
         words, found, index = _words(prompt), dict[str, None](), 0

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PurePosixPath
@@ -9,10 +10,11 @@ from typing import Any
 
 from orchestrator.errors import InputError, suggest
 from orchestrator.show.cast import NOBODY, Cast, fold
+from orchestrator.show.episode_bible import EpisodeBible
 from orchestrator.show.ids import Order
 from orchestrator.show.paths import CLIP_SUFFIXES, SOUND_SUFFIXES, comparable, inside_show, locate, nearest_file
 from orchestrator.show.pictures import SUFFIXES, Picture
-from orchestrator.show.settings import FILE, Settings
+from orchestrator.show.settings import FILE, BibleEntry, Settings
 from orchestrator.show.shot import Shot, misfit
 from orchestrator.show.shot_list import ShotList
 
@@ -58,6 +60,9 @@ def gather(
     settings: Settings,
 ) -> Episode:
     """`read_picture` takes a path within the show, and raises ValueError unless a picture is there."""
+    if shots.bible != EpisodeBible():
+        settings = _with_bible(settings, cast, shots.bible)
+        cast = Cast(settings.characters)
     episode = Episode(name, cast, [], problems=shots.problems + keyframes.problems, settings=settings)
     checker = _Checker(episode, root, read_picture)
     for place, path in _pictures_in(settings, cast):
@@ -71,6 +76,25 @@ def gather(
     episode.shots = [row for row in episode.rows if not row.is_ready_made]
     episode.keyframes = {entry.place.order: entry for entry in checker.usable(keyframes)}
     return episode
+
+
+def _with_bible(settings: Settings, cast: Cast, bible: EpisodeBible) -> Settings:
+    characters = dict(cast.characters)
+    for name, description in bible.characters.items():
+        with suppress(ValueError):  # A shot that names a stranger says so.
+            if (key := cast.find(name)) in characters and not characters[key].description:
+                characters[key] = characters[key].model_copy(update={"description": description})
+    avoid = ", ".join(dict.fromkeys(filter(None, (settings.show.avoid, bible.avoid))))
+    changes: dict[str, Any] = {
+        "characters": characters,
+        "show": settings.show.model_copy(update={"style": bible.style or settings.show.style, "avoid": avoid}),
+    }
+    for table, descriptions in (("locations", bible.locations), ("props", bible.props)):
+        own: dict[str, BibleEntry] = getattr(settings, table)
+        known = set(map(fold, own))
+        added = {name: BibleEntry(description=text) for name, text in descriptions.items() if fold(name) not in known}
+        changes[table] = own | added
+    return settings.model_copy(update=changes)
 
 
 def _pictures_in(settings: Settings, cast: Cast) -> Iterator[tuple[str, str]]:

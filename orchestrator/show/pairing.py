@@ -9,10 +9,11 @@ _REWORDED = 0.6
 _MOST_COMPARISONS = 250_000
 
 
-def pair_up(old: Mapping[str, str], new: Mapping[str, str]) -> dict[str, str]:
+def pair_up(old: Mapping[str, str], new: Mapping[str, str], *, by_id: bool = True) -> dict[str, str]:
     """Both give each shot's words by its id, in film order. The result gives the old id for a new one.
 
     The same words count for more than the same id, since inserting one shot renumbers all that follow it.
+    Without `by_id`, the same id counts for nothing.
     """
     by_words: dict[str, deque[str]] = defaultdict(deque)
     for shot, words in old.items():
@@ -27,7 +28,7 @@ def pair_up(old: Mapping[str, str], new: Mapping[str, str]) -> dict[str, str]:
     taken = set(was.values())
     gone = {shot: set(words.casefold().split()) for shot, words in old.items() if shot not in taken}
     come = {shot: set(words.casefold().split()) for shot, words in new.items() if shot not in was}
-    same_id, reworded = [(shot, shot) for shot in come if shot in gone], _reworded(gone, come)
+    same_id, reworded = [(shot, shot) for shot in come if by_id and shot in gone], _reworded(gone, come)
     renumbered = any(new_id != old_id for new_id, old_id in was.items())
     for new_id, old_id in reworded + same_id if renumbered else same_id + reworded:
         if new_id not in was and old_id not in taken:

@@ -8,7 +8,8 @@ from typing import Any
 from pydantic import ValidationError
 
 from orchestrator.errors import InputError
-from orchestrator.show.document import Entry, entries, holders, is_absent, read_json
+from orchestrator.show.document import Entry, entries, holders, is_absent, member, read_json
+from orchestrator.show.episode_bible import BIBLE_KEY, EpisodeBible
 from orchestrator.show.ids import Order, parse_id
 from orchestrator.show.limits import MAX_SHOTS
 from orchestrator.show.shot import LENIENT_FIELDS, SCENE_FIELDS, SPELLINGS, Shot, field_key, misfit
@@ -32,6 +33,9 @@ class Spelling:
     def field(self, key: str) -> str | None:
         spelt = field_key(key)
         return self._own.get(spelt, self._built_in.get(spelt)) or None
+
+    def is_own(self, key: str) -> bool:
+        return field_key(key) in self._own
 
     def is_note(self, key: str) -> bool:
         return self._own.get(field_key(key)) == NOTE
@@ -70,6 +74,7 @@ class ShotList:
     #: By shot id, as the author wrote them.
     written: dict[str, dict[str, Any]] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
+    bible: EpisodeBible = field(default_factory=EpisodeBible)
 
 
 def read_shot_list(root: Path, label: str, episode: str, spelling: Spelling, *, keyframes: bool = False) -> ShotList:
@@ -93,6 +98,10 @@ def parse_shot_list(
     if len(rows) > MAX_SHOTS:
         raise InputError(f"{label} has {len(rows):,} shots, over the limit of {MAX_SHOTS:,}. Split it into episodes.")
     found = ShotList(label)
+    try:
+        found.bible = EpisodeBible.model_validate(member(document, BIBLE_KEY) or {})
+    except ValidationError as error:
+        found.problems += [f"{label}: {BIBLE_KEY}: {line}" for line in explain(error, EpisodeBible)]
     seen: dict[Order, int] = {}
     for number, row in enumerate(rows, 1):
         place = f"entry {number}"

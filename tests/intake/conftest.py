@@ -28,10 +28,13 @@ class Importer:
         assert result.code == 0, result.text
         return json.loads(result.out)
 
+    def shots(self, content, *arguments, name="list.json"):
+        return self.read(self.file(name, content), *arguments)["shots"]
+
     def brief(self, *arguments):
         """Each shot as scene, shot, prompt and length."""
         shots = self.read(*arguments)["shots"]
-        return [(int(s["id"][10:12]), int(s["id"][17:19]), s["prompt"], s.get("duration")) for s in shots]
+        return [(int(s["id"][10:12]), int(s["id"][17:19]), s.get("prompt"), s.get("duration")) for s in shots]
 
     def refusal(self, *arguments):
         result = self.run(*arguments)

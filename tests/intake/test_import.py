@@ -81,19 +81,20 @@ def test_values_of_another_kind_are_kept_but_not_read(importer):
     row = {
         "prompt": "a",
         "start_frame": 240,
-        "first_frame": "A wide view of the river.",
+        "music": "A low drum",
         "audio": "birdsong",
         "lens": 35,
     }
     read = importer.read(importer.file("list.json", {"style": "silk", "shots": [row]}))
-    kept = {"source_start_frame": 240, "first_frame": row["first_frame"], "source_audio": "birdsong", "lens": 35}
+    kept = {"source_start_frame": 240, "source_music": "A low drum", "source_audio": "birdsong", "lens": 35}
     assert read["shots"] == [{"id": sid(1, 1), "prompt": "a"} | kept]
-    assert sum("was not read as" in note for note in read["notes"]) == 3
+    samples = {left["name"]: left["sample"] for left in read["unread"]}
+    assert samples == {"start_frame": "240", "music": "A low drum", "audio": "birdsong", "lens": "35"}
 
 
 def test_a_black_shot_needs_no_prompt(importer):
     black = importer.read(importer.file("list.json", [A, {"type": "black", "duration": 2}]))["shots"][1]
-    assert (black["character"], "black" in black["allow"], black["duration"]) == ("none", True, 2)
+    assert (black["title_card"], "prompt" in black, black["duration"]) == ("", False, 2)
 
 
 def test_several_people_in_one_cell(importer):

@@ -1,149 +1,239 @@
 """From rows and a mapping to the entries of a shot list."""
 
 import re
-from collections import defaultdict
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 from orchestrator.errors import InputError
-from orchestrator.intake.importing.mapping import Mapping
-from orchestrator.intake.importing.numbering import SHOT_LABEL, Slug, assign_ids, other_episode
-from orchestrator.intake.importing.rows import Row, Source, Spoilt, some
-from orchestrator.intake.importing.values import length_between, read_value
-from orchestrator.show.cast import fold
+from orchestrator.intake.importing.cells import Cells, Table
+from orchestrator.intake.importing.fit import is_left_out, problem_with
+from orchestrator.intake.importing.frames import add_frames, continues
+from orchestrator.intake.importing.front import Front
+from orchestrator.intake.importing.headings import FOR_A_MODEL, LABELS, Headings
+from orchestrator.intake.importing.look import Look
+from orchestrator.intake.importing.numbering import Labels, OrderBy, assign_ids, is_shot_label, other_episode
+from orchestrator.intake.importing.people import People
+from orchestrator.intake.importing.ready_made import marked_kind, opens_black, ready_made
+from orchestrator.intake.importing.speech import opening_label, read_speech
+from orchestrator.intake.importing.timing import lengths
+from orchestrator.intake.importing.transitions import add_transitions
+from orchestrator.intake.importing.values import as_text, files_in, is_words, means_none
+from orchestrator.show.cast import NOBODY, fold
 from orchestrator.show.ids import parse_id
-from orchestrator.show.shot import SPELLINGS, field_key
-from orchestrator.show.shot_list import Spelling
+from orchestrator.show.paths import SOUND_SUFFIXES
+from orchestrator.show.shot import SPELLINGS, Shot, field_key
+from orchestrator.show.table import explain
+from orchestrator.show.unread import meant_for
 
-_LABELS = ("id", "episode", "scene", "shot")
 _TOTAL = re.compile(r"(?:grand_|sub_?)?(?:totals?|sum|tong(?:_cong)?|cong)(?:_|$)")
-_BLACK = re.compile(r"(?:cut_to_|man_hinh_)?(?:black|den)(?:_screen|_frame|_shot)?|blackout")
-#: No model makes a shot this long, so the number is more likely frames or milliseconds.
-_DOUBTFUL_SECONDS = 60
+#: These are copied as they are, if the ordinary reader takes them.
+_AS_WRITTEN = ("take_type", "allow", "audio", "expected_text", "subtitle", "chapter")
+_SOUND_FILES = ("music", "ambience", "narration_file")
+
+
+@dataclass
+class Converted:
+    #: The entry of the shot list.
+    shot: dict[str, Any]
+    row: Cells
 
 
 class Converter:
-    def __init__(self, source: Source, mapping: Mapping, spelling: Spelling, fps: float) -> None:
-        self._source = source
-        self._mapping = mapping
-        self._spelling = spelling
-        self._fps = fps
-        self._problems: list[str] = []
-        #: The rows that each note is about.
-        self._noted: dict[str, list[str]] = defaultdict(list)
-        self._read = {column for field in mapping if field in SPELLINGS and field != "id" for column in mapping[field]}
-        self._labels = {column for field in _LABELS for column in mapping.get(field, ())}
+    def __init__(
+        self, table: Table, headings: Headings, front: Front, people: People, look: Look, exists: Callable[[str], bool]
+    ) -> None:
+        self._table = table
+        self._headings = headings
+        self._front = front
+        self._people = people
+        self._look = look
+        self._exists = exists
+        spoken = (
+            value
+            for field in ("dialogue", "sound")
+            for c in table.mapping.get(field, ())
+            for value in table.source.values(c)
+        )
+        self._speakers = {label for label, count in Counter(map(opening_label, spoken)).items() if count > 1}
 
-    def shots(self, episode: str) -> list[dict[str, Any]]:
-        """Raises InputError with every problem at once."""
-        slugs, shots, others = [], [], []
-        for row in filter(self._is_shot, self._source.rows):
-            slug = Slug(row.place, group=row.group, **{field: self._value(row, field) for field in _LABELS})
-            if other := other_episode(slug, episode):
+    def shots(self, episode: str, order_by: OrderBy | None, fps: float) -> list[Converted]:
+        """In film order. Raises InputError with every problem at once."""
+        rows, ids = self._numbered(episode, order_by)
+        self._table.count_shared(rows)
+        self._look.settle(rows)
+        shots = [{"id": shot_id} | self._fields(row) for shot_id, row in zip(ids, rows, strict=True)]
+        for shot, seconds in zip(shots, lengths(rows, fps), strict=True):
+            if seconds is not None:
+                shot["duration"] = seconds
+        add_transitions(rows, shots, fps)
+        made = [index for index, shot in enumerate(shots) if "prompt" in shot]
+        add_frames([rows[index] for index in made], [shots[index] for index in made], self._exists)
+        _drop_repeats(shots)
+        self._raise_problems()
+        return [Converted(_in_order(shot) | self._notes(row), row) for shot, row in zip(shots, rows, strict=True)]
+
+    def _raise_problems(self) -> None:
+        if self._table.problems:
+            raise InputError(*dict.fromkeys(self._table.problems))
+
+    def _numbered(self, episode: str, order_by: OrderBy | None) -> tuple[list[Cells], list[str]]:
+        source = self._table.source
+        rows = [row for written in source.rows if self._is_shot(row := Cells(written, self._table))]
+        own, labels, others, said = list[Cells](), list[Labels](), [], None
+        decimals = {field: _decimals_rise([row.peek(field) for row in rows]) for field in LABELS}
+        for row in rows:
+            label = Labels(row.place, **{field: _label(row, field, decimals[field]) for field in LABELS})  # type: ignore[arg-type]
+            label.episode = said = label.episode or said
+            label.group = row.row.group
+            if other := other_episode(label, episode):
                 others.append(other)
-                self._noted[f"Left out, as being of {other}"].append(row.place)
+                row.note(f"Left out, as being of {other}")
             else:
-                slugs.append(slug)
-                shots.append(self._fields(row) | self._extras(row))
-        if self._problems:
-            raise InputError(*self._problems)
-        if not shots:
+                label.continues = bool(own) and continues(row, own[-1])
+                own.append(row)
+                labels.append(label)
+        self._raise_problems()
+        if not own:
             why = (
                 f"these are shots of {others[0]}, not of {episode}" if others else "neither it nor any other is a shot"
             )
-            raise InputError(f"{self._source.rows[0].place}: {why}. Is it the right file?")
-        self._source.notes += [f"{note}: {some(places)}." for note, places in self._noted.items()]
-        ids = assign_ids(slugs, episode, self._source.notes)
-        return [{"id": shot_id} | shot for shot_id, shot in zip(ids, shots, strict=True)]
+            raise InputError(f"{source.rows[0].place}: {why}. Is it the right file?")
+        if len({label.group for label in labels}) == 1 and not any(label.scene or label.act for label in labels):
+            # With no scenes, a change of place still ends a chain.
+            for row, label in zip(own, labels, strict=True):
+                label.scene = as_text(row.peek("location")) or None
+        ids = assign_ids(labels, episode, order_by, keyed=source.keyed, note=source.note)
+        turns = sorted(range(len(ids)), key=lambda index: _order(ids[index]))
+        return [own[index] for index in turns], [ids[index] for index in turns]
 
-    def _is_shot(self, row: Row) -> bool:
-        """Not so a total, or a remark on a row of its own."""
-        texts = [str(value) for column, value in row.cells.items() if row.has(column)]
+    def _is_shot(self, row: Cells) -> bool:
+        """Not so a total, a remark on a row of its own, or a row that is marked as cut."""
+        outer = {*row.row.shared, *row.source.joined, "episode"}
+        texts = [str(value) for column, value in row.row.cells.items() if row.row.has(column) and column not in outer]
         if not texts:
             return False
-        prompts = [str(row.cells[column]) for column in self._mapping["prompt"] if row.has(column)]
-        numbers = (
-            str(row.cells.get(column, "")) for field in ("id", "shot") for column in self._mapping.get(field, ())
-        )
-        if any(parse_id(text) or SHOT_LABEL.fullmatch(fold(text)) for text in numbers):
+        if marks := [column for column in row.columns("status") if is_left_out(column, row.take_from(column))]:
+            row.note(f"Left out, as '{marks[0]}' says")
+            return False
+        if any(is_shot_label(row.peek(field)) for field in ("id", "shot", "order")):
             return True
-        first = fold(texts[0])
-        total = _TOTAL.fullmatch(first) and prompts == texts[:1] if prompts else _TOTAL.match(first)
-        remark = len(texts) == 1 and not prompts and not (first[:1].isdigit() or _BLACK.fullmatch(first))
-        if total or remark:
-            self._noted["Not read as a shot"].append(f"{row.place} ('{texts[0][:40]}')")
+        first, prompt = fold(texts[0][:80]), row.peek("prompt")
+        total = _TOTAL.fullmatch(first) and prompt == texts[0] if prompt else _TOTAL.match(first)
+        remark = len(texts) == 1 and not prompt and not (first[:1].isdigit() or marked_kind(first) == "black")
+        if total or (remark and not row.column("title_card") and not row.column("footage")):
+            row.source.note("Not read as a shot", f"{row.place} ('{texts[0][:40]}')")
             return False
         return True
 
-    def _value(self, row: Row, field: str) -> Any:
-        found = {}
-        for column in self._mapping.get(field, ()):
-            if row.has(column):
-                try:
-                    found[column] = read_value(field, column, row.cells[column], self._fps)
-                except ValueError as error:
-                    self._problems.append(f"{row.place}: {column}: {error}.")
-        (first, value), *rest = found.items() or [("", None)]
-        if rival := next((column for column, other in rest if other != value), None):
-            self._problems.append(
-                f"{row.place}: '{first}' and '{rival}' differ, and either could be the {field}. "
-                f'Choose, with --map "{field}={first}".'
+    def _fields(self, row: Cells) -> dict[str, Any]:
+        prompt = self._prompt(row)
+        rank = self._headings.rank(row.column("prompt") or "", "prompt")
+        fields = ready_made(row, prompt, rank is not None and rank < FOR_A_MODEL + 0.9, self._exists)
+        if fields is not None:
+            row.keep(row.column("prompt"))
+        elif prompt:
+            fields = {"prompt": self._look.styled(row, prompt)} | self._people.read(row) | self._look.read(row)
+            fields["allow"] = ["black", "fade_in"] if opens_black(prompt) else None
+        else:
+            row.refuse(
+                f"no prompt in '{self._table.mapping['prompt'][0]}'. Write one, or remove the shot. "
+                "If it is meant to be black, put the word black in another of its cells"
             )
-        return value
-
-    def _fields(self, row: Row) -> dict[str, Any]:
-        known = len(self._problems)
-        fields = {field: self._value(row, field) for field in SPELLINGS if field != "id"}
-        people = fields["character"]
-        if isinstance(people, list) or re.search("[,;|]", people or ""):
-            listed = people if isinstance(people, list) else [n.strip() for n in re.split("[,;|]", people) if n.strip()]
-            fields |= {"character": next(iter(listed), None), "characters": fields["characters"] or listed}
-        if fields["duration"] is None:
-            fields["duration"] = self._from_start_to_end(row)
-        if fields["duration"] is None:
-            self._noted["No length was found, so 10 s is assumed"].append(row.place)
-        elif fields["duration"] > _DOUBTFUL_SECONDS:
-            self._noted[f"Over {_DOUBTFUL_SECONDS} s long, if the number is seconds and not frames"].append(row.place)
-        if fields["prompt"] is None and len(self._problems) == known:
-            fields |= self._black(row)
+            fields = {}
+        fields |= read_speech(row, self._is_speaker, someone_seen=fields.get("character") not in (None, NOBODY))
+        for line in fields["dialogue"] if isinstance(fields["dialogue"], list) else ():
+            if "speaker" in line:
+                line["speaker"] = self._people.name_of(line["speaker"])
+        fields |= self._as_written(row) | self._sound_files(row)
         return {field: value for field, value in fields.items() if value is not None}
 
-    def _from_start_to_end(self, row: Row) -> float | None:
-        start, end = self._value(row, "start"), self._value(row, "end")
-        if start is None or end is None:
-            return None
-        columns = [next(filter(row.has, self._mapping[field])) for field in ("start", "end")]
-        try:
-            seconds = length_between(row.cells[columns[0]], row.cells[columns[1]], end - start)
-            read_value("duration", "", seconds, self._fps)
-        except ValueError as error:
-            self._problems.append(f"{row.place}: {' to '.join(columns)}: {error}.")
-            return None
-        return seconds
+    def _is_speaker(self, name: str) -> bool:
+        return self._people.is_name(name) or fold(name) in self._speakers
 
-    def _black(self, row: Row) -> dict[str, Any]:
-        """A shot needs a prompt, but one that is marked as black can be given one."""
-        marks = [column if value is True else value for column, value in row.cells.items()]
-        words = (word for mark in marks for word in (mark if isinstance(mark, list) else [mark]))
-        if any(isinstance(word, str) and _BLACK.fullmatch(fold(word).removeprefix("is_")) for word in words):
-            self._noted["Marked black and given a prompt to match"].append(row.place)
-            return {"prompt": "A plain black screen.", "character": "none", "allow": ["black", "frozen"]}
-        self._problems.append(
-            f"{row.place}: no prompt in '{self._mapping['prompt'][0]}'. Write one, or remove the shot. "
-            "If it is meant to be black, put the word black in another of its cells."
-        )
-        return {}
+    def _prompt(self, row: Cells) -> str:
+        value = row.take("prompt")
+        if isinstance(value, int | float):
+            row.refuse(f"{row.column('prompt')}: should be a string of words, not {value}")
+        if row.sharers("prompt") > 1:
+            row.note(f"One '{row.column('prompt')}' spans several rows, and each row is bought as a shot")
+        return self._front.filled_in(as_text(value)) if not means_none(value) else ""
 
-    def _extras(self, row: Row) -> dict[str, Any]:
-        """Under a name that the ordinary reader will not take for a field."""
-        extras = {}
-        for column, value in row.cells.items():
-            # A label is kept only where it says more than the id will.
-            plain = column in self._labels and (parse_id(value) or str(value).removesuffix(".0").isdigit())
-            if column not in self._read and not plain:
-                name = column
-                while (
-                    self._spelling.field(name) or field_key(name) == "shots" or (name != column and name in row.cells)
-                ):
-                    name = f"source_{name}"
-                extras[name] = value.text if isinstance(value, Spoilt) else value
-        return extras
+    def _as_written(self, row: Cells) -> dict[str, Any]:
+        fields = {}
+        for field in _AS_WRITTEN:
+            if (value := row.take(field)) is None or (field in ("subtitle", "chapter") and not row.is_first(field)):
+                continue
+            value = str(value) if type(value) in (int, float) else value
+            if error := problem_with(field, value):
+                row.refuse(f"{row.column(field)}: {explain(error, Shot)[0].partition(': ')[2]}")
+            fields[field] = value
+        return fields
+
+    def _sound_files(self, row: Cells) -> dict[str, Any]:
+        fields = {}
+        for field in filter(row.column, _SOUND_FILES):
+            value = row.take(field)
+            paths = files_in(value, SOUND_SUFFIXES)
+            if paths and self._exists(paths[0]):
+                fields[field] = paths[0] if row.is_first(field) else None
+            elif means_none(value) and field != "narration_file":
+                fields[field] = "none"
+            else:
+                row.keep(row.column(field))
+        return fields
+
+    def _notes(self, row: Cells) -> dict[str, Any]:
+        """What was not read, under names that the ordinary reader will not take for fields."""
+        # A label is kept only where it says more than the id will.
+        labels = {c: v for f in LABELS if (c := row.column(f)) and is_words(v := row.peek(f)) and not parse_id(v)}
+        notes = {}
+        for column, value in (labels | row.unread()).items():
+            name = column
+            while (
+                self._headings.spelling.field(name)
+                or meant_for(name, value, ())
+                or field_key(name) == "shots"
+                or (name != column and name in row.row.cells)
+            ):
+                name = f"source_{name}"
+            notes[name] = value
+        return notes
+
+
+def _order(shot_id: str) -> tuple[int, int, str]:
+    named = parse_id(shot_id)
+    assert named is not None
+    return named.order
+
+
+def _label(row: Cells, field: str, decimals_rise: bool) -> str | None:
+    value = row.take(field)
+    if isinstance(value, float) and not value.is_integer() and not decimals_rise:
+        why = f"{value} is stored as a decimal, in which 1.1 and 1.10 are the same. Write it as text"
+        row.refuse(f"{row.column(field)}: {why}")
+    elif value is not None and type(value) not in (str, int, float):
+        row.refuse(f"{row.column(field)}: should be a number or a name, not {str(value)[:60]!r}")
+    return None if value is None else str(value).strip().removesuffix(".0")
+
+
+def _decimals_rise(values: list[Any]) -> bool:
+    """Then none of them can be a 1.10 that was stored as 1.1."""
+    numbers = [value for value in values if type(value) in (int, float)]
+    return len(numbers) > 1 and all(earlier < later for earlier, later in pairwise(numbers))
+
+
+def _drop_repeats(shots: list[dict[str, Any]]) -> None:
+    """A list may name the chapter or the music on every row. Each starts only once."""
+    for field in ("chapter", "music", "ambience"):
+        current = None
+        for shot in shots:
+            if field in shot and shot[field] == current:
+                del shot[field]
+            current = shot.get(field, current)
+
+
+def _in_order(shot: dict[str, Any]) -> dict[str, Any]:
+    return {field: shot[field] for field in SPELLINGS if field in shot}

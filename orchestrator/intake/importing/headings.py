@@ -1,91 +1,175 @@
-"""What people call the columns of a shot list, in English and Vietnamese."""
+"""Which fields a heading could stand for. Its values decide among them."""
 
-import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
+from orchestrator.intake.importing.vocabulary import UNKNOWN, concepts
 from orchestrator.show.cast import fold
-from orchestrator.show.shot import LENIENT_FIELDS, SPELLINGS, field_key
+from orchestrator.show.shot import SPELLINGS, field_key
 from orchestrator.show.shot_list import Spelling
 
-#: Beyond the ordinary reader's spellings, the likeliest first. The last five give ids and lengths.
-_GUESSES = {
-    "id": "ma_shot ma_canh_quay ma clip_id code shot_code",
-    "prompt": """prompt_video cau_lenh loi_nhac visual_prompt prompt_text prompts shot_description description mo_ta
-        mo_ta_canh mo_ta_hinh_anh mo_ta_canh_quay visual_description desc action hanh_dong noi_dung
-        visual visuals text""",
-    "character": "nhan_vat nhan_vat_chinh main_character character_name character_id who",
-    "characters": "cac_nhan_vat cast",
-    "asset_ref": "anh_tham_chieu anh_nhan_vat chan_dung portrait reference ref ref_image character_ref",
-    "start_frame": "first_frame start_image khung_dau khung_hinh_dau anh_dau anh_bat_dau keyframe image",
-    "duration": """thoi_luong do_dai length shot_duration shot_length so_giay giay secs sec len frames so_khung_hinh
-        thoi_gian time timing timecode""",
-    "dialogue": "loi_thoai thoai hoi_thoai dialog line lines",
-    "audio": "am_thanh sound",
-    "transition_in": "transition chuyen_canh",
-    "episode": "episode ep episode_id tap",
-    "scene": "scene canh scene_id ma_canh sc phan_canh scene_slug scene_name ten_canh scene_title",
-    "shot": "shot shots canh_quay cu_may phan_doan clip stt so_thu_tu number no num index order thu_tu",
-    "start": "start start_time bat_dau in tc_in time_in from tu",
-    "end": "end end_time ket_thuc out tc_out time_out to den",
-}
-FIELDS = tuple(dict.fromkeys((*SPELLINGS, *_GUESSES)))
-#: The rank of the ordinary reader's spellings, which go before every guess.
-SPELT = -1
-_RANKS = {word: (field, rank) for field, words in _GUESSES.items() for rank, word in enumerate(words.split())}
-_UNITS = {
-    **dict.fromkeys(("s", "sec", "secs", "seconds", "giay"), "seconds"),
-    **dict.fromkeys(("ms", "milliseconds"), "milliseconds"),
-    **dict.fromkeys(("min", "mins", "minutes", "phut"), "minutes"),
-    **dict.fromkeys(("frames", "so_khung_hinh"), "frames"),
-}
-_TRIMMINGS = re.compile(rf"^so_|_(?:no|nr|num|number|so|index|idx)$|(?:_in)?_(?:{'|'.join(_UNITS)})$")
+LABELS = ("id", "episode", "act", "scene", "shot", "order")
+#: What a column can be read as: a field of a shot, or something from which fields are worked out.
+FIELDS = (
+    *LABELS,
+    *(field for field in SPELLINGS if field != "id"),
+    *("start", "end", "frames", "speaker", "sound", "screen_text", "style", "avoid"),
+    *("transition_length", "continues", "method", "status"),
+)
+#: The rank of a spelling that `[fields]` gives, and of one that the ordinary reader knows.
+CHOSEN, SPELT = -2, -1
+#: Prompts up to this rank were written for a video model; up to the next, for some model; the rest, for people.
+FOR_VIDEO, FOR_A_MODEL = 0, 3
+#: The rank of a prompt that was written for a still.
+FOR_A_STILL = 20
+
+
+class Guess(NamedTuple):
+    field: str
+    #: Lower for a likelier column.
+    rank: float
+
+
+_UNITS = "seconds milliseconds minutes frame"
+_SPEECH = "text sound effects voice script dialogue narration subtitle character summary music overlay"
+_FILE = "file reference picture frame name method"
+#: A field, a rank, the concepts that a heading must have (a bar means "or"), and those that it may have too.
+_RULES = (
+    ("prompt", 0, "prompt video|motion", "text description visual action camera ?"),
+    ("prompt", 1, "prompt", "text description action"),
+    ("prompt", 2, "prompt visual", "text description action"),
+    ("prompt", 3, "prompt", "visual ?"),
+    ("prompt", 4, "video description|action|visual|text", "motion"),
+    ("prompt", 5, "visual description", "action summary camera text"),
+    ("prompt", 6, "description", "action summary text location"),
+    ("prompt", 7, "visual", "action summary camera video picture overlay location"),
+    ("prompt", 8, "action", "summary camera character subject motion"),
+    ("prompt", 9, "video|motion", "description action summary ?"),
+    ("prompt", 10, "description|visual|action", "camera mood sound dialogue note ?"),
+    ("prompt", 11, "summary", "text"),
+    ("prompt", FOR_A_STILL, "picture|frame", "prompt description first visual text"),
+    ("prompt", 21, "shot|scene|subject", ""),
+    ("prompt", 22, "text|script", ""),
+    ("still_prompt", 0, "first picture|frame prompt", "description text visual"),
+    ("still_prompt", 1, "picture|frame prompt", "description text visual ?"),
+    ("still_prompt", 2, "first picture|frame|prompt", "description text visual id reference"),
+    ("still_prompt", 3, "picture", "description text visual id reference"),
+    ("start_frame", 0, "first picture|frame", f"{_FILE} video"),
+    ("start_frame", 2, "picture|frame", "file name method id"),
+    ("end_frame", 0, "last picture|frame", f"{_FILE} video"),
+    ("asset_ref", 0, "reference|character", f"{_FILE} subject id video ?"),
+    ("asset_ref", 1, "picture", "file name"),
+    ("footage", 0, "footage", "file video name method"),
+    ("footage", 1, "file|video|method", "name"),
+    ("character", 0, "character", "name id reference frame overlay subject"),
+    ("character", 2, "subject|reference", "name id"),
+    ("dialogue", 0, "dialogue", "text script character"),
+    ("dialogue", 1, "dialogue", _SPEECH),
+    ("narration", 0, "narration", "text script"),
+    ("narration", 1, "narration", f"{_SPEECH} prompt"),
+    ("narration", 2, "voice|sound text|script", ""),
+    ("narration", 3, "script|voice", "text"),
+    ("narration_file", 0, "narration|voice", "file sound"),
+    ("speaker", 0, "speaker", "name id character dialogue sound"),
+    ("sound", 0, "sound", "effects music ambience description note mood voice summary"),
+    ("subtitle", 0, "subtitle", "text"),
+    ("screen_text", 0, "overlay", "text name"),
+    ("screen_text", 1, "text", "name"),
+    ("music", 0, "music", "file sound"),
+    ("ambience", 0, "ambience", "file sound"),
+    ("audio", 0, "sound", ""),
+    ("location", 0, "location", "name id reference"),
+    ("location", 1, "location", "description time"),
+    ("props", 0, "prop", "id name"),
+    ("style", 0, "style", "affix prompt visual video picture description text reference ?"),
+    ("style", 1, "affix prompt|visual", "video text"),
+    ("avoid", 0, "avoid", "affix prompt video style text"),
+    ("duration", 0, "duration", "seconds time video in count"),
+    ("duration", 1, "duration", f"{_UNITS} time timecode in number"),
+    ("duration", 2, "seconds|milliseconds", "number video"),
+    ("duration", 3, "time|timecode", f"{_UNITS} in out first last"),
+    ("duration", 4, "duration", f"{_UNITS} ?"),
+    ("frames", 0, "frame", "count number video"),
+    ("start", 0, "first|in", f"{_UNITS} time timecode"),
+    ("end", 0, "last|out", f"{_UNITS} time timecode in"),
+    ("transition_out", 0, "transition out|last", "kind"),
+    ("transition_in", 0, "transition", "kind in first continues mood"),
+    ("transition_length", 0, "transition duration|seconds|frame|milliseconds", "in out"),
+    ("continues", 0, "continues", "first last frame picture id reference video method ?"),
+    ("method", 0, "method", "kind visual video file ?"),
+    ("method", 1, "kind", "visual video file summary"),
+    ("status", 0, "status|skip|keep", ""),
+    ("episode", 0, "episode", "id number"),
+    ("act", 0, "act", "id number name"),
+    ("scene", 0, "scene", "id number order"),
+    ("scene", 1, "scene", "id name"),
+    ("id", 0, "id", "shot"),
+    ("shot", 0, "shot", "number order scene"),
+    ("shot", 1, "frame|video", "number id"),
+    ("order", 0, "order|number", ""),
+)
+_PARSED = [
+    (field, rank, [set(need.split("|")) for need in needs.split()], {*needs.replace("|", " ").split(), *also.split()})
+    for field, rank, needs, also in _RULES
+]
 
 
 class Headings:
-    """`corrections` gives a column for each of some fields, or "" to read that field from none."""
+    """`corrections` gives the columns that a person chose for some fields. None at all leaves the field unread."""
 
-    def __init__(self, spelling: Spelling, corrections: Mapping[str, str]) -> None:
+    def __init__(self, spelling: Spelling, corrections: Mapping[str, list[str]]) -> None:
         self.corrections = corrections
         self.spelling = spelling
-        self._chosen = {_folded(column) for column in corrections.values() if column}
+        typed = [text for texts in corrections.values() for text in texts]
+        self._chosen = {folded(part) for text in typed for part in (text, *text.split("+"))}
 
-    def guess(self, column: str) -> tuple[str, int] | None:
-        """A field, and a rank that is lower for a likelier column."""
-        whole, bare = _folded(column), _folded(re.sub(r"\(.*?\)|\[.*?\]", "", column[:100]))
-        for spelt in (column, bare, whole, _TRIMMINGS.sub("", bare)):
-            if (field := self.spelling.field(spelt)) and field not in LENIENT_FIELDS:
-                return field, SPELT
-            if ranked := _RANKS.get(spelt):
-                return ranked
-        return _RANKS["number"] if column.strip() == "#" else None
+    def guesses(self, column: str) -> list[Guess]:
+        """The likeliest first."""
+        if self.spelling.is_note(column):
+            return []
+        field, found = self.spelling.field(column), list(_by_meaning(concepts(column)))
+        if field and self.spelling.is_own(column):
+            return [Guess(field, CHOSEN)]
+        # `prompt` and `video_prompt` are both the reader's spellings, but their words say which is the better.
+        return [Guess(field, SPELT), *found] if field and field != "prompt" else found
 
-    def field(self, column: str) -> str | None:
-        guess = self.guess(column)
-        return guess[0] if guess else None
+    def rank(self, column: str, field: str) -> float | None:
+        if any(folded(column) == folded(typed) for typed in self.corrections.get(field, ())):
+            return CHOSEN
+        return next((guess.rank for guess in self.guesses(column) if guess.field == field), None)
+
+    def is_prompt(self, column: str, up_to: float = FOR_A_STILL + 0.9) -> bool:
+        rank = self.rank(column, "prompt")
+        return rank is not None and rank <= up_to
 
     def score(self, cells: Sequence[object]) -> int:
         """How much a row looks like the header."""
         texts = [cell for cell in cells if isinstance(cell, str) and len(cell) < 100]
-        fields = set(filter(None, map(self.field, texts)))
-        return len(fields) + ("prompt" in fields) + 2 * len(self._chosen & set(map(_folded, texts)))
+        plain = [text for text in texts if UNKNOWN not in concepts(text) or self.spelling.field(text)]
+        known = {concepts(text) for text in plain if self.guesses(text) and not text.strip()[-1:].isdigit()}
+        return len(known) + any(map(self.is_prompt, plain)) + 2 * len(self._chosen & set(map(folded, texts)))
+
+
+@lru_cache(maxsize=4096)
+def _by_meaning(said: frozenset[str]) -> tuple[Guess, ...]:
+    """Of a text in several languages, a model is given the English, and people speak the one that has no mark."""
+    found: dict[str, float] = {}
+    for field, rank, needs, allowed in _PARSED:
+        ignored = {"english", "language"} | (set() if field in LABELS else {"shot", "scene"})
+        if all(need & said for need in needs) and said - ignored <= allowed:
+            english = -0.1 if field.endswith("prompt") else 0.2
+            bias = english * ("english" in said) + 0.2 * ("language" in said) + 0.4 * (UNKNOWN in said)
+            found.setdefault(field, rank + bias + 0.05 * ("scene" in said and field not in LABELS))
+    return tuple(Guess(*pair) for pair in found.items())
 
 
 def find_column(typed: str, columns: Sequence[str]) -> str | None:
     """By its exact heading, else whatever its case or accents."""
-    alike = [column for column in columns if _folded(column) == _folded(typed)]
+    alike = [column for column in columns if folded(column) == folded(typed)]
     return typed if typed in columns else alike[0] if len(alike) == 1 else None
 
 
-def is_unit(cell: object) -> bool:
-    return isinstance(cell, str) and (_folded(cell[:40]) in _UNITS or bool(re.fullmatch(r"[(\[].{1,20}[)\]]", cell)))
-
-
-def unit_of(column: str) -> str:
-    words = _folded(column)
-    return _UNITS.get(words) or _UNITS.get(words.rpartition("_")[2], "seconds")
-
-
 @lru_cache(maxsize=4096)
-def _folded(column: str) -> str:
+def folded(column: str) -> str:
     return fold(field_key(column))

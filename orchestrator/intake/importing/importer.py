@@ -1,132 +1,262 @@
-"""Importing an episode's shot list."""
+"""Importing an episode's shot list: reading it, merging it with the one that is there, and writing the result."""
 
-import itertools
 import json
-import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from datetime import date
-from pathlib import Path, PurePosixPath
+import os
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
 
 from orchestrator.errors import InputError
 from orchestrator.files import write_bytes
-from orchestrator.intake.importing.convert import Converter
+from orchestrator.intake.backup import back_up
+from orchestrator.intake.importing import leftovers
+from orchestrator.intake.importing.cells import Mapping, Table
+from orchestrator.intake.importing.convert import Converted, Converter
+from orchestrator.intake.importing.files import read_files
+from orchestrator.intake.importing.front import Front
 from orchestrator.intake.importing.headings import Headings
-from orchestrator.intake.importing.mapping import Mapping, infer_mapping, parse_corrections
-from orchestrator.intake.importing.nested import read_nested
-from orchestrator.intake.importing.rows import Source, within_limits
-from orchestrator.intake.importing.sheet import read_csv
-from orchestrator.intake.importing.workbook import read_workbook
+from orchestrator.intake.importing.look import Look
+from orchestrator.intake.importing.mapping import Mapper, columns_meant, parse_corrections
+from orchestrator.intake.importing.merge import Changes, Entries, Entry, assumed_base, merge_shots, merge_values
+from orchestrator.intake.importing.numbering import OrderBy
+from orchestrator.intake.importing.people import People
+from orchestrator.intake.importing.rows import Source
+from orchestrator.intake.start import cast_table
 from orchestrator.project import Project
+from orchestrator.show.cast import Character
+from orchestrator.show.document import entries, read_json
+from orchestrator.show.episode_bible import BIBLE_KEY
 from orchestrator.show.ids import EPISODE, parse_id
 from orchestrator.show.limits import MAX_FILE_BYTES
-from orchestrator.show.shot import field_key
+from orchestrator.show.paths import inside_show, locate
+from orchestrator.show.settings import FILE, load_settings
+from orchestrator.show.shot import SCENE_FIELDS, field_key
 from orchestrator.show.shot_list import ShotList, parse_shot_list
+from orchestrator.store.records import Record, UnreadableRecord
 
-_SUFFIXES = (".json", ".csv", ".tsv", ".xlsx", ".xlsm")
+#: What a take was bought for.
+_PAID_FOR = ("prompt", "dialogue", "duration", "character", "characters", "asset_ref", "start_frame", "end_frame")
+_FED_BY = {
+    "duration": ("duration", "frames", "start", "end"),
+    "dialogue": ("dialogue", "sound"),
+    "title_card": ("prompt",),
+}
+
+
+class LastImport(Record):
+    """An import as it was read, before any merge. The next one is compared with it."""
+
+    shots: list[Entry]
+    bible: dict[str, Any]
+    corrections: dict[str, list[str]]
+    order_by: OrderBy | None = None
 
 
 @dataclass(frozen=True)
-class Reading:
-    """The files as they were understood, before any value is judged."""
+class Choices:
+    """What a person says of a file that orch cannot tell, or tells wrongly."""
 
-    source: Source
-    mapping: Mapping
-
-    @property
-    def kept(self) -> list[str]:
-        """The columns that are no field. They travel with each shot."""
-        mapped = {column for columns in self.mapping.values() for column in columns}
-        return [column for column in self.source.columns if column not in mapped]
+    corrections: Sequence[str] = ()
+    sheets: Sequence[str] = ()
+    order_by: OrderBy | None = None
+    #: Start afresh, with no merge and no earlier choices.
+    replace: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass
 class Draft:
+    """All that an import would write."""
+
     episode: str
+    mapping: Mapping
+    notes: list[str]
+    leftovers: list[leftovers.Leftover]
+    newcomers: dict[str, Character]
+    record: LastImport
     listed: ShotList
-    data: bytes
+    #: None for a first import.
+    changes: Changes | None = None
+    #: By path within the show.
+    documents: dict[str, Any] = field(default_factory=dict)
 
 
-def read_files(project: Project, paths: Sequence[Path], corrections: Sequence[str], sheets: Sequence[str]) -> Reading:
-    """Of several files or sheets, each is a scene, unless its rows say which they are of."""
-    headings, whole = Headings(project.spelling, parse_corrections(corrections)), Source()
-    files = [file for path in paths for file in _files(path)]
-    if sum(file.stat().st_size for file in files) > MAX_FILE_BYTES:
-        raise InputError(f"{paths[0].name} is over the limit of {MAX_FILE_BYTES // 2**20} MB. Split it into episodes.")
-    parts = [part for file in files for part in _read(file, headings, sheets)]
-    for name, part in parts:
-        for row in part.rows:
-            row.group = row.group or (name if len(parts) > 1 else None)
-        whole.rows += part.rows
-        whole.notes += part.notes
-        if len(parts) == 1:
-            whole.front = part.front
-        elif part.front:
-            whole.front.setdefault("sources", {})[name] = part.front
-        if not part.rows:
-            whole.notes.append(f"'{name}' holds no shots.")
-    if not whole.rows:
-        raise InputError(f"{paths[0].name} holds no shots: it is empty, or has only a header. Is it the right file?")
-    whole.rows = within_limits(whole.rows, paths[0].name)
-    return Reading(whole, infer_mapping(whole, headings, project.settings.show.fps))
-
-
-def draft_list(project: Project, typed: str, reading: Reading) -> Draft:
-    episode, source = typed.strip().lower(), reading.source
+def draft_import(project: Project, typed: str, paths: Sequence[Path], choices: Choices) -> Draft:
+    """Writes nothing."""
+    episode = typed.strip().lower()
     if not EPISODE.fullmatch(episode) or parse_id(episode):
         raise InputError(f"'{typed}' cannot name an episode. Use letters and digits, as in ep01.")
-    if "prompt" not in reading.mapping:
-        columns = ", ".join(f"'{column[:40]}'" for column in source.columns[:20])
-        raise InputError(
-            f"{source.rows[0].place}: no column is known to be the prompt. There are: {columns}. "
-            "Name it with --map prompt=COLUMN; a spreadsheet needs a header row."
-        )
-    shots = Converter(source, reading.mapping, project.spelling, project.settings.show.fps).shots(episode)
-    front = {key: value for key, value in source.front.items() if field_key(key) not in ("episode", "shots", "scenes")}
-    document = {"episode": episode, **front, "shots": shots}
-    listed = parse_shot_list(document, project.layout.shot_list(episode), episode, project.spelling)
-    if listed.problems:
-        raise InputError(*listed.problems)
-    document["shots"] = [listed.written[shot.id] for shot in listed.shots]
-    data = (json.dumps(document, ensure_ascii=False, indent=2) + "\n").encode(errors="backslashreplace")
-    if len(data) > MAX_FILE_BYTES:
-        raise InputError(f"{listed.label} would be over the limit of {MAX_FILE_BYTES // 2**20} MB. Split the episode.")
-    return Draft(episode, listed, data)
+    last = None if choices.replace else _last_import(project, episode)
+    given, earlier = parse_corrections(choices.corrections), last.corrections if last else {}
+    source = read_files(paths, Headings(project.spelling, earlier | given), choices.sheets)
+    headings = Headings(project.spelling, _still_apply(earlier, given, source) | given)
+    order_by = choices.order_by or (last.order_by if last else None)
+
+    def exists(path: str) -> bool:
+        with suppress(ValueError, OSError):
+            return os.path.isfile(project.root / locate(project.root, inside_show(path, project.root)))  # noqa: PTH113
+        return False
+
+    front = Front(source, headings)
+    front.look_up_stills()
+    people = People(project.cast, front.table("character"), exists)
+    mapping = Mapper(source, headings, people.is_name).mapping()
+    front.fill_lengths(mapping)
+    look = Look(front, project.settings, [name for name, columns in headings.corrections.items() if not columns])
+    converter = Converter(Table(source, mapping, headings.corrections), headings, front, people, look, exists)
+    converted = converter.shots(episode, order_by, front.frame_rate() or project.settings.show.fps)
+    bible = look.bible | ({"characters": people.descriptions} if people.descriptions else {})
+    record = LastImport(
+        shots=[one.shot for one in converted], bible=bible, corrections=dict(headings.corrections), order_by=order_by
+    )
+    unread = leftovers.in_rows((one.row for one in converted), mapping) + leftovers.beside_rows(front.unread())
+    label = project.layout.shot_list(episode)
+    draft = Draft(episode, mapping, source.notes, unread, people.newcomers, record, ShotList(label))
+    top = {key: value for key, value in source.front.items() if field_key(key) not in ("episode", "shots", "scenes")}
+    shots, top = {shot["id"]: shot for shot in record.shots}, top | {BIBLE_KEY: bible}
+    if (project.root / label).exists() and not choices.replace:
+        shots, top = _merged(project, draft, last, converted, top)
+    _finish(project, draft, shots, top)
+    return draft
 
 
 def install(project: Project, draft: Draft) -> str | None:
     """Writes the shot list, and returns where the one that it replaces was copied."""
-    label, copy = PurePosixPath(draft.listed.label), None
-    if (project.root / label).exists():
-        if (old := (project.root / label).read_bytes()) == draft.data:
-            return None
-        names = (f"{label}.{date.today()}-{number}.bak" for number in itertools.count(1))
-        copy = next(name for name in names if not (project.root / name).exists())
-        write_bytes(project.root / copy, old)
-    write_bytes(project.root / label, draft.data)
-    return copy
+    copies = {}
+    for label, document in draft.documents.items():
+        path, data = project.root / label, _encoded(document)
+        if not path.exists() or path.read_bytes() != data:
+            copies[label] = back_up(project.root, label) if path.exists() else None
+            write_bytes(path, data)
+    draft.record.write(project.root / _record_path(project, draft.episode))
+    return copies.get(draft.listed.label)
 
 
-def _files(path: Path) -> list[Path]:
-    if path.is_file():
-        return [path]
-    if not path.is_dir():
-        raise InputError(f"There is no file {path}.")
-    # Excel keeps a lock file, ~$name.xlsx, beside a workbook that is open.
-    files = [file for file in path.glob("[!.~]*") if file.suffix.lower() in _SUFFIXES and file.is_file()]
-    if not files:
-        raise InputError(f"{path} holds no JSON, CSV or XLSX file.")
-    return sorted(files, key=lambda file: re.sub("[0-9]+", lambda digits: digits[0].zfill(9), file.name.lower()))
+def add_to_cast(root: Path, newcomers: dict[str, Character]) -> list[str]:
+    """Their tables go at the end of orch.toml, so that nothing which is there changes. Returns their names."""
+    before, cast = (root / FILE).read_bytes(), Project(root).cast
+    added = {key: one for key, one in newcomers.items() if not cast.knows(one.name) and key not in cast.characters}
+    if not added:
+        return []
+    tables = "\n" + "".join(cast_table(key, character) for key, character in added.items())
+    write_bytes(root / FILE, before + tables.replace("\n", "\r\n" if b"\r\n" in before else "\n").encode())
+    try:
+        load_settings(root)
+    except InputError:  # The cast is an inline table, which TOML lets nothing add to.
+        write_bytes(root / FILE, before)
+        return []
+    return [character.name for character in added.values()]
 
 
-def _read(file: Path, headings: Headings, sheets: Sequence[str]) -> Iterator[tuple[str, Source]]:
-    match file.suffix.lower():
-        case ".json":
-            yield file.stem, read_nested(file, headings)
-        case ".csv" | ".tsv" | ".txt":
-            yield file.stem, read_csv(file, headings)
-        case ".xlsx" | ".xlsm":
-            found = read_workbook(file, headings, sheets)
-            yield from ((name if len(found) > 1 else file.stem, source) for name, source in found)
-        case _:
-            raise InputError(f"{file.name} is not a .json, .csv or .xlsx file. Save it again as one of those.")
+def _record_path(project: Project, episode: str) -> str:
+    return f"{project.layout.records(episode)}.import.json"
+
+
+def _last_import(project: Project, episode: str) -> LastImport | None:
+    if not (project.root / project.layout.shot_list(episode)).exists():
+        return None
+    try:
+        return LastImport.read(project.root / _record_path(project, episode))
+    except FileNotFoundError:
+        return None
+    except UnreadableRecord as error:
+        raise InputError(f"{_record_path(project, episode)} {error}.") from None
+
+
+def _still_apply(earlier: Mapping, given: Mapping, source: Source) -> Mapping:
+    columns = source.columns
+    kept = {
+        name: typed
+        for name, typed in earlier.items()
+        if name not in given and all(columns_meant(text, columns) for text in typed)
+    }
+    if kept:
+        flags = " ".join(f'--map "{name}={text}"' for name, typed in kept.items() for text in typed or [""])
+        source.note(f"As in the last import: {flags}. --replace forgets that.")
+    return kept
+
+
+def _merged(
+    project: Project, draft: Draft, last: LastImport | None, converted: list[Converted], top: dict[str, Any]
+) -> tuple[Entries, dict[str, Any]]:
+    current = project.shot_list(draft.episode)
+    if current.problems:
+        cure = "Correct that, so that the two lists can be merged; or add --replace, which keeps the old one as a copy."
+        raise InputError(*current.problems, cure)
+    ours = {shot.id: _entry(project, current, shot.id) for shot in current.shots}
+    for shot in current.shots:
+        ours[shot.id] |= {n: getattr(shot, n) for n in SCENE_FIELDS if getattr(shot, n) and n not in ours[shot.id]}
+    theirs, rows = {one.shot["id"]: one.shot for one in converted}, {one.shot["id"]: one.row for one in converted}
+    made = {take.prompt for take in project.ledger(draft.episode).takes if take.kind == "video"}
+
+    def only_reread(shot: str, old: Entry) -> Collection[str]:
+        """A made shot whose cells are as they were is not bought again because orch now reads them better."""
+        written = [*map(str, old.values())]
+        cells = {name: [rows[shot].raw(f) for f in _FED_BY.get(name, (name,))] for name in (*_PAID_FOR, "title_card")}
+        same = {name: [str(v) in written for values in raw for v in values] for name, raw in cells.items()}
+        return [name for name, found in same.items() if found and all(found)] if old.get("prompt") in made else ()
+
+    if last:
+        base = {shot["id"]: shot for shot in last.shots}
+    else:
+        prompts = {shot.prompt for shot in current.shots} - {""}
+        old = {shot: str(cell) for shot, row in rows.items() for cell in row.row.cells.values() if str(cell) in prompts}
+        base = assumed_base(ours, theirs, old, only_reread)
+    shots, draft.changes = merge_shots(base, ours, theirs)
+    _renumber_keyframes(project, draft, draft.changes)
+    document = read_json(project.root / current.label, current.label)
+    own_top = document if isinstance(document, dict) else {}
+    own_top = {
+        k: v for k, v in own_top.items() if field_key(k) not in ("episode", "shots", "scenes") and not parse_id(k)
+    }
+    before, own, new = last.bible if last else {}, current.bible.model_dump(exclude_defaults=True), top[BIBLE_KEY]
+    bible = merge_values(before, own, new)
+    for table in ("characters", "locations", "props"):
+        # An entry that the file no longer has may still be named by a shot that was added in orch.
+        bible[table] = own.get(table, {}) | merge_values(*(side.get(table, {}) for side in (before, own, new)))
+    return shots, own_top | top | {BIBLE_KEY: {name: value for name, value in bible.items() if value}}
+
+
+def _entry(project: Project, listed: ShotList, shot: str) -> Entry:
+    """With each field under its own name."""
+    written = listed.written[shot]
+    notes = {key: value for key, value in written.items() if not project.spelling.field(key)}
+    return project.spelling.pick(written) | {"id": shot} | notes
+
+
+def _renumber_keyframes(project: Project, draft: Draft, changes: Changes) -> None:
+    """Or a shot would get the first frame, and the character, of the one that had its number."""
+    label = project.layout.keyframe_prompts(draft.episode)
+    moves = {old: new for new, old in changes.renumbered.items()} | dict.fromkeys(changes.removed)
+    if not moves or not (project.root / label).is_file():
+        return
+    by_order = {named.order: new for old, new in moves.items() if (named := parse_id(old))}
+    kept, touched = [], False
+    for entry in entries(read_json(project.root / label, label)):
+        named = parse_id(project.spelling.id_in(entry.fields))
+        if named is None or named.order not in by_order:
+            kept.append(entry.fields)
+            continue
+        touched = True
+        if new := by_order[named.order]:
+            kept.append({"id": new} | {k: v for k, v in entry.fields.items() if project.spelling.field(k) != "id"})
+    if touched:
+        draft.documents[label] = {"shots": kept}
+        draft.notes.append(f"The entries of {label} follow their shots to their new numbers. A copy is kept.")
+
+
+def _finish(project: Project, draft: Draft, shots: Entries, top: dict[str, Any]) -> None:
+    top = {key: value for key, value in top.items() if value or key != BIBLE_KEY}
+    document = {"episode": draft.episode, **top, "shots": list(shots.values())}
+    draft.listed = listed = parse_shot_list(document, draft.listed.label, draft.episode, project.spelling)
+    if listed.problems:
+        raise InputError(*listed.problems)
+    document["shots"] = [listed.written[shot.id] for shot in listed.shots]
+    if len(_encoded(document)) > MAX_FILE_BYTES:
+        raise InputError(f"{listed.label} would be over the limit of {MAX_FILE_BYTES // 2**20} MB. Split the episode.")
+    draft.documents[listed.label] = document
+
+
+def _encoded(document: Any) -> bytes:
+    return (json.dumps(document, ensure_ascii=False, indent=2) + "\n").encode(errors="backslashreplace")

@@ -1,24 +1,44 @@
-"""Which column is which field: by its heading, but only if its values are of the right kind."""
+"""Which column is which field: by the meaning of its heading, but only if its values are of the right kind."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import groupby
+from statistics import fmean
+from typing import Any
 
 from orchestrator.errors import InputError, suggest
-from orchestrator.intake.importing.headings import FIELDS, SPELT, Headings, find_column
-from orchestrator.intake.importing.rows import Source, Spoilt
-from orchestrator.intake.importing.values import read_value
-from orchestrator.show.shot import SPELLINGS, field_key
+from orchestrator.intake.importing.cells import Mapping
+from orchestrator.intake.importing.fit import fits
+from orchestrator.intake.importing.headings import (
+    CHOSEN,
+    FIELDS,
+    FOR_A_MODEL,
+    FOR_A_STILL,
+    FOR_VIDEO,
+    LABELS,
+    Headings,
+    find_column,
+)
+from orchestrator.intake.importing.numbering import scene_number
+from orchestrator.intake.importing.rows import Source
+from orchestrator.intake.importing.timing import time_within
+from orchestrator.intake.importing.values import as_text, join_sentences, named_part, sample, word_count
+from orchestrator.intake.importing.vocabulary import concepts
+from orchestrator.show.shot import field_key
 
-#: By field. Several columns may feed one, as long as no row fills two of them differently.
-Mapping = dict[str, list[str]]
-
-#: Under the reader's own spelling, a bad value here is a slip to report, never a column that means something else.
-_UNMISTAKABLE = ("id", "prompt", "duration", "character", "characters")
+#: Every column that fits is read.
+_ADD_UP = ("asset_ref", "sound", "method", "status")
+#: To take the wrong one of two equally likely columns would change what is bought.
+_COSTLY = ("prompt", "still_prompt", "duration", "character", "dialogue", "narration", "start_frame", "id")
+#: What a scene can say for its shots.
+_INHERITED = ("location", "props", "profile", "style", "avoid", "narration", "dialogue", "duration", "still_prompt")
+#: A column that could be several fields goes to the earliest here.
+_FIRST = ("transition_length", "continues", "asset_ref", "start_frame", "end_frame", "narration_file", "narration")
 _SAMPLE = 200
 
 
-def parse_corrections(typed: Sequence[str]) -> dict[str, str]:
+def parse_corrections(typed: Sequence[str]) -> dict[str, list[str]]:
     """From `field=column`. Either side may be the field."""
-    corrections = {}
+    corrections: dict[str, list[str]] = {}
     for correction in typed:
         left, sign, right = map(str.strip, correction.partition("="))
         if not sign:
@@ -27,45 +47,187 @@ def parse_corrections(typed: Sequence[str]) -> dict[str, str]:
             left, right = right, left
         if field_key(left) not in FIELDS:
             raise InputError(f"--map {correction}: '{left}' is not a field. {suggest(left, FIELDS)}")
-        corrections[field_key(left)] = right
+        corrections.setdefault(field_key(left), []).extend([right] if right else [])
     return corrections
 
 
-def infer_mapping(source: Source, headings: Headings, fps: float) -> Mapping:
-    columns, mapping = source.columns, Mapping()
-    for field, typed in headings.corrections.items():
-        if column := typed and find_column(typed, columns):
-            mapping[field] = [column]
-        elif typed:
-            raise InputError(f"--map {field}={typed}: no column of that name has a value. {suggest(typed, columns)}")
-    chosen, ranks = {column for (column,) in mapping.values()}, dict[str, int]()
-    for column in columns:
-        guess = None if column in chosen else headings.guess(column)
-        if guess is None or guess[0] in headings.corrections:
-            continue
-        field, rank = guess
-        if not (rank == SPELT and field in _UNMISTAKABLE) and (misfit := _misfit(source, field, column, fps)):
-            source.notes.append(f"'{column}' was not read as {field}: {misfit}.")
-        elif rank < ranks.get(field, rank + 1):
-            mapping[field], ranks[field] = [column], rank
-        elif rank == ranks[field]:
-            mapping[field].append(column)
-    if not {"start", "end"} <= mapping.keys():
-        mapping = {field: found for field, found in mapping.items() if field not in ("start", "end")}
-    return {field: mapping[field] for field in sorted(mapping, key=lambda f: (f in SPELLINGS, FIELDS.index(f)))}
+def columns_meant(typed: str, columns: Sequence[str]) -> list[str]:
+    """One column, the members of one object, or several of those joined by `+`. Empty unless all are there."""
+    if column := find_column(typed, columns):
+        return [column]
+    if members := [column for column in columns if column.casefold().startswith(f"{typed.casefold()}.")]:
+        return members
+    parts = [columns_meant(part.strip(), columns) for part in typed.split("+")] if "+" in typed else []
+    return [column for part in parts for column in part] if all(parts) else []
 
 
-def _misfit(source: Source, field: str, column: str, fps: float) -> str | None:
-    """Why most of the column's values are not of the field's kind, if so."""
-    values = [row.cells[column] for row in source.rows if row.has(column)]
-    faults = []
-    for value in values[:_SAMPLE]:
-        try:
-            read_value(field, column, value, fps)
-        except ValueError as error:
-            # A garbled number still shows what the column is for. It is refused in its row.
-            timed = field in ("duration", "start", "end") and str(value)[:1].isdigit()
-            numbered = field in ("id", "episode", "scene", "shot") and isinstance(value, float)
-            if not (isinstance(value, Spoilt) or timed or numbered):
-                faults.append(str(error))
-    return faults[0] if 2 * len(faults) > len(values[:_SAMPLE]) else None
+class Mapper:
+    def __init__(self, source: Source, headings: Headings, is_name: Callable[[str], bool]) -> None:
+        self._source = source
+        self._headings = headings
+        self._is_name = is_name
+        self._values = {column: values[:_SAMPLE] for column in source.columns if (values := source.values(column))}
+        self._free = dict.fromkeys(self._values)
+        self._mapping = Mapping()
+
+    def mapping(self) -> Mapping:
+        for field, typed in self._headings.corrections.items():
+            self._assign(field, [self._chosen(field, text) for text in typed])
+        own = [(guess.field, c) for c in self._free for guess in self._headings.guesses(c) if guess.rank == CHOSEN]
+        for field, column in own:
+            if field not in self._headings.corrections:
+                self._assign(field, [*self._mapping.get(field, ()), column])
+        self._choose_prompt()
+        self._choose_scene_and_shot()
+        for field in dict.fromkeys((*LABELS, *_FIRST, *FIELDS)):
+            if field not in self._mapping and field != "prompt":
+                self._assign(field, self._best(field))
+        self._settle_times()
+        if "prompt" not in self._mapping:
+            self._last_resort_prompt()
+        return {field: self._mapping[field] for field in FIELDS if self._mapping.get(field)}
+
+    def _assign(self, field: str, columns: list[str]) -> None:
+        if columns or field in self._headings.corrections:
+            self._mapping[field] = columns
+        for column in columns:
+            for part in self._source.joined.get(column, [column]):
+                self._free.pop(part, None)
+
+    def _chosen(self, field: str, typed: str) -> str:
+        if not (columns := columns_meant(typed, list(self._values))):
+            hint = suggest(typed, self._values)
+            raise InputError(f"--map {field}={typed}: no column of that name has a value. {hint}")
+        return self._join(columns)
+
+    def _join(self, columns: list[str]) -> str:
+        """Adds a column that has the words of all these."""
+        if len(columns) == 1:
+            return columns[0]
+        name = " + ".join(columns)
+        self._source.joined[name] = columns
+        for row in self._source.rows:
+            texts = {column: text for column in columns if row.has(column) and (text := as_text(row.cells[column]))}
+            parts = [text if column == columns[0] else named_part(column, text) for column, text in texts.items()]
+            row.cells[name] = join_sentences(list(dict.fromkeys(parts)))
+        return name
+
+    def _ranked(self, field: str) -> list[tuple[float, str]]:
+        """The free columns that could be the field, the likeliest first."""
+        found = []
+        for column in self._free:
+            rank, inherited = self._headings.rank(column, field), column in self._source.inherited
+            if rank is None or (inherited and field not in _INHERITED):
+                continue
+            if fits(field, column, rank, self._values[column], self._is_name):
+                found.append((rank + 50 * inherited, column))
+        return sorted(found, key=lambda pair: pair[0])
+
+    def _best(self, field: str, ranked: list[tuple[float, str]] | None = None) -> list[str]:
+        """The likeliest column, and those that fill only the rows which it leaves empty."""
+        ranked = self._ranked(field) if ranked is None else ranked
+        if field in _ADD_UP:
+            return [column for _, column in ranked]
+        chosen: list[str] = []
+        for rank, column in ranked:
+            clash = self._clash(chosen, column)
+            if clash and rank == ranked[0][0] and field in _COSTLY:
+                place, first = clash
+                raise InputError(
+                    f"{place}: '{first}' and '{column}' differ, and either could be the {field}. "
+                    f'Choose, with --map "{field}={first}" or --map "{field}={column}".'
+                )
+            if not clash and (field not in LABELS or rank == ranked[0][0]):
+                chosen.append(column)
+        return chosen
+
+    def _clash(self, chosen: list[str], column: str) -> tuple[str, str] | None:
+        """The first row, and chosen column, that has another value than `column` has."""
+        for row in self._source.rows if chosen else ():
+            for other in chosen:
+                if row.has(other) and row.has(column) and as_text(row.cells[other]) != as_text(row.cells[column]):
+                    return row.place, other
+        return None
+
+    def _choose_prompt(self) -> None:
+        """What was written for the video model wins. Descriptions for people serve only where there is none."""
+        if "prompt" in self._mapping:
+            return
+        ranked = [(rank, column) for rank, column in self._ranked("prompt") if rank < FOR_A_STILL - 1]
+        stills = self._mapping.get("still_prompt") or self._ranked("still_prompt")
+        for_video = [pair for pair in ranked if pair[0] < FOR_VIDEO + 0.8]
+        for_a_model = [pair for pair in ranked if pair[0] < FOR_A_MODEL + 0.8]
+        motion = [column for _, column in ranked if concepts(column) & {"video", "motion"}]
+        if for_video:
+            self._assign("prompt", self._best("prompt", for_a_model))
+            self._plain_prompt_as_still(for_a_model)
+        elif motion and stills and self._words(motion[0]) >= 3 and not for_a_model:
+            self._assign("prompt", motion[:1])
+        elif for_a_model and not motion:
+            self._assign("prompt", self._best("prompt", for_a_model))
+        elif ranked and not (stills and concepts(ranked[0][1]) <= {"summary", "text"}):
+            first, *others = self._best("prompt", [pair for pair in ranked if for_a_model or pair[0] == ranked[0][0]])
+            acted = [c for _, c in ranked if concepts(c) & {"action", "visual"} and not for_a_model]
+            self._assign("prompt", [self._join(list(dict.fromkeys([first, *others, *acted[:2], *motion[:1]])))])
+
+    def _plain_prompt_as_still(self, for_a_model: list[tuple[float, str]]) -> None:
+        """Beside a `video_prompt`, a plain `prompt` or `visual_prompt` describes the picture that it moves."""
+        plain = [c for _, c in for_a_model if c in self._free and concepts(c) <= {"prompt", "visual", "scene"}]
+        if plain and "still_prompt" not in self._mapping and not self._ranked("still_prompt"):
+            self._assign("still_prompt", plain[:1])
+            cure = f'If it is meant for the video model, add --map "prompt={plain[0]}+{self._mapping["prompt"][0]}".'
+            self._source.note(f"'{plain[0]}' is read as the first frame's prompt. {cure}")
+
+    def _last_resort_prompt(self) -> None:
+        wordy = [column for column in self._free if self._words(column) >= 4 and column not in self._source.inherited]
+        if stills := self._mapping.get("still_prompt"):
+            self._mapping["prompt"] = stills
+            self._source.note(f"There is no video prompt, so '{stills[0]}' serves for the video too.")
+        elif likely := [column for _, column in self._ranked("prompt")][:1]:
+            self._assign("prompt", likely)
+        elif len(wordy) == 1 or (wordy and all("." in column for column in wordy)):
+            self._assign("prompt", [self._join(wordy)])
+            self._source.note("No heading says which text is the prompt, so it was told by its length.")
+        else:
+            columns = ", ".join(f"'{c[:40]}' ({sample(values[0], 24)})" for c, values in [*self._values.items()][:20])
+            raise InputError(
+                f"{self._source.rows[0].place}: no column is known to be the prompt. There are: {columns}. "
+                "Name it with --map prompt=COLUMN; a spreadsheet needs a header row."
+            )
+
+    def _choose_scene_and_shot(self) -> None:
+        """`Phân cảnh` and `Cảnh` both mean scene. Of two such columns, the one that changes more is the shot."""
+        if "scene" in self._mapping or "shot" in self._mapping or self._ranked("shot"):
+            return
+        numbered = [c for _, c in self._ranked("scene") if all(scene_number(str(v)) for v in self._values[c])]
+        scenes = sorted((column for _, column in self._ranked("scene")), key=self._changes)
+        if len(scenes) > 1 and scenes[-1] in numbered and self._changes(scenes[0]) < self._changes(scenes[-1]):
+            self._assign("scene", scenes[:1])
+            self._assign("shot", scenes[-1:])
+        elif len(numbered) == 2 and not any(concepts(column) - {"scene"} for column in numbered):
+            self._assign("scene", numbered[:1])
+            self._assign("shot", numbered[1:])
+
+    def _settle_times(self) -> None:
+        """A lone `start` is a running time only if it rises. Lengths may also hide in a label: `Shot 2 (5s)`."""
+        mapping, chosen = self._mapping, self._headings.corrections
+        for field, other in (("start", "end"), ("end", "start")):
+            lone = mapping.get(field) and not mapping.get(other) and field not in chosen
+            if lone and (mapping.get("duration") or mapping.get("frames") or self._changes(mapping[field][0]) < 2):
+                self._free[mapping.pop(field)[0]] = None
+        if any(field in mapping for field in ("duration", "frames", "start", "end")):
+            return
+        for column in (column for field in LABELS for column in mapping.get(field, ())):
+            if 2 * sum(bool(time_within(value)) for value in self._values[column]) > len(self._values[column]):
+                name = f"length in {column}"
+                self._source.joined[name], mapping["duration"] = [], [name]
+                for row in self._source.rows:
+                    row.cells[name] = time_within(row.cells.get(column))
+                return
+
+    def _changes(self, column: str) -> int:
+        return len(list(groupby(self._source.values(column), str)))
+
+    def _words(self, column: str) -> float:
+        values: list[Any] = self._values[column]
+        return fmean(map(word_count, values))

@@ -1,21 +1,31 @@
 """Finding the shots in JSON of any shape: a list, an object keyed by id, or either within scenes and episodes."""
 
-from collections.abc import Iterator
+import re
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from orchestrator.intake.importing.headings import Headings
-from orchestrator.intake.importing.numbering import SCENE_LABEL, SHOT_LABEL
-from orchestrator.intake.importing.rows import Row, Source, within_limits
-from orchestrator.show.cast import fold
-from orchestrator.show.document import is_absent, member, read_json
+from orchestrator.intake.importing.flatten import flatten
+from orchestrator.intake.importing.headings import FOR_A_MODEL, FOR_A_STILL, Headings
+from orchestrator.intake.importing.join import join_rows
+from orchestrator.intake.importing.numbering import is_shot_label
+from orchestrator.intake.importing.rows import Row, Source, says_nothing
+from orchestrator.intake.importing.values import is_words
+from orchestrator.intake.importing.vocabulary import concepts
+from orchestrator.show.document import read_json
 from orchestrator.show.ids import parse_id
 from orchestrator.show.shot import field_key
 
-#: Members that hold more than one shot, the surest first.
-_LISTS = ("shots", "scenes", "episodes", "shot_list", "storyboard", "clips", "segments", "prompts", "items", "data")
-_LABELS = ("scene", "scene_id", "scene_number", "scene_no", "id", "number", "slug", "name", "title")
+#: What a list can be a list of, the smallest first.
+_LEVELS = ("shot", "video", "scene", "act", "episode")
+#: Lists of these are never the shots.
+_OTHER_THINGS = {
+    *("character", "location", "prop", "dialogue", "narration", "sound", "effects", "music", "style", "avoid"),
+    *("overlay", "subtitle", "transition", "reference", "note", "camera", "mood", "voice", "subject"),
+}
+_NO_PROMPT = 99.0
+_ITEMS_LOOKED_AT = 8
 
 
 @dataclass(frozen=True)
@@ -25,12 +35,12 @@ class _Setting:
     place: str
     group: str | None = None
     cells: dict[str, Any] = field(default_factory=dict)
+    shared: dict[str, str] = field(default_factory=dict)
 
 
 def read_nested(path: Path, headings: Headings) -> Source:
-    document, source = read_json(path, path.name), Source()
-    walker = _Walker(headings, source)
-    source.rows = within_limits(walker.top(document, _Setting(path.name)), path.name)
+    source = Source(path.name)
+    _Walker(headings, source).top(read_json(path, path.name), _Setting(path.name))
     return source
 
 
@@ -38,91 +48,210 @@ class _Walker:
     def __init__(self, headings: Headings, source: Source) -> None:
         self._headings = headings
         self._source = source
+        self._ranks: dict[int, float] = {}
 
-    def top(self, document: Any, setting: _Setting) -> Iterator[Row]:
-        if isinstance(document, dict) and (lists := self._lists(document)):
-            self._source.front = {key: value for key, value in document.items() if key not in lists}
-            scene = next((value for name in _LABELS[:4] if _is_label(value := member(document, name))), None)
-            setting = replace(setting, group=None if scene is None else str(scene))
-            for key in lists:
-                yield from self._many(document[key], setting, field_key(key))
-        elif isinstance(document, dict) and self._is_shot(document):
-            yield self._row(document, setting)
-        elif isinstance(document, dict | list):
-            yield from self._many(document, setting, "")
+    def top(self, node: Any, setting: _Setting) -> None:
+        if isinstance(node, list) and len(node) == 1 and isinstance(node[0], dict) and self._wraps_scenes(node[0]):
+            node = node[0]
+        if isinstance(node, list):
+            return self._many(node, setting, "")
+        if not isinstance(node, dict):
+            return None
+        keys = self._lists(node)
+        numbered = [] if keys else _numbered_keys(node)
+        if not keys and not numbered and self._own_rank(node) < _NO_PROMPT:
+            return self._row(node, setting)
+        if not keys and not numbered:
+            numbered = [key for key, value in node.items() if self._rank(value) < _NO_PROMPT and not _is_other(key)]
+        self._source.front |= {key: value for key, value in node.items() if key not in {*keys, *numbered}}
+        if len(numbered) == 1 and not is_shot_label(numbered[0]) and self._is_wrapper(node[numbered[0]]):
+            return self.top(node[numbered[0]], setting)
+        if numbered:
+            return self._many({key: node[key] for key in numbered}, setting, "")
+        setting = replace(setting, group=_label(node, "scene"))
+        for key in keys:
+            self._many(node[key], setting, _level(key))
+        return self._join_lists_beside(node, keys, setting)
+
+    def _wraps_scenes(self, node: dict[str, Any]) -> bool:
+        return any(_level(key) != "shot" for key in self._lists(node))
+
+    def _is_wrapper(self, node: Any) -> bool:
+        return isinstance(node, dict) and (bool(self._lists(node)) or self._own_rank(node) == _NO_PROMPT)
+
+    def _join_lists_beside(self, node: dict[str, Any], keys: list[str], setting: _Setting) -> None:
+        """Some lists keep each shot's prompts or narration in another list, or what its scene says."""
+        for key, value in node.items():
+            said = concepts(key)
+            if key in keys or not isinstance(value, list | dict) or not said & {"prompt", "narration", "dialogue"}:
+                continue
+            beside = Source(self._source.label)
+            _Walker(self._headings, beside)._many(value, setting, "")
+            for row in beside.rows:
+                own = {name: name if _is_label_key(name) else f"{key}.{name}" for name in row.cells}
+                row.cells = {key if name == "prompt" else own[name]: cell for name, cell in row.cells.items()}
+            if join_rows(self._source, beside):
+                del self._source.front[key]
 
     def _lists(self, node: dict[str, Any]) -> list[str]:
-        """A shot may have `segments` of its own, but not `shots`."""
-        held = {field_key(key): key for key, value in node.items() if isinstance(value, list | dict)}
-        sure = [held[name] for name in _LISTS[:3] if name in held]
-        return sure or ([] if self._is_shot(node) else [held[name] for name in _LISTS if name in held][:1])
+        """The members that hold the shots. A shot may have `beats` of its own, but not `shots`."""
+        own, found = self._own_rank(node), []
+        for key, value in node.items():
+            sure = field_key(key) in ("shots", "scenes", "episodes")
+            if not _is_collection(value, sure) or _is_other(key) or is_shot_label(key):
+                continue
+            rank, level = self._rank(value, of_texts=sure or "prompt" in concepts(key)), _level(key)
+            if sure and (rank < _NO_PROMPT or own == _NO_PROMPT):
+                rank = min(rank, FOR_A_STILL)
+            elif rank >= own or (own < FOR_A_MODEL + 0.9 and not level) or (rank == _NO_PROMPT):
+                continue
+            pictures = bool(concepts(key) & {"picture"})
+            found.append((pictures, not level, _LEVELS.index(level) if level else 0, rank, key))
+        if not found:
+            return []
+        best = min(found, key=lambda item: item[:4])[-1]
+        holding = [item[-1] for item in found if _level(item[-1]) == "scene" and self._holds_lists(node[item[-1]])]
+        return list(dict.fromkeys([best, *holding]))
 
-    def _is_shot(self, node: dict[str, Any]) -> bool:
-        texts = [key for key, value in node.items() if isinstance(value, str)]
-        guesses = {guess for key in texts if (guess := self._headings.guess(key))}
-        chosen = self._headings.corrections.get("prompt")
-        # A title's `description` does not make a shot of the object that holds the list.
-        sure = any(name == "prompt" and (rank < 0 or not any(map(_is_list, node.values()))) for name, rank in guesses)
-        return sure or chosen in texts
+    def _holds_lists(self, scenes: Any) -> bool:
+        return any(isinstance(scene, dict) and self._lists(scene) for scene in _items(scenes))
 
-    def _many(self, node: list[Any] | dict[str, Any], setting: _Setting, kind: str) -> Iterator[Row]:
+    def _own_rank(self, node: dict[str, Any]) -> float:
+        """That of the object's own best prompt."""
+        ranks = (self._headings.rank(name, "prompt") for name, value in flatten(node).items() if _is_text(name, value))
+        return min((rank for rank in ranks if rank is not None and rank < FOR_A_STILL + 0.9), default=_NO_PROMPT)
+
+    def _rank(self, value: Any, *, of_texts: bool = False) -> float:
+        """That of the best prompt anywhere within."""
+        if isinstance(value, str):
+            return FOR_A_STILL if of_texts and is_words(value) else _NO_PROMPT
+        if not isinstance(value, list | dict):
+            return _NO_PROMPT
+        if id(value) not in self._ranks:
+            members = value.items() if isinstance(value, dict) else (("", item) for item in _items(value))
+            ranks = [
+                self._rank(item, of_texts=field_key(key) in ("shots", "prompts") or (of_texts and not key))
+                for key, item in islice(members, 100)
+                if not _is_other(key)
+            ]
+            own = self._own_rank(value) if isinstance(value, dict) else _NO_PROMPT
+            self._ranks[id(value)] = min([own, *ranks])
+        return self._ranks[id(value)]
+
+    def _many(self, node: list[Any] | dict[str, Any], setting: _Setting, level: str) -> None:
         if isinstance(node, list):
+            noun = level if level in ("scene", "act", "episode") else "entry"
             for number, item in enumerate(node, 1):
-                noun = kind.removesuffix("s") if kind in ("scenes", "episodes") else "entry"
-                yield from self._one(item, replace(setting, place=f"{setting.place}, {noun} {number}"), kind, None)
+                self._one(item, replace(setting, place=f"{setting.place}, {noun} {number}"), level, None)
             return
-        if kind not in ("scenes", "episodes") and (lists := self._lists(node)):
-            yield from self._many(node[lists[0]], setting, field_key(lists[0]))
-            return
-        keys = list(node) if kind else _keys_of_shots(node)
-        self._source.front |= {key: node[key] for key in sorted(node.keys() - set(keys))}
-        for key in keys:
-            yield from self._one(node[key], replace(setting, place=f"{setting.place}, '{key}'"), kind, key)
+        self._source.keyed = True
+        for key, item in _gathered(node).items():
+            own_level = level or _level(re.sub("[0-9]+.*", "", key))
+            self._one(item, replace(setting, place=f"{setting.place}, '{key}'"), own_level, key)
 
-    def _one(self, item: Any, setting: _Setting, kind: str, key: str | None) -> Iterator[Row]:
-        if is_absent(item) or item == {}:
+    def _one(self, item: Any, setting: _Setting, level: str, key: str | None) -> None:
+        if says_nothing(item):
             return
         if isinstance(item, list):
-            yield from self._many(item, replace(setting, group=key or setting.place), "")
+            self._many(item, replace(setting, group=key or setting.place), "")
         elif not isinstance(item, dict):
-            yield self._row({"prompt": item}, setting, key)
+            self._row({"prompt": item}, setting, key)
         elif lists := self._lists(item):
-            inner = self._within(item, lists, setting, kind == "episodes" or "scenes" in map(field_key, lists), key)
+            inner = self._within(item, lists, setting, level, key)
             for name in lists:
-                yield from self._many(item[name], inner, field_key(name))
-        elif key and all(isinstance(value, dict) for value in item.values()):
-            yield from self._many(item, replace(setting, group=key), "shots")
+                self._many(item[name], inner, _level(name))
+        elif key and all(isinstance(value, dict) for value in item.values()) and len(_numbered_keys(item)) == len(item):
+            self._many(item, replace(setting, group=key), "shot")
+        elif level == "scene":
+            self._row(item, replace(setting, group=_label(item, "scene", "id") or key or setting.place), key)
         else:
-            yield self._row(item, replace(setting, group=setting.place) if kind == "scenes" else setting, key)
+            self._row(item, setting, key)
 
     def _within(
-        self, node: dict[str, Any], lists: list[str], setting: _Setting, is_episode: bool, key: str | None
+        self, node: dict[str, Any], lists: list[str], setting: _Setting, level: str, key: str | None
     ) -> _Setting:
-        names = ("episode", "episode_id", "id", "number") if is_episode else _LABELS
-        label = next((str(value) for name in names if _is_label(value := member(node, name))), key)
-        if is_episode:
+        if level not in ("act", "episode"):
+            holds_scenes = _level(lists[0]) in ("scene", "act")
+            level = "episode" if _label(node, "episode") and holds_scenes else "act" if holds_scenes else "scene"
+        label = _label(node, level, "id") or key or _label(node, "name")
+        if level == "episode":
             return replace(setting, cells=setting.cells | ({"episode": label} if label else {}))
-        own = {f"scene_{name}": value for name, value in node.items() if name not in lists and str(value) != label}
-        own = {name if self._headings.guess(name) is None else f"source_{name}": value for name, value in own.items()}
-        return replace(setting, group=label or setting.place, cells=setting.cells | own)
+        own = {
+            name if level in concepts(name) else f"{level}_{name}": value
+            for name, value in flatten({name: value for name, value in node.items() if name not in lists}).items()
+            if str(value) != label
+        }
+        self._source.inherited |= own.keys()
+        self._source.keyed |= level == "scene" and label is not None
+        shared = setting.shared | {name: f"{setting.place}, {name}" for name in own}
+        if level == "act":
+            return replace(setting, cells=setting.cells | own | {"act": label or setting.place}, shared=shared)
+        return replace(setting, group=label or setting.place, cells=setting.cells | own, shared=shared)
 
-    def _row(self, written: dict[str, Any], setting: _Setting, key: str | None = None) -> Row:
-        has_id = any(self._headings.spelling.field(name) == "id" for name in written)
+    def _row(self, written: dict[str, Any], setting: _Setting, key: str | None = None) -> None:
+        cells = flatten(written)
+        has_id = any(self._headings.spelling.field(name) == "id" for name in cells)
         keyed = {} if key is None or has_id else {"id": key}
-        return Row(
-            setting.place, keyed | written | {k: v for k, v in setting.cells.items() if k not in written}, setting.group
-        )
+        self._source.inherited -= cells.keys()
+        outer = {name: value for name, value in setting.cells.items() if name not in cells}
+        shared = {name: cell for name, cell in setting.shared.items() if name in outer}
+        self._source.add(Row(setting.place, keyed | cells | outer, setting.group, shared))
 
 
-def _keys_of_shots(node: dict[str, Any]) -> list[str]:
-    """Those that are numbered, or else whatever could hold shots. The rest are titles and notes."""
-    numbered = [key for key in node if parse_id(key) or SHOT_LABEL.fullmatch(fold(key)) or SCENE_LABEL.match(fold(key))]
-    return numbered or [key for key, value in node.items() if _is_list(value) or isinstance(value, dict)]
+def _level(key: str) -> str:
+    said = concepts(key)
+    return next((level for level in _LEVELS if level in said and "prompt" not in said), "")
 
 
-def _is_label(value: Any) -> bool:
-    return isinstance(value, str | int | float) and not is_absent(value)
+def _is_other(key: str) -> bool:
+    return bool(concepts(key) & _OTHER_THINGS) and not _level(key)
 
 
-def _is_list(value: Any) -> bool:
-    return isinstance(value, list) and any(isinstance(item, dict) for item in value)
+def _is_label_key(key: str) -> bool:
+    return bool(concepts(key)) and concepts(key) <= {"id", "number", "shot", "scene", "order"}
+
+
+def _is_text(name: str, value: Any) -> bool:
+    """A list under `prompt` is one prompt in parts. Under `prompts`, it is several."""
+    if isinstance(value, list):
+        return not name.endswith("s") and all(isinstance(item, str) for item in value) and is_words(value)
+    return is_words(value) and not re.search(r"(?:^|\.|prompt_?|shot_?|scene_?)[0-9]+(?:\.|$)", name)
+
+
+def _items(collection: Any) -> list[Any]:
+    return list(islice(collection.values() if isinstance(collection, dict) else collection, _ITEMS_LOOKED_AT))
+
+
+def _is_collection(value: Any, sure: bool) -> bool:
+    if isinstance(value, dict):
+        return sure or (bool(value) and len(_numbered_keys(value)) == len(value))
+    return isinstance(value, list)
+
+
+def _numbered_keys(node: dict[str, Any]) -> list[str]:
+    """`shot_1` and `prompt_2` are; `mp4` and `veo3` alone are not."""
+    keys = [key for key in node if parse_id(key) or is_shot_label(re.sub("(?i)^.*(?=prompt)", "", key))]
+    return keys if len(keys) > 1 or all(parse_id(key) or _level(key) or key.isdigit() for key in keys) else []
+
+
+def _gathered(node: dict[str, Any]) -> dict[str, Any]:
+    """`image_prompt_1` and `video_prompt_1` are two fields of one shot."""
+    found: dict[str, Any] = {}
+    for key, value in node.items():
+        parts = re.fullmatch(r"(\D+?)[ _-]?([0-9]+)", key)
+        if parts and isinstance(value, str) and not concepts(parts[1]) <= {"shot", "scene", "?", "seconds"}:
+            found.setdefault(parts[2], {})[parts[1]] = value
+        else:
+            found[key] = value
+    return found
+
+
+def _label(node: dict[str, Any], *kinds: str) -> str | None:
+    """The number or name that an object has under a key such as `scene_no`, or failing that `id`."""
+    for kind in kinds:
+        for key, value in node.items():
+            said = concepts(key)
+            numbering = said and said <= {kind, "id", "number", "order"} and (kind in said or kind == "id")
+            if (numbering or said == {kind, "scene"}) and type(value) in (str, int) and 0 < len(str(value)) < 80:
+                return str(value)
+    return None

@@ -2,146 +2,273 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import accumulate, groupby, pairwise
+from typing import Any, Literal, NamedTuple
 
 from orchestrator.errors import InputError
 from orchestrator.show.cast import fold
-from orchestrator.show.ids import parse_id
+from orchestrator.show.ids import Order, parse_id
 
-_SCENE = r"(?:scene|scn|sc|s|phan_canh|canh|c)_?"
-_SHOT = r"(?:shot|sh|canh_quay|clip)_?"
+#: What gives the film its order where the rows and their numbers disagree.
+OrderBy = Literal["rows", "numbers"]
+
+_SCENE = r"(?:scene|scn|sc|s|phan_canh|phan_doan|canh|c|act|seq|sq)_?"
 #: These match folded text, in which every run of punctuation is one underscore.
-SCENE_LABEL = re.compile(rf"(?:(?:ep|tap)_?[0-9]+_)?(?:{_SCENE})?([0-9]{{1,6}})(?:$|_(?![0-9]))")
-SHOT_LABEL = re.compile(
-    rf"(?:(?:ep?|tap)_?(?P<episode>[0-9]{{1,6}})_?(?=[a-z]))?"
-    rf"(?:(?:{_SCENE})?(?P<scene>[0-9]{{1,6}})(?:_|(?=sh|s[0-9])))?"
-    rf"(?:{_SHOT}|s)?(?P<shot>[0-9]{{1,6}})(?P<letter>[a-z]?)"
+_SCENE_LABEL = re.compile(rf"(?:(?:ep?|tap)_?[0-9]+_)?(?:{_SCENE})?([0-9]{{1,6}})(?:$|_(?![0-9]))")
+_SHOT_LABEL = re.compile(
+    r"(?:(?:ep?|tap)_?(?P<episode>[0-9]{1,6})_?(?=[a-z]))?"
+    rf"(?:(?:{_SCENE}|shot_)?(?P<scene>[0-9]{{1,6}})(?:_|(?=sh|s[0-9])))?"
+    r"(?:[a-z]{1,12}_?|canh_quay_)?(?P<shot>[0-9]{1,6})(?P<letter>[a-z]?)(?:_[a-z][a-z_]*)?"
 )
+#: What may follow a number: a title, or an aside in brackets.
+_AFTER_NUMBER = re.compile(r"(?<=[0-9A-Za-z])(?: ?[(\[:—|·]| [-–] |\. |\n).*", re.DOTALL)
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|thg ?[0-9]+)"
 _DATE = re.compile(
-    rf"[0-9]+[-/ ]{_MONTH}(?:[-/ ][0-9]+)?|{_MONTH}-[0-9]+|[0-9]+/[0-9]+|[0-9]+([-/.])[0-9]+\1[0-9]+(?: .*)?|-[0-9]+",
+    rf"[0-9]+[-/ ]{_MONTH}(?:[-/ ][0-9]+)?|{_MONTH}-[0-9]+|[0-9]+/[0-9]+|-[0-9]+"
+    r"|[0-9]+([-/.])[0-9]+\1[0-9]{4}(?: .*)?|[0-9]{4}([-/.])[0-9]+\2[0-9]+(?: .*)?|[0-9]+/[0-9]+/[0-9]+",
     re.IGNORECASE,
 )
 
 
 @dataclass
-class Slug:
+class Labels:
     """What a row says of its place in the film."""
 
     place: str
     id: str | None = None
     episode: str | None = None
+    act: str | None = None
     scene: str | None = None
     shot: str | None = None
+    #: A number that runs through the whole list.
+    order: str | None = None
     #: The scene that it sits in, for when it names none.
     group: str | None = None
+    #: It says that it carries on from the row above.
+    continues: bool = False
 
 
-@dataclass(frozen=True)
-class _Numbers:
+class _Numbers(NamedTuple):
     scene: int | None
     shot: int
     letter: str
 
 
-def other_episode(slug: Slug, episode: str) -> str | None:
+def is_shot_label(value: Any) -> bool:
+    if type(value) not in (str, int, float):
+        return False
+    text = str(value).strip()
+    return _parsed(text) is not None or bool(re.fullmatch("[A-Z]", text) or _DATE.fullmatch(text))
+
+
+def scene_number(label: str | None) -> int | None:
+    if named := parse_id(label):
+        return named.order[0]
+    match = _SCENE_LABEL.match(_bare(label or ""))
+    return int(match[1]) if match else None
+
+
+def other_episode(labels: Labels, episode: str) -> str | None:
     """The episode that the row is of, if it is plainly another."""
-    if named := parse_id(slug.id) or parse_id(slug.shot):
+    if named := parse_id(labels.id) or parse_id(labels.shot):
         return None if named.episode == episode else named.episode
-    own, label = re.search(r"[0-9]+$", episode), SHOT_LABEL.fullmatch(fold(slug.id or ""))
-    said = re.fullmatch(r"(?:episode|ep|e|tap)?_?([0-9]{1,6})", fold(slug.episode or ""))
+    own, label = re.search(r"[0-9]+$", episode), _SHOT_LABEL.fullmatch(_bare(labels.id or ""))
+    said = re.fullmatch(r"(?:s[0-9]+_?)?(?:episode|ep|e|tap)?_?([0-9]{1,6})(?:_.*)?", _bare(labels.episode or ""))
     number = said[1] if said else label["episode"] if label else None
     return f"episode {int(number)}" if own and number and int(number) != int(own[0]) else None
 
 
-def assign_ids(slugs: Sequence[Slug], episode: str, notes: list[str]) -> list[str]:
-    numbers = [_numbers(slug) for slug in slugs]
-    if problems := _dates(slugs) or _unnumbered(slugs, numbers):
+def assign_ids(
+    rows: Sequence[Labels], episode: str, order_by: OrderBy | None, *, keyed: bool, note: Callable[[str], None]
+) -> list[str]:
+    """The ids sort in the order of the film. That is the order of the rows, unless they are `keyed` by number."""
+    numbers = [_numbers(row) for row in rows]
+    if problems := _dates(rows) or _unnumbered(rows, numbers) or _disagreements(rows):
         raise InputError(*problems)
     if not all(numbers):
-        notes.append("Shots that have no number were numbered in the order given.")
-    ids, counts, first = [], Counter[int](), dict[_Numbers, Slug]()
-    for slug, found, scene in zip(slugs, numbers, _scenes(slugs, numbers, notes), strict=True):
-        counts[scene] += 1
-        full = _Numbers(scene, found.shot, found.letter) if found else _Numbers(scene, counts[scene], "")
-        written = parse_id(slug.id) or parse_id(slug.shot)
-        made = f"{episode}_scene{scene:02}_shot{full.shot:02}{full.letter}"
-        ids.append(written.text if written and not written.is_scene else made)
-        if first.setdefault(full, slug) is not slug:
-            problems.append(f"{slug.place}: duplicate: {first[full].place} is {made} too. Renumber one.")
-        problems += _quarrels(slug, full) if found and found.scene is not None else ()
-    if problems:
+        note("The shots were numbered in the order given.")
+        numbers = [None] * len(rows)
+    scenes = _scene_labels(rows, numbers, note)
+    places = _places(rows, scenes, numbers, note)
+    whole = [parse_id(row.id) or parse_id(row.shot) for row in rows]
+    if problems := _duplicates(rows, scenes, places, episode, anywhere=all(whole) or order_by == "numbers"):
         raise InputError(*problems)
-    return ids
 
-
-def _dates(slugs: Sequence[Slug]) -> list[str]:
-    cure = "is no scene or shot number; a spreadsheet may have made a date of one. Type it again, as text"
-    texts = ((slug.place, text) for slug in slugs for text in (slug.id, slug.scene, slug.shot) if text)
-    return [f"{place}: '{text}' {cure}." for place, text in texts if _DATE.fullmatch(text)]
-
-
-def _unnumbered(slugs: Sequence[Slug], numbers: Sequence[_Numbers | None]) -> list[str]:
-    """Either all of a group's rows have a number, or none has."""
-    numbered = {slug.group for slug, found in zip(slugs, numbers, strict=True) if found}
-    cure = "Give it one, or number all the shots in order with --map id= --map shot="
+    running = [int(row.order) for row in rows if row.order and row.order.isdecimal()]
+    running = running if len(set(running)) == len(rows) else []
+    by_numbers = order_by == "numbers" or (order_by is None and (keyed or all(whole)) and len({*places}) == len(rows))
+    if running and not _rises(running) and order_by != "rows":
+        if not by_numbers:
+            raise _two_orders(rows[next(i for i, (a, b) in enumerate(pairwise(running), 1) if a > b)])
+        turns = sorted(range(len(rows)), key=running.__getitem__)
+        renumbered = dict(zip(turns, _in_turn([places[i] for i in turns], [scenes[i] for i in turns]), strict=True))
+        places = [renumbered[index] for index in range(len(rows))]
+    elif not _rises(places) and by_numbers:
+        note("The shots were put in the order of their numbers. To keep the order of the rows, add --order rows.")
+    elif not _rises(places):
+        if order_by is None and not running and (backwards := _first_backwards(rows, scenes, places)):
+            raise _two_orders(backwards)
+        note(
+            "The scenes were numbered again, to keep the order in which they are written. "
+            "To gather each scene's shots in the order of their numbers, add --order numbers."
+        )
+        places = _in_turn(places, scenes)
     return [
-        f"{slug.place}: no id or shot number can be read in '{slug.id or slug.shot or ''}'. {cure}"
-        for slug, found in zip(slugs, numbers, strict=True)
-        if found is None and slug.group in numbered
+        named.text if named and named.order == place else _id(episode, place)
+        for named, place in zip(whole, places, strict=True)
     ]
 
 
-def _numbers(slug: Slug) -> _Numbers | None:
-    """An id that gives scene and shot, else the shot's number, else a plain id."""
-    found = [numbers for text in (slug.id, slug.shot) if text and (numbers := _parsed(text))]
+def _id(episode: str, place: Order) -> str:
+    return f"{episode}_scene{place[0]:02}_shot{place[1]:02}{place[2]}"
+
+
+def _rises(values: Sequence[Any]) -> bool:
+    return all(earlier < later for earlier, later in pairwise(values))
+
+
+def _two_orders(row: Labels) -> InputError:
+    return InputError(
+        f"{row.place}: its number is lower than one above it, so the film could follow the rows or their numbers. "
+        "Choose, with --order rows or --order numbers."
+    )
+
+
+def _first_backwards(rows: Sequence[Labels], scenes: Sequence[str], places: Sequence[Order]) -> Labels | None:
+    """A shot that is listed after a later shot of its own scene. Either it was moved, or the sheet was sorted."""
+    latest: dict[str, Order] = {}
+    seen: set[tuple[str, Order]] = set()
+    for row, scene, place in zip(rows, scenes, places, strict=True):
+        if place < latest.get(scene, place) and (scene, place) not in seen:
+            return row
+        latest[scene] = place
+        seen.add((scene, place))
+    return None
+
+
+def _in_turn(places: Sequence[Order], scenes: Sequence[str]) -> list[Order]:
+    """Each run of one scene becomes a scene. Numbers that already rise are kept."""
+    runs = [[place for place, _ in run] for _, run in groupby(zip(places, scenes, strict=True), lambda pair: pair[1])]
+    keep_scenes = _rises([run[0][0] for run in runs])
+    found = []
+    for number, run in enumerate(runs, 1):
+        shots = [place[1:] for place in run] if _rises(run) else [(n, "") for n in range(1, len(run) + 1)]
+        found += [(run[0][0] if keep_scenes else number, *shot) for shot in shots]
+    return found
+
+
+def _dates(rows: Sequence[Labels]) -> list[str]:
+    cure = "is no scene or shot number; a spreadsheet may have made a date of one. Type it again, as text"
+    texts = ((row.place, text) for row in rows for text in (row.id, row.scene, row.shot) if text)
+    return [f"{place}: '{text}' {cure}." for place, text in texts if _DATE.fullmatch(text)]
+
+
+def _unnumbered(rows: Sequence[Labels], numbers: Sequence[_Numbers | None]) -> list[str]:
+    """Among rows that have ids, one with none may be a shot or a stray note."""
+    numbered = {row.group for row, found in zip(rows, numbers, strict=True) if found and row.id}
+    cure = "Give it one, or number all the shots in order with --map id= --map shot="
+    return [
+        f"{row.place}: no id or shot number is given. {cure}"
+        for row in rows
+        if not (row.id or row.shot or row.order) and row.group in numbered
+    ]
+
+
+def _disagreements(rows: Sequence[Labels]) -> list[str]:
+    return [
+        f"{row.place}: its id says scene {named.order[0]}, not {scene}. Make the two agree, or --map scene="
+        for row in rows
+        if (named := parse_id(row.id)) and (scene := scene_number(row.scene)) not in (None, named.order[0])
+    ]
+
+
+def _duplicates(
+    rows: Sequence[Labels], scenes: Sequence[str], places: Sequence[Order], episode: str, *, anywhere: bool
+) -> list[str]:
+    """A scene that comes back after another may start its numbers again."""
+    problems, first = [], dict[Order, Labels]()
+    for index, (row, place) in enumerate(zip(rows, places, strict=True)):
+        if index and scenes[index] != scenes[index - 1] and not anywhere:
+            first.clear()
+        if first.setdefault(place, row) is not row:
+            problems.append(f"{row.place}: duplicate: {first[place].place} is {_id(episode, place)} too. Renumber one.")
+    return problems
+
+
+def _bare(text: str) -> str:
+    first_digit = re.search("[0-9]", text[:200])
+    cut = _AFTER_NUMBER.search(text[:200], first_digit.end()) if first_digit else None
+    return fold(text[: cut.start() if cut else 200])
+
+
+def _numbers(row: Labels) -> _Numbers | None:
+    """An id that gives scene and shot, else the shot's number, else a plain id, else the running number."""
+    found = [numbers for text in (row.id, row.shot) if text and (numbers := _parsed(text))]
+    if not found and not row.shot and row.order:
+        return _parsed(row.order)
     return next((numbers for numbers in found if numbers.scene is not None), found[-1] if found else None)
 
 
 def _parsed(text: str) -> _Numbers | None:
     if named := parse_id(text):
         return None if named.is_scene else _Numbers(*named.order)
-    match = SHOT_LABEL.fullmatch(fold(text))
+    match = _SHOT_LABEL.fullmatch(_bare(text.removesuffix(".0")))
     if match is None:
         return None
     return _Numbers(int(match["scene"]) if match["scene"] else None, int(match["shot"]), match["letter"])
 
 
-def _scene_number(label: str | None) -> int | None:
-    if named := parse_id(label):
-        return named.order[0]
-    match = SCENE_LABEL.match(fold(label or ""))
-    return int(match[1]) if match else None
+def _scene_labels(rows: Sequence[Labels], numbers: Sequence[_Numbers | None], note: Callable[[str], None]) -> list[str]:
+    """Alike for the rows of one scene. A bar parts the act from the scene."""
+    labels, scene, act = list[str](), "", ""
+    by_id = all(found and found.scene is not None for found in numbers)
+    starts_again = sum(found is not None and found[1:] == (1, "") for found in numbers) > 1
+    for index, (row, found) in enumerate(zip(rows, numbers, strict=True)):
+        follows = index > 0 and rows[index - 1].group == row.group
+        own = str(found.scene) if by_id and found else row.scene
+        own = own or (row.id if row.id and re.match("(?:scene|canh)_?[0-9]", fold(row.id[:20])) else None)
+        if not own and follows and rows[index - 1].scene:
+            note("A row with no scene was put in the scene above it.")
+        act = row.act or (act if follows else "")
+        scene = own or (scene if follows else row.group or "")
+        labels.append(f"{fold(act)}|{_scene_key(scene)}")
+    if len(set(labels)) == 1 and starts_again and not by_id and numbers[1] != numbers[0]:
+        note("A scene starts wherever the shots' numbers start again at 1.")
+        opens = [found is not None and found[1:] == (1, "") for found in numbers]
+        return [f"|{count}" for count in accumulate(map(int, opens))]
+    if set(labels) == {"|"}:
+        note("No scenes were found, so all is scene 1, where one character's shots continue each other.")
+    if len(set(labels)) == len(labels):
+        # Many lists call each shot a scene. Only shots of one scene can continue each other.
+        for index in range(1, len(rows)):
+            labels[index] = labels[index - 1] if rows[index].continues else labels[index]
+    return labels
 
 
-def _quarrels(slug: Slug, numbers: _Numbers) -> list[str]:
-    scene = _scene_number(slug.scene)
-    if scene in (None, numbers.scene):
-        return []
-    return [f"{slug.place}: its id says scene {numbers.scene}, not {scene}. Make the two agree, or --map scene="]
+def _scene_key(label: str) -> str:
+    number = scene_number(label)
+    return fold(label[:200]) if number is None else str(number)
 
 
-def _scenes(slugs: Sequence[Slug], numbers: Sequence[_Numbers | None], notes: list[str]) -> list[int]:
-    own = [found.scene if found else None for found in numbers]
-    if None not in own:
-        return [scene or 0 for scene in own]
-    labels, carried = list[str](), False
-    for index, (slug, scene) in enumerate(zip(slugs, own, strict=True)):
-        follows = index > 0 and slugs[index - 1].group == slug.group
-        label = slug.scene if scene is None else str(scene)
-        carried |= follows and not label and bool(slugs[index - 1].scene)
-        labels.append(label or (labels[-1] if follows else slug.group or ""))
-    if carried:
-        notes.append("A row with no scene was put in the scene above it.")
-    if not any(labels):
-        notes.append("No scenes were found, so all is scene 1, where one character's shots continue each other.")
-    given = [_scene_number(label) for label in labels]
-    if None not in given:
-        return [scene or 0 for scene in given]
-    runs = [list(run) for _, run in groupby(labels, fold)]
-    if any(labels):
-        named = ", ".join(f"{number} is '{run[0][:40]}'" for number, run in enumerate(runs[:5], 1))
-        notes.append(f"Scenes are numbered in the order given: {named}{', and so on' if len(runs) > 5 else ''}.")
-    return [number for number, run in enumerate(runs, 1) for _ in run]
+def _places(
+    rows: Sequence[Labels], scenes: Sequence[str], numbers: Sequence[_Numbers | None], note: Callable[[str], None]
+) -> list[Order]:
+    """By the list's own numbers, where it has them."""
+    given = [scene.partition("|")[2] for scene in scenes]
+    if not all(label.isdecimal() and len(label) < 7 for label in given):
+        runs = [len(list(run)) for _, run in groupby(scenes)]
+        given = [str(number) for number, length in enumerate(runs, 1) for _ in range(length)]
+        if any(row.scene or row.act for row in rows):
+            note("The scenes were numbered in the order given.")
+    places, counts = list[Order](), Counter[str]()
+    # Where each row is a scene, its number is the scene's.
+    rows_are_scenes = all(
+        found and (found.shot, found.letter) == (int(n), "") for found, n in zip(numbers, given, strict=True)
+    )
+    for scene, number, found in zip(scenes, given, numbers, strict=True):
+        counts[f"{scene}|{number}"] += 1
+        own = found and not (rows_are_scenes and len(set(given)) == len(rows) and found.scene is None)
+        places.append((int(number), *found[1:]) if found and own else (int(number), counts[f"{scene}|{number}"], ""))
+    return places

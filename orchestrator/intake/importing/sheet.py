@@ -5,15 +5,16 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 from openpyxl.utils import get_column_letter
 
 from orchestrator.errors import InputError
-from orchestrator.intake.importing.headings import Headings, is_unit
-from orchestrator.intake.importing.rows import Row, Source, Spoilt, says_nothing
+from orchestrator.intake.importing.headings import Headings
+from orchestrator.intake.importing.rows import Garbled, Row, Source, says_nothing
+from orchestrator.intake.importing.vocabulary import concepts
 from orchestrator.show.document import is_absent
 from orchestrator.show.limits import MAX_SHOTS
 
@@ -28,57 +29,118 @@ _SHEET_ROWS = 2**20
 _HEADER_WITHIN = 30
 _DELIMITERS = ",;\t|"
 _ERROR_VALUE = re.compile(r"#(?:REF!|N/A|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|SPILL!|ERROR!|#+)")
-_SCENE_HEADING = re.compile(r"\W*(?:scene|cảnh|canh)\s*\d", re.IGNORECASE)
+_SCENE_HEADING = re.compile(
+    r"\W*(?i:scene|(?:ph[aâ]n )?(?:c[aả]nh|đoạn)|act|part|sequence|phần|hồi|màn)\s*(?:\d|[IVX]+\b|(?i:one|two|three)\b)"
+    r"|(?:INT|EXT|NỘI|NGOẠI)\b[./]"
+)
+_EPISODE_HEADING = re.compile(r"\W*(?:episode|tập)\s*\d+\s*(?:$|[:–—-])", re.IGNORECASE)
+_UNITS = {"seconds", "milliseconds", "minutes", "frame"}
 
 
-def read_csv(path: Path, headings: Headings) -> Source:
-    try:
-        text = path.read_bytes().decode("utf-8-sig")
-    except UnicodeDecodeError:
-        text = "\0"
-    if "\0" in text:
-        raise InputError(f'{path.name} is not UTF-8 text. Save it again as "CSV UTF-8", or import the .xlsx itself.')
+@dataclass(frozen=True)
+class Struck:
+    """A cell of which all or part is struck out."""
+
+    #: What is left.
+    rest: str = ""
+
+    def __str__(self) -> str:
+        return self.rest
+
+
+@dataclass(frozen=True)
+class Merged:
+    """One cell that spans several rows."""
+
+    value: Any
+    #: The same in each of them.
+    name: str
+
+
+def read_csv(text: str, label: str, headings: Headings) -> Source:
     delimiter = max(_DELIMITERS, key=lambda mark: _header(_opening(text, mark), headings)[1])
-    grid = list(islice(_split(text, delimiter, path.name), MAX_ROWS + 1))
+    grid = list(islice(_split(text, delimiter, label), MAX_ROWS + 1))
     if len(grid) > MAX_ROWS:
-        raise too_large(path.name)
-    _refuse_ragged(grid[_header(grid, headings)[0] :], path.name, delimiter)
-    return name_cells(grid, path.name, headings)
+        raise too_large(label)
+    _refuse_ragged(grid[_header(grid, headings)[0] :], label, delimiter)
+    return name_cells(grid, label, headings)
 
 
 def is_shot_list(grid: Grid, headings: Headings) -> bool:
-    """Whether its header names two fields, one of them the prompt."""
+    """Whether its header names two fields, one of them the prompt, and does not open with a character or a place."""
     at, (score, _) = _header(grid, headings)
-    texts = [cell for cell in grid[at][1] if isinstance(cell, str)] if score > 2 else []
-    return any("prompt" in headings.corrections or headings.field(text) == "prompt" for text in texts)
+    texts = [cell for cell in _unmerged(grid[at][1]) if isinstance(cell, str)] if score > 2 else []
+    placed = any(concepts(text) & {"shot", "scene", "duration", "time", "prompt", "order", "number"} for text in texts)
+    return placed and any("prompt" in headings.corrections or headings.is_prompt(text) for text in texts)
 
 
-def name_cells(grid: Grid, label: str, headings: Headings) -> Source:
+def name_cells(grid: Grid, label: str, headings: Headings, unit: str = "row") -> Source:
+    source = Source(label)
     if not grid:
-        return Source()
-    at, _ = _header(grid, headings)
-    (top, header), source, scene = grid[at], Source(), None
+        return source
+    at = _header(grid, headings)[0] if unit == "row" else 0
+    (top, header), scene, episode = grid[at], None, {}
     names = _names(header, max(len(cells) for _, cells in grid[at:]))
-    if at + 1 < len(grid) and all(is_unit(cell) or says_nothing(cell) for cell in grid[at + 1][1]):
-        for index, unit in enumerate(grid[at + 1][1]):
-            names[index] += "" if says_nothing(unit) else f" ({unit.strip('()[] ')})"
+    if at + 1 < len(grid) and all(_is_unit(cell) or says_nothing(cell) for cell in grid[at + 1][1]):
+        for index, said in enumerate(grid[at + 1][1]):
+            names[index] += "" if says_nothing(said) else f" ({said.strip('()[] ')})"
         grid = [*grid[: at + 1], *grid[at + 2 :]]
     if at:
-        source.notes.append(f"{label}: the header is row {top}, and what is above it was not read as shots.")
+        source.note(f"{label}: the header is row {top}, and what is above it was not read as shots.")
     for index, (number, cells) in enumerate(grid):
         filled = [cell for cell in cells if not is_absent(cell)]
-        if len(filled) == 1 and isinstance(filled[0], str) and _is_scene_heading(filled[0], cells, names, headings):
-            scene = filled[0].strip()
+        heading = _heading(filled[0], cells, names, headings) if len(filled) == 1 else None
+        if heading and _EPISODE_HEADING.match(heading):
+            episode = {"episode": heading} if index > at or _has_more_episodes(grid[at:]) else {}
+        elif heading:
+            scene = heading
+        elif index < at:
+            source.front |= _labelled(filled)
         elif index > at and filled != [cell for cell in header if not is_absent(cell)]:
-            named = {name: _checked(cell) for name, cell in zip(names, cells, strict=False) if not is_absent(cell)}
-            source.rows.append(Row(f"{label}, row {number}", named, scene))
+            named = {name: cell for name, cell in zip(names, cells, strict=False) if not is_absent(cell)}
+            _add_row(source, Row(f"{label}, {unit} {number}", episode | named, scene), headings)
     return source
 
 
-def _is_scene_heading(text: str, cells: list[Any], names: list[str], headings: Headings) -> bool:
-    """Under the prompt's heading, it is a prompt that happens to start with the word."""
+def _add_row(source: Source, row: Row, headings: Headings) -> None:
+    row.shared = {name: f"{source.label} {cell.name}" for name, cell in row.cells.items() if isinstance(cell, Merged)}
+    cells = {name: cell.value if isinstance(cell, Merged) else cell for name, cell in row.cells.items()}
+    struck = [name for name, cell in cells.items() if isinstance(cell, Struck)]
+    gone = {name for name in struck if not cells[name].rest}
+    prompts = {name for name in cells if headings.is_prompt(name)}
+    if gone and (prompts <= gone if prompts else 2 * len(gone) > len(cells)):
+        source.note("Left out, as struck out", row.place)
+        return
+    if struck:
+        source.note("What is struck out was not read", f"{row.place} ('{struck[0]}')")
+    row.cells = {name: _checked(str(cell) if name in struck else cell) for name, cell in cells.items()}
+    source.add(row)
+
+
+def _heading(text: Any, cells: list[Any], names: list[str], headings: Headings) -> str | None:
+    """A row such as `Cảnh 2`. Under the prompt's heading, it is a prompt that happens to start with the word."""
     column = next((name for name, cell in zip(names, cells, strict=False) if cell == text), "")
-    return bool(_SCENE_HEADING.match(text)) and headings.field(column) != "prompt"
+    is_heading = isinstance(text, str) and (_SCENE_HEADING.match(text) or _EPISODE_HEADING.match(text))
+    return text.strip() if is_heading and not headings.is_prompt(column) else None
+
+
+def _has_more_episodes(grid: Grid) -> bool:
+    return any(isinstance(cells[0], str) and _EPISODE_HEADING.match(cells[0]) for _, cells in grid if cells)
+
+
+def _labelled(filled: list[Any]) -> dict[str, Any]:
+    """Above the header, `Style: ink wash` may be in one cell or in two."""
+    name, _, rest = str(filled[0]).partition(":") if filled else ("", "", "")
+    value = rest.strip() or (filled[1] if len(filled) == 2 else None)
+    return {name.strip(): value} if isinstance(value, str | int | float) and len(name) < 40 else {}
+
+
+def _is_unit(cell: object) -> bool:
+    if not isinstance(cell, str):
+        return False
+    return (bool(concepts(cell)) and concepts(cell) <= _UNITS and not any(map(str.isdigit, cell))) or bool(
+        re.fullmatch(r"[(\[].{1,20}[)\]]", cell)
+    )
 
 
 def _split(text: str, delimiter: str, label: str) -> Iterator[tuple[int, list[Any]]]:
@@ -110,10 +172,16 @@ def _opening(text: str, delimiter: str) -> Grid:
 
 def _header(grid: Grid, headings: Headings) -> tuple[int, tuple[int, int]]:
     """The index of the first row that names the most fields, or else has the most cells; and those two counts."""
-    scores = [(headings.score(cells), sum(not is_absent(c) for c in cells)) for _, cells in grid[:_HEADER_WITHIN]]
+    scores = [
+        (headings.score(_unmerged(cells)), sum(not is_absent(c) for c in cells)) for _, cells in grid[:_HEADER_WITHIN]
+    ]
     ranked = [(known, 0 if known else filled) for known, filled in scores]
     at = ranked.index(max(ranked)) if ranked else 0
     return at, scores[at] if scores else (0, 0)
+
+
+def _unmerged(cells: list[Any]) -> list[Any]:
+    return [cell.value if isinstance(cell, Merged) else cell for cell in cells]
 
 
 def _refuse_ragged(grid: Grid, label: str, delimiter: str) -> None:
@@ -136,7 +204,7 @@ def _names(header: Sequence[Any], width: int) -> list[str]:
     names, seen = [], Counter[str]()
     for index in range(width):
         cell = header[index] if index < len(header) else None
-        text = cell.text if isinstance(cell, Spoilt) else str(cell)
+        text = str(cell.value if isinstance(cell, Merged) else cell)
         name = f"column {get_column_letter(index + 1)}" if is_absent(cell) else " ".join(text.split())
         while name in names:
             seen[name] += 1
@@ -147,5 +215,5 @@ def _names(header: Sequence[Any], width: int) -> list[str]:
 
 def _checked(cell: Any) -> Any:
     if isinstance(cell, str) and _ERROR_VALUE.fullmatch(cell.strip()):
-        return Spoilt(cell, "is a spreadsheet's error, not a value. Mend the cell")
+        return Garbled(cell, "is a spreadsheet's error, not a value. Correct the cell")
     return cell.strip() if isinstance(cell, str) else cell

@@ -1,91 +1,82 @@
-"""A cell's value as a field's. Whatever could be read in two ways raises ValueError, with the cure."""
+"""What kind of thing a cell holds: words, a label, a file, a yes or a no."""
 
 import re
-import unicodedata
-from pathlib import PurePosixPath
+from collections.abc import Collection
 from typing import Any
 
-from pydantic import ValidationError
-
-from orchestrator.intake.importing.headings import unit_of
-from orchestrator.intake.importing.rows import Spoilt
+from orchestrator.intake.importing.vocabulary import concepts
 from orchestrator.show.cast import fold
+from orchestrator.show.paths import CLIP_SUFFIXES, SOUND_SUFFIXES
 from orchestrator.show.pictures import SUFFIXES
-from orchestrator.show.shot import Shot, seconds_in
-from orchestrator.show.table import explain
 
-_CLOCK = re.compile(r"(?:([0-9]{1,2}):)?([0-9]{1,3}):([0-5][0-9](?:[.,][0-9]+)?)(?:[:;]([0-9]{2}))?")
-_GROUPED = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
-_EXPONENT = re.compile(r"[0-9](?:\.[0-9]+)?[eE][-+]?[0-9]+")
-_SPAN = re.compile(r"([0-9][^-–]*?)\s*(?:-+>?|–)\s*([0-9][^-–]*)")
-_NOBODY = ("khong", "khong_co", "khong_ai", "nobody", "no_one")
-
-
-def read_value(field: str, column: str, value: Any, fps: float) -> Any:
-    if isinstance(value, Spoilt):
-        raise ValueError(f"'{value.text}' {value.why}")
-    if field in ("start", "end"):
-        return _moment(value, column, fps)
-    if field in ("id", "episode", "scene", "shot"):
-        return _label(value)
-    if field == "duration":
-        value = _length(value, column, fps)
-    elif field in ("asset_ref", "start_frame"):
-        if not isinstance(value, str) or PurePosixPath(value.strip(' "')).suffix.lower() not in SUFFIXES:
-            raise ValueError(f"{str(value)[:60]!r} is not the path of a picture")
-    elif field in ("dialogue", "expected_text") and type(value) in (int, float):
-        value = str(value)
-    elif field == "character" and isinstance(value, list):
-        field = "characters"
-    elif field == "character" and isinstance(value, str) and fold(value) in _NOBODY:
-        value = "none"
-    try:
-        Shot.model_validate({"id": "ep_scene1_shot1", field: value})
-    except ValidationError as error:
-        raise ValueError(explain(error, Shot)[0].partition(": ")[2]) from None
-    return value.strip() if isinstance(value, str) else value
+_FILE = re.compile(r'"?[^\n"]{1,300}?(\.[a-z0-9]{2,4})"?', re.IGNORECASE)
+_MEDIA = SUFFIXES | CLIP_SUFFIXES | SOUND_SUFFIXES | {".txt", ".md", ".json"}
+_YES = ("true", "yes", "y", "x", "1", "co")
+_NO = ("false", "no", "n", "0", "khong")
+_NONE = re.compile(r"none|no|nil|na|nobody|no_one|khong(?:_co)?(?:_ai|_nhan_vat)?|no_characters?")
+#: Parts of a structured prompt that need no name in front of them.
+_BODY = {"prompt", "text", "description", "visual", "action", "summary", "subject", "scene", "shot", "english"}
 
 
-def length_between(start: Any, end: Any, seconds: float) -> float:
-    """`start` and `end` are as they were written."""
-    if seconds <= 0:
-        raise ValueError(f"it ends at {end}, which is not after its start at {start}")
-    if seconds % 60 == 0 and re.fullmatch(r"[0-9]+:[0-9]+:00", str(end).strip()):
-        raise ValueError(
-            f"'{end}' may be minutes and seconds that a spreadsheet took for hours and minutes. Write seconds"
-        )
-    return _tidy(seconds)
+def as_text(value: Any) -> str:
+    """A prompt that is written as a list or an object reads as its parts, in order."""
+    if isinstance(value, list):
+        parts = [text for item in value if (text := as_text(item))]
+        return join_sentences(parts) if any(len(part.split()) > 5 for part in parts) else ", ".join(parts)
+    if isinstance(value, dict):
+        texts = {key: text for key, item in value.items() if (text := as_text(item))}
+        return join_sentences([named_part(key, text) for key, text in texts.items()])
+    return "" if value is None or isinstance(value, bool) else str(value).strip()
 
 
-def _label(value: Any) -> str:
-    if isinstance(value, float) and not value.is_integer():
-        raise ValueError(f"{value} is stored as a decimal, in which 1.1 and 1.10 are the same. Write it as text")
-    if type(value) not in (str, int, float):
-        raise ValueError(f"should be a number or a name, not {str(value)[:60]!r}")
-    return str(value).strip().removesuffix(".0")
+def named_part(name: str, text: str) -> str:
+    """`Camera: low` says more than `low`."""
+    plain = concepts(name) <= _BODY
+    return text if plain else f"{name.rpartition('.')[2].replace('_', ' ').strip().capitalize()}: {text}"
 
 
-def _length(value: Any, column: str, fps: float) -> float:
-    # Only a clock's times make a span: `8-10` is as likely to mean "about nine seconds".
-    if isinstance(value, str) and ":" in value and (span := _SPAN.fullmatch(value.strip())):
-        start, end = span.groups()
-        return length_between(start, end, _moment(end, column, fps) - _moment(start, column, fps))
-    seconds = _moment(value, column, fps)
-    return length_between(0, value, seconds) if seconds > 0 else seconds
+def join_sentences(parts: list[str]) -> str:
+    ended = [part if part[-1] in '.!?…,;:"”。' else f"{part}." for part in parts[:-1]]
+    return " ".join([*ended, *parts[-1:]])
 
 
-def _moment(value: Any, column: str, fps: float) -> float:
-    text = " ".join(unicodedata.normalize("NFKC", value).split()) if isinstance(value, str) else ""
-    if clock := _CLOCK.fullmatch(text):
-        hours, minutes, seconds, frames = (float((part or "0").replace(",", ".")) for part in clock.groups())
-        return hours * 3600 + minutes * 60 + seconds + frames / fps
-    if _GROUPED.fullmatch(text):
-        raise ValueError(f"'{text}' could be {re.sub('[.,]', '', text)} or a decimal. Write it with fewer digits")
-    number = float(text if _EXPONENT.fullmatch(text) else str(seconds_in(text or value)))
-    unit = "seconds" if text[-1:].isalpha() else unit_of(column)
-    return number * {"seconds": 1, "milliseconds": 0.001, "minutes": 60, "frames": 1 / fps}[unit]
+def is_words(value: Any) -> bool:
+    """Text that is no file, address or bare number."""
+    text = as_text(value) if isinstance(value, str | list | dict) else ""
+    return any(map(str.isalpha, text)) and not files_in(value, _MEDIA) and not text.startswith(("http://", "https://"))
 
 
-def _tidy(seconds: float) -> float:
-    rounded = round(float(seconds), 3)
-    return int(rounded) if rounded.is_integer() else rounded
+def word_count(value: Any) -> int:
+    return len(fold(as_text(value)[:400]).split("_")) if is_words(value) and not _is_key(value) else 0
+
+
+def _is_key(value: Any) -> bool:
+    return isinstance(value, str) and value.isascii() and " " not in value.strip()
+
+
+def files_in(value: Any, suffixes: Collection[str] = SUFFIXES) -> list[str]:
+    """The paths of that kind in a cell, which may list several."""
+    if isinstance(value, list | dict):
+        items = value.values() if isinstance(value, dict) else value
+        return [path for item in items for path in files_in(item, suffixes)]
+    if not isinstance(value, str) or "." not in value[-6:]:
+        return []
+    for parts in ([part.strip() for part in re.split(r"[,;|\n]", value)], [value.strip()]):
+        matches = [_FILE.fullmatch(part) for part in parts]
+        if all(match and match[1].lower() in suffixes and match[0].count(" ") < 8 for match in matches):
+            return [part.strip('"') for part in parts]
+    return []
+
+
+def yes_or_no(value: Any) -> bool | None:
+    word = fold(str(value)[:20])
+    return True if word in _YES or value in ("✓", "✔", "✅") else False if word in _NO else None
+
+
+def means_none(value: Any) -> bool:
+    return isinstance(value, str) and bool(_NONE.fullmatch(fold(value[:40])))
+
+
+def sample(value: Any, length: int = 60) -> str:
+    text = " ".join((as_text(value) or str(value))[: 4 * length].split())
+    return text if len(text) <= length else f"{text[: length - 1]}…"

@@ -9,19 +9,28 @@ from dataclasses import dataclass, field
 from datetime import date, time, timedelta
 from pathlib import Path
 from typing import IO, Any
-from xml.etree.ElementTree import iterparse
+from xml.etree.ElementTree import Element, iterparse
 
 import openpyxl
+from openpyxl.cell.rich_text import CellRichText
 from openpyxl.utils import get_column_letter
 from openpyxl.utils.escape import unescape
 from openpyxl.worksheet.cell_range import CellRange
 
 from orchestrator.errors import InputError, suggest
 from orchestrator.intake.importing.headings import Headings, find_column
-from orchestrator.intake.importing.numbering import SCENE_LABEL
-from orchestrator.intake.importing.rows import Source, Spoilt, some
-from orchestrator.intake.importing.sheet import MAX_COLUMNS, MAX_ROWS, Grid, is_shot_list, name_cells, too_large
-from orchestrator.show.cast import fold
+from orchestrator.intake.importing.numbering import scene_number
+from orchestrator.intake.importing.rows import Garbled, Source
+from orchestrator.intake.importing.sheet import (
+    MAX_COLUMNS,
+    MAX_ROWS,
+    Grid,
+    Merged,
+    Struck,
+    is_shot_list,
+    name_cells,
+    too_large,
+)
 from orchestrator.show.document import is_absent
 from orchestrator.show.limits import MAX_FILE_BYTES
 
@@ -41,6 +50,11 @@ class _Marks:
     filled_rows: set[int] = field(default_factory=set)
     merged: list[CellRange] = field(default_factory=list)
     hidden_rows: set[int] = field(default_factory=set)
+    hidden_columns: set[int] = field(default_factory=set)
+    #: The first value in each hidden column that has any.
+    hidden_headings: list[str] = field(default_factory=list)
+    #: By cell, what is left of a text that is stored in the sheet itself and is struck out in part.
+    partly_struck: dict[str, str] = field(default_factory=dict)
     #: By cell, formulas that have no saved result.
     unworked: dict[str, str] = field(default_factory=dict)
 
@@ -52,20 +66,24 @@ def read_workbook(path: Path, headings: Headings, wanted: Sequence[str]) -> list
     if not wanted:
         listing = [name for name in names if is_shot_list(grids[name], headings)]
         names = listing or [name for name in names if grids[name]]
-        if len(names) > 1 and not all(SCENE_LABEL.match(fold(name)) for name in names):
+        if len(names) > 1 and not all(scene_number(name) is not None for name in names):
             raise InputError(f"{path.name}: the shots could be on {' or '.join(map(repr, names))}. Add --sheet NAME.")
     sources = []
     for name in names:
         label = f"{path.name}, sheet '{name}'"
         source = name_cells(grids[name], label, headings)
-        if folded := [f"row {number}" for number, _ in grids[name] if number in marks[name].hidden_rows]:
-            source.notes.append(f"{label}: hidden rows were read like any other ({some(folded)}).")
+        if hidden_rows := [f"row {number}" for number, _ in grids[name] if number in marks[name].hidden_rows]:
+            source.note(
+                "These hidden rows were read, and are priced. Strike out any that are not wanted.", *hidden_rows
+            )
+        if marks[name].hidden_headings:
+            source.note("Hidden columns were not read. Show them to have them read.", *marks[name].hidden_headings)
         sources.append((name, source))
     unread = [f"'{name}'" for name in grids if name not in names and grids[name]] + [f"'{n}' (hidden)" for n in hidden]
     if not sources:
         raise InputError(f"{path.name} has nothing on its visible sheets. " + _offer(hidden))
     if unread:
-        sources[0][1].notes.append(f"{path.name}: not read: {', '.join(unread)}. --sheet NAME chooses.")
+        sources[0][1].note(f"{path.name}: not read: {', '.join(unread)}. --sheet NAME chooses.")
     return sources
 
 
@@ -77,7 +95,9 @@ def _load(path: Path, wanted: Sequence[str]) -> tuple[dict[str, Grid], dict[str,
     with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
         try:
             _refuse_bomb(file, path.name)
-            with closing(openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)) as book:
+            with closing(
+                openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False, rich_text=True)
+            ) as book:
                 sheets: dict[str, Any] = {sheet.title: sheet for sheet in book.worksheets}
                 hidden = [] if wanted else [name for name, sheet in sheets.items() if sheet.sheet_state != "visible"]
                 names = [_named(typed, list(sheets), path) for typed in wanted] or [
@@ -128,9 +148,11 @@ def _marks(sheet: Any, label: str) -> _Marks:
                     marks.filled_rows.add(row)
                     if row > MAX_ROWS or column > MAX_COLUMNS:
                         raise too_large(label)
-                    formula = element.findtext("{*}f")
-                    if formula is not None and not element.findtext("{*}v") and element.get("t") != "str":
-                        marks.unworked[f"{get_column_letter(column)}{row}"] = f"={formula}"
+                    _mark_cell(element, f"{get_column_letter(column)}{row}", marks)
+            elif event == "end" and tag == "col" and element.get("hidden") in ("1", "true"):
+                marks.hidden_columns.update(
+                    range(int(element.get("min")), min(int(element.get("max")), MAX_COLUMNS) + 1)
+                )
             elif event == "end" and tag == "mergeCell":
                 marks.merged.append(CellRange(element.get("ref")))
             elif event == "end" and tag == "row":
@@ -138,6 +160,16 @@ def _marks(sheet: Any, label: str) -> _Marks:
     if sum(len(_rows_of(span, marks)) for span in marks.merged) > marks.rows * MAX_COLUMNS:
         raise ValueError("merged cells overlap")
     return marks
+
+
+def _mark_cell(cell: Element, name: str, marks: _Marks) -> None:
+    formula = cell.findtext("{*}f")
+    if formula is not None and not cell.findtext("{*}v") and cell.get("t") != "str":
+        marks.unworked[name] = f"={formula}"
+    runs = cell.findall("{*}is/{*}r")
+    struck = [run for run in runs if any(mark.get("val") not in ("0", "false") for mark in run.findall("*/{*}strike"))]
+    if struck:
+        marks.partly_struck[name] = "".join(run.findtext("{*}t", "") for run in runs if run not in struck).strip()
 
 
 def _rows_of(span: CellRange, marks: _Marks) -> range:
@@ -154,9 +186,16 @@ def _grid(sheet: Any, marks: _Marks) -> Grid:
             rows[number] = values
     # A cell merged down several rows, as a scene's often is, belongs to each of them.
     for span in marks.merged:
-        if span.min_row in rows and span.min_col <= marks.columns:
-            for number in rows.keys() & _rows_of(span, marks):
-                rows[number][span.min_col - 1] = rows[span.min_row][span.min_col - 1]
+        if span.min_row in rows and span.min_col <= marks.columns and span.max_row > span.min_row:
+            value = rows[span.min_row][span.min_col - 1]
+            for number in _rows_of(span, marks):
+                if number in rows and not is_absent(value):
+                    rows[number][span.min_col - 1] = Merged(value, span.coord)
+    for column in sorted(marks.hidden_columns & set(range(1, marks.columns + 1))):
+        filled = [cells[column - 1] for cells in rows.values() if not is_absent(cells[column - 1])]
+        marks.hidden_headings += [f"column {get_column_letter(column)} ('{str(cell)[:40]}')" for cell in filled[:1]]
+        for cells in rows.values():
+            cells[column - 1] = None
     return list(rows.items())
 
 
@@ -164,12 +203,20 @@ def _value(cell: Any, marks: _Marks) -> Any:
     value = cell.value
     if value is None:
         formula = marks.unworked.get(getattr(cell, "coordinate", ""))
-        return formula and Spoilt(formula, "is a formula with no saved result. Open the workbook and save it again")
+        return formula and Garbled(formula, "is a formula with no saved result. Open the workbook and save it again")
+    if marks.partly_struck and cell.coordinate in marks.partly_struck:
+        return Struck(marks.partly_struck[cell.coordinate])
+    if isinstance(value, CellRichText):
+        kept = [run for run in value if not (cell.font.strike if isinstance(run, str) else run.font.strike)]
+        text = unescape("".join(map(str, kept)))
+        return text if len(kept) == len(value) else Struck(" ".join(text.split()))
+    if cell.font.strike:
+        return Struck()
     if isinstance(value, date):
-        return Spoilt(str(value).removesuffix(" 00:00:00"), f"is a date, which the spreadsheet made of it. {_AS_TEXT}")
+        return Garbled(str(value).removesuffix(" 00:00:00"), f"is a date, which the spreadsheet made of it. {_AS_TEXT}")
     if isinstance(value, time | timedelta):
         # Typed as 0:10, ten seconds are stored as ten minutes, in a format that shows no seconds.
         if "s" in re.sub(r"\[\$.*?\]", "", cell.number_format).lower():
             return str(value)
-        return Spoilt(str(value), f"is hours and minutes, which the spreadsheet made of it. {_AS_TEXT}")
+        return Garbled(str(value), f"is hours and minutes, which the spreadsheet made of it. {_AS_TEXT}")
     return unescape(value) if isinstance(value, str) else value

@@ -1,0 +1,100 @@
+"""One row, read through the mapping. It remembers which cells were used, so that no other is lost unremarked."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from orchestrator.intake.importing.rows import Garbled, Row, Source
+
+#: By field, the columns that feed it, the preferred first.
+Mapping = dict[str, list[str]]
+
+
+@dataclass
+class Table:
+    """What the rows have in common."""
+
+    source: Source
+    mapping: Mapping
+    #: The fields whose columns a person chose.
+    chosen: Collection[str]
+    problems: list[str] = field(default_factory=list)
+    sharers: Counter[str] = field(default_factory=Counter)
+    first_sharer: dict[str, Row] = field(default_factory=dict)
+
+    def count_shared(self, rows: Iterable["Cells"]) -> None:
+        """Call it with the rows that are shots, in film order."""
+        for cells in rows:
+            for name in cells.row.shared.values():
+                self.sharers[name] += 1
+                self.first_sharer.setdefault(name, cells.row)
+
+
+class Cells:
+    def __init__(self, row: Row, table: Table) -> None:
+        self.row = row
+        self.place = row.place
+        self.source = table.source
+        self._table = table
+        self._used: set[str] = set()
+        self._kept: set[str] = set()
+
+    def columns(self, field: str) -> list[str]:
+        """Those of the field's columns that this row fills."""
+        return [column for column in self._table.mapping.get(field, ()) if self.row.has(column)]
+
+    def column(self, field: str) -> str | None:
+        return next(iter(self.columns(field)), None)
+
+    def peek(self, field: str) -> Any:
+        column = self.column(field)
+        return None if column is None else self.row.cells[column]
+
+    def raw(self, field: str) -> list[Any]:
+        """The cells behind the field, as the author wrote them."""
+        parts = (part for column in self.columns(field) for part in self.source.joined.get(column) or [column])
+        return [self.row.cells[part] for part in parts if self.row.has(part)]
+
+    def take(self, field: str) -> Any:
+        column = self.column(field)
+        return None if column is None else self.take_from(column)
+
+    def take_from(self, column: str) -> Any:
+        value = self.row.cells[column]
+        if isinstance(value, Garbled) and column not in self._used:
+            self.refuse(f"{column}: '{value.text}' {value.why}")
+        self._used.update(self.source.joined.get(column, ()), [column])
+        return None if isinstance(value, Garbled) else value
+
+    def keep(self, column: str | None) -> None:
+        """Marks a cell as not wholly read, so that it stays with the shot as a note."""
+        if column is not None:
+            self._kept.update(self.source.joined.get(column, [column]))
+
+    def unread(self) -> dict[str, Any]:
+        return {
+            column: value.text if isinstance(value, Garbled) else value
+            for column, value in self.row.cells.items()
+            if self.row.has(column) and column not in self.source.joined
+            if column in self._kept or column not in self._used
+        }
+
+    def is_chosen(self, field: str) -> bool:
+        return field in self._table.chosen
+
+    def cell_name(self, field: str) -> str:
+        """The same for all the rows that share the field's cell."""
+        return self.row.shared.get(self.column(field) or "", str(id(self)))
+
+    def sharers(self, field: str) -> int:
+        return self._table.sharers[self.cell_name(field)] or 1
+
+    def is_first(self, field: str) -> bool:
+        return self._table.first_sharer.get(self.cell_name(field), self.row) is self.row
+
+    def note(self, text: str) -> None:
+        self.source.note(text, self.place)
+
+    def refuse(self, problem: str) -> None:
+        self._table.problems.append(f"{self.place}: {problem}.")

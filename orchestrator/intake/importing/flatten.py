@@ -1,0 +1,36 @@
+"""A shot that is written as nested objects, as one row of cells with dotted names."""
+
+from typing import Any
+
+from orchestrator.intake.importing.values import files_in
+from orchestrator.intake.importing.vocabulary import concepts
+
+#: An object under such a key is one value, which that field's own reader takes apart.
+_READ_WHOLE = {"dialogue", "narration", "transition", "subtitle", "character", "location", "overlay", "style"}
+#: The members of a structured prompt that are no part of its words.
+_NOT_WORDS = {"avoid", "duration", "seconds", "dialogue", "narration", "setup", "rate", "id", "transition", "overlay"}
+_LANGUAGES = {"english", "language"}
+_DEPTH = 4
+
+
+def flatten(written: dict[str, Any], prefix: str = "", depth: int = 1) -> dict[str, Any]:
+    cells: dict[str, Any] = {}
+    for key, value in written.items():
+        name, said = prefix + key, concepts(key)
+        if not isinstance(value, dict) or depth == _DEPTH or (said & _READ_WHOLE and "prompt" not in said):
+            cells[name] = value
+        elif "prompt" in said and not _has_versions(said, value):
+            apart = {inner: part for inner, part in value.items() if concepts(inner) & _NOT_WORDS or files_in(part)}
+            cells[name] = {inner: part for inner, part in value.items() if inner not in apart}
+            # These take their own names, or `video_prompt.duration` would be read as a prompt.
+            cells |= {inner: part for inner, part in apart.items() if inner not in written}
+        else:
+            cells |= flatten(value, f"{name}.", depth + 1)
+    return cells
+
+
+def _has_versions(said: frozenset[str], prompt: dict[str, Any]) -> bool:
+    """Whether its members are whole prompts, for the video and the still or in two languages, and not parts of one."""
+    members = [concepts(key) for key in prompt]
+    whole = any(member <= {"prompt", "text"} | _LANGUAGES for member in members)
+    return whole or (not said & {"video", "motion", "picture"} and any(m & {"video", "picture"} for m in members))

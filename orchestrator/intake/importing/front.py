@@ -1,0 +1,185 @@
+"""What stands beside a list's shots: its style and frame rate, and tables of characters, places and stills."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from orchestrator.intake.importing.cells import Mapping
+from orchestrator.intake.importing.headings import Headings
+from orchestrator.intake.importing.rows import Source, says_nothing
+from orchestrator.intake.importing.values import as_text, files_in, is_words, join_sentences, word_count
+from orchestrator.intake.importing.vocabulary import UNKNOWN, concepts
+from orchestrator.show.cast import fold
+
+_PLACEHOLDER = re.compile(r"\$?\{\{? ?([\w. -]{1,60}?) ?\}?\}|\[([A-Z][A-Z0-9_ -]{1,60})\]")
+_NAMING = {"id", "name", "character", "location", "prop", "picture", "reference"}
+_TECHNICAL = {"setup", "rate", "file", "note", "duration", "sound", "music", "voice", "narration", "subtitle", "avoid"}
+_DEPTH = 3
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A row of one of the list's own tables."""
+
+    name: str
+    description: str
+    pictures: tuple[str, ...]
+
+
+class Front:
+    def __init__(self, source: Source, headings: Headings) -> None:
+        self._source = source
+        self._headings = headings
+        #: By dotted path, outer ones first.
+        self._members = dict(_members(source.front))
+        self._used: set[str] = set()
+
+    def frame_rate(self) -> float | None:
+        for path, value in self._members.items():
+            if _last(path) == {"rate"} and re.fullmatch(r"[1-9][0-9]{0,2}(\.[0-9]+)?", str(value)):
+                self._used.add(path)
+                return float(value)
+        return None
+
+    def fill_lengths(self, mapping: Mapping) -> None:
+        """From a length for each shot, such as `clip_seconds` or `defaults.duration`. A `duration` is the film's."""
+        if "duration" in self._headings.corrections or {"frames", "start", "end"} & mapping.keys():
+            return
+        for path, value in self._members.items():
+            said = concepts(path)
+            each = said & {"shot", "scene", "affix"} and said <= {"shot", "scene", "affix", "duration", "seconds"}
+            if each and said & {"duration", "seconds"} and re.fullmatch(r"[0-9]+(\.[0-9]+)? ?s?", str(value)):
+                self._used.add(path)
+                self._source.joined[path] = []
+                mapping.setdefault("duration", []).append(path)
+                for row in self._source.rows:
+                    row.cells.setdefault(path, value)
+                return
+
+    def words(self, field: str) -> str:
+        """The list's `style`, or what it says to `avoid`."""
+        found = []
+        for path, value in self._members.items():
+            name = path.rpartition(".")[2]
+            elsewhere = concepts(path) & ({"character", "location", "overlay"} | _TECHNICAL - {"avoid"})
+            if field == "style" and self._within_used(path):
+                continue
+            if self._headings.rank(name, field) is not None and is_words(value) and not elsewhere:
+                self._used.add(path)
+                found.append(as_text(_without_technical(value)))
+        return join_sentences(list(dict.fromkeys(filter(None, found))))
+
+    def table(self, concept: str) -> dict[str, Entry]:
+        """By each entry's folded key and name."""
+        found: dict[str, Entry] = {}
+        for path, value in self._members.items():
+            if concept in _last(path) and not self._within_used(path) and (entries := _entries(value)):
+                self._used.add(path)
+                found = entries | found
+        return found
+
+    def look_up_stills(self) -> None:
+        """Where a column holds keys into a table of stills, the entries take the keys' place."""
+        tables = {path: entries for path, value in self._members.items() if (entries := _entries(value))}
+        for column in self._source.columns:
+            keys = [fold(str(value)[:80]) for value in self._source.values(column)]
+            for path, entries in tables.items():
+                pictured = (concepts(column) | _last(path)) & {"picture", "frame"}
+                is_label = concepts(column) <= {"id", "shot", "scene", "number", "order"}
+                people = (concepts(column) | concepts(path)) & {"character", "location"}
+                if pictured and not is_label and not people and 2 * sum(key in entries for key in keys) > len(keys):
+                    self._replace_keys(column, path, entries)
+                    break
+
+    def _replace_keys(self, column: str, path: str, entries: dict[str, Entry]) -> None:
+        self._used.add(path)
+        name = "last frame" if "last" in concepts(column) else "first frame"
+        for row in self._source.rows:
+            if entry := entries.get(fold(str(row.cells.get(column))[:80])):
+                del row.cells[column]
+                row.cells[f"{name} prompt ({column})"] = entry.description
+                row.cells[f"{name} file ({column})"] = next(iter(entry.pictures), None)
+                self._source.grow(len(entry.description))
+
+    def filled_in(self, prompt: str) -> str:
+        """With `{style}` and its like replaced by what the list says that they stand for."""
+        return _PLACEHOLDER.sub(self._meaning, prompt)
+
+    def _meaning(self, placeholder: re.Match[str]) -> str:
+        name = fold(placeholder[1] or placeholder[2])
+        for path, value in self._members.items():
+            if name in (fold(path), fold(path.rpartition(".")[2])) and is_words(value):
+                self._used.add(path)
+                text = _entry(name, value).description or as_text(value)
+                self._source.grow(len(text))
+                return text
+        if placeholder[1]:
+            self._source.note("Nothing says what these stand for, so they are sent as they are", placeholder[0])
+        return placeholder[0]
+
+    def unread(self) -> dict[str, Any]:
+        """The outermost members of which nothing was used."""
+        found: dict[str, Any] = {}
+        for path, value in self._members.items():
+            partly = any(used.startswith(f"{path}.") for used in self._used)
+            covered = any(path.startswith(f"{outer}.") for outer in found)
+            if path not in self._used and not (partly or covered or self._within_used(path)):
+                found[path] = value
+        return found
+
+    def _within_used(self, path: str) -> bool:
+        return any(path.startswith(f"{used}.") for used in self._used)
+
+
+def _members(node: dict[str, Any], prefix: str = "", depth: int = 1) -> Iterator[tuple[str, Any]]:
+    for key, value in list(node.items())[:500]:
+        if not says_nothing(value):
+            yield prefix + key, value
+            if isinstance(value, dict) and depth < _DEPTH:
+                yield from _members(value, f"{prefix}{key}.", depth + 1)
+
+
+def _last(path: str) -> frozenset[str]:
+    return concepts(path.rpartition(".")[2])
+
+
+def _without_technical(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    return {key: item for key, item in value.items() if not concepts(key) & _TECHNICAL and is_words(item)}
+
+
+def _entries(table: Any) -> dict[str, Entry]:
+    """A table is a list of objects that have names, or an object keyed by name. It may be one object alone."""
+    if isinstance(table, dict) and any(concepts(key) == {"name"} and isinstance(table[key], str) for key in table):
+        table = [table]
+    rows = table.items() if isinstance(table, dict) else [("", row) for row in table] if isinstance(table, list) else []
+    found: dict[str, Entry] = {}
+    for key, written in rows:
+        entry = _entry(key, written)
+        if entry.name and isinstance(written, dict if isinstance(table, list) else dict | str):
+            found |= {fold(name): entry for name in (key, *_names(written)) if name}
+    return found
+
+
+def _names(written: Any) -> list[str]:
+    """The name before any id."""
+    members = written.items() if isinstance(written, dict) else ()
+    naming = [(key, str(value)) for key, value in members if concepts(key) and concepts(key) <= _NAMING]
+    short = [(key, text) for key, text in naming if len(text) < 60 and not files_in(text) and text[:1] not in "[{"]
+    return [text for key, text in sorted(short, key=lambda pair: "id" in concepts(pair[0])) if text]
+
+
+def _entry(key: str, written: Any) -> Entry:
+    if not isinstance(written, dict):
+        return Entry(key, as_text(written) if is_words(written) else "", tuple(files_in(written)))
+    names, texts = _names(written), _without_technical(written)
+    texts = {name: value for name, value in texts.items() if value not in names}
+    # What was written for a model is enough. Otherwise all that is said of the looks goes in.
+    for wanted in ({"prompt"}, {"description", "visual", "style"}, {UNKNOWN, "mood", "text"}):
+        chosen = {name: value for name, value in texts.items() if concepts(name) & wanted and word_count(value)}
+        if chosen:
+            break
+    description = as_text(next(iter(chosen.values()))) if "prompt" in wanted or len(chosen) == 1 else as_text(chosen)
+    return Entry(next(iter(names), key), description, tuple(files_in(written)))

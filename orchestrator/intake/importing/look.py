@@ -1,0 +1,71 @@
+"""The look that a list gives its shots: style, things to avoid, locations and props."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from orchestrator.intake.importing.cells import Cells
+from orchestrator.intake.importing.front import Front
+from orchestrator.intake.importing.people import names_in
+from orchestrator.intake.importing.values import as_text, join_sentences, means_none
+from orchestrator.show.cast import fold
+from orchestrator.show.settings import Settings
+
+
+class Look:
+    def __init__(self, front: Front, settings: Settings, left_unread: Collection[str]) -> None:
+        """`left_unread` has the fields that a person said to read from nowhere."""
+        self._front = front
+        self._settings = settings
+        self._left_unread = left_unread
+        self._described = {"locations": front.table("location"), "props": front.table("prop")}
+        self._same_for_all: dict[str, str] = {}
+        #: The episode's own bible, which goes at the top of its shot list.
+        self.bible: dict[str, Any] = {}
+
+    def settle(self, rows: Sequence[Cells]) -> None:
+        """A style that every row repeats is the episode's. So is the list's own, unless the prompts have it already."""
+        for field in ("style", "avoid"):
+            texts = {as_text(row.peek(field)) for row in rows if row.column("prompt")}
+            self._same_for_all[field] = texts.pop() if len(texts) == 1 else ""
+            parts = [self._same_for_all[field], "" if field in self._left_unread else self._front.words(field)]
+            prompts = [self._front.filled_in(as_text(row.peek("prompt"))) for row in rows if row.column("prompt")]
+            wanted = [part for part in dict.fromkeys(parts) if part and not all(part in prompt for prompt in prompts)]
+            if wanted:
+                self.bible[field] = join_sentences(wanted)
+
+    def styled(self, row: Cells, prompt: str) -> str:
+        """With the shot's own style and things to avoid, where they differ from shot to shot."""
+        parts = [prompt]
+        for field in ("style", "avoid"):
+            text = as_text(row.take(field))
+            if text and text != self._same_for_all[field] and text not in prompt and not means_none(text):
+                parts.append(f"{field.capitalize()}: {text}")
+        return join_sentences(parts)
+
+    def read(self, row: Cells) -> dict[str, Any]:
+        """The shot's `location`, `props` and `profile`."""
+        place, props, profile = row.take("location"), names_in(row.take("props")), as_text(row.take("profile"))
+        known = _known(profile, self._settings.profiles)
+        if profile and not known and not row.is_chosen("profile"):
+            row.keep(row.column("profile"))
+            profile = ""
+        return {
+            "location": self._key("locations", as_text(place)) if as_text(place) and not means_none(place) else None,
+            "props": [self._key("props", prop) for prop in props if not means_none(prop)] or None,
+            "profile": known or profile or None,
+        }
+
+    def _key(self, table: str, typed: str) -> str:
+        """One that orch.toml does not have is entered in the episode's bible."""
+        entry = self._described[table].get(fold(typed))
+        name = entry.name if entry else typed
+        if key := _known(typed, getattr(self._settings, table)) or _known(name, getattr(self._settings, table)):
+            return key
+        entries = self.bible.setdefault(table, {})
+        key = _known(name, entries) if len(entries) < 500 else None
+        entries.setdefault(key or name, (entry and entry.description) or name)
+        return key or name
+
+
+def _known(typed: str, keys: Collection[str]) -> str | None:
+    return typed if typed in keys else next((key for key in keys if fold(key) == fold(typed)), None)

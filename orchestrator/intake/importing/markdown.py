@@ -1,0 +1,190 @@
+"""Shot lists as chat assistants write them: tables, or a heading for each shot, with prose around them."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from orchestrator.errors import InputError, suggest
+from orchestrator.intake.importing.headings import FOR_A_STILL, Headings, folded
+from orchestrator.intake.importing.join import join_rows
+from orchestrator.intake.importing.page import Section, read_page
+from orchestrator.intake.importing.rows import Row, Source
+from orchestrator.intake.importing.sheet import Grid, name_cells
+from orchestrator.intake.importing.values import sample
+from orchestrator.intake.importing.vocabulary import concepts
+from orchestrator.show.cast import fold
+
+_NUMBERED = re.compile(
+    r"(?:[0-9]+_)?(?P<word>shot|clip|segment|panel|beat|prompt|video|cut|canh_quay|scene|canh|phan_canh|phan_doan|sh?)"
+    r"_?[0-9]+"
+)
+_EPISODE = re.compile(r"(?:episode|ep|tap)_?[0-9]+")
+_VERSION = re.compile(r"(?:^|_)(?:version|option|alternat(?:e|ive)|variant|draft|phuong_an|phien_ban)(?:_|$)")
+_TABLE_RULE = re.compile(r"^[ |:]*-{3,}[ :]*\|[-| :]*\r?$", re.MULTILINE)
+_LISTS_OF = ("character", "location", "prop")
+
+
+def is_markdown(text: str) -> bool:
+    return bool(_TABLE_RULE.search(text[:100_000]))
+
+
+def read_markdown(text: str, label: str, headings: Headings, wanted: Sequence[str]) -> Source:
+    """`wanted` has the headings under which to read, if not all."""
+    sections, whole = read_page(text, label), Source(label)
+    for typed in wanted:
+        if not any(_is_under(section, [typed]) for section in sections):
+            hint = suggest(typed, (section.title for section in sections if section.title))
+            raise InputError(f"--sheet: {label} has no heading '{typed}'. {hint}")
+    parts: list[tuple[Section, Source]] = []
+    for section in sections:
+        if not wanted or _is_under(section, wanted):
+            parts += [(section, part) for part in _shots_in(section, whole, headings)]
+        elif not _shot_word(section):
+            whole.front |= section.fields
+    versions = {s.title for section, _ in parts for s in section.lineage if _VERSION.search(fold(s.title))}
+    if len(versions) > 1:
+        names = " or ".join(map(repr, sorted(versions)))
+        raise InputError(f"{label}: the shots could be those under {names}. Add --sheet HEADING.")
+    _gather(whole, parts, headings)
+    return whole
+
+
+def _is_under(section: Section, wanted: Sequence[str]) -> bool:
+    return any(folded(typed) in folded(outer.title) for outer in section.lineage for typed in wanted)
+
+
+def _shot_word(section: Section) -> str | None:
+    """`Shot` or `Scene`, if the heading numbers one."""
+    match = _NUMBERED.match(fold(section.title[:80]))
+    return match and ("Scene" if "scene" in concepts(match["word"]) else "Shot")
+
+
+def _shots_in(section: Section, whole: Source, headings: Headings) -> list[Source]:
+    """A section is a shot, or has tables of them. What else it says goes to `whole.front`."""
+    found = []
+    for grid in section.tables:
+        if _is_of_shots(grid, headings):
+            found.append(name_cells(grid, whole.label, headings, unit="line"))
+        elif len(grid[0][1]) == 2 and not _listed_in(grid):
+            section.fields |= {str(cells[0]).rstrip(":"): cells[1] for _, cells in grid[1:] if cells[0]}
+        else:
+            rows = [dict(zip(map(str, grid[0][1]), map(str, cells), strict=True)) for _, cells in grid[1:]]
+            whole.front[_listed_in(grid) or f"the table on line {grid[0][0]}"] = rows
+    word = _shot_word(section)
+    holds_shots = found or _holds_numbered(section)
+    if word and not holds_shots:
+        part = Source(whole.label)
+        part.add(Row(f"{whole.label}, line {section.line}", {word: section.title} | _fields_of_shot(section)))
+        return [part]
+    if not word and not any(_shot_word(outer) and not _holds_numbered(outer) for outer in section.lineage[:-1]):
+        _add_to_front(section, whole)
+    elif section.prose:
+        whole.note("Prose that was not read", *(f"'{sample(text, 40)}'" for text in section.prose))
+    return found
+
+
+def _holds_numbered(section: Section) -> bool:
+    return any(_shot_word(inner) for inner in section.inner)
+
+
+def _fields_of_shot(section: Section) -> dict[str, Any]:
+    """A heading within a shot's section names a field."""
+    fields = dict(section.fields)
+    for inner in section.inner:
+        fields |= {inner.title: "\n".join(inner.blocks or inner.prose)} | _named_apart(inner.fields, fields)
+    return {"Description": "\n".join(section.prose), "Prompt": "\n".join(section.blocks)} | fields
+
+
+def _named_apart(fields: dict[str, Any], taken: dict[str, Any]) -> dict[str, Any]:
+    return {f"{name} (2)" if name in taken else name: value for name, value in fields.items()}
+
+
+def _add_to_front(section: Section, whole: Source) -> None:
+    said, texts = concepts(section.title), section.blocks or section.prose
+    if said & set(_LISTS_OF) and section.fields:
+        whole.front[section.title] = section.fields
+    else:
+        whole.front |= section.fields
+    if said & {"style", "avoid"} and texts:
+        whole.front[section.title] = "\n".join(texts)
+    elif texts:
+        whole.note("Prose that was not read", *(f"'{sample(text, 40)}'" for text in texts))
+
+
+def _listed_in(grid: Grid) -> str | None:
+    """`characters` for a table whose first column names them, and so on."""
+    return next((f"{thing}s" for thing in _LISTS_OF if thing in concepts(str(grid[0][1][0]))), None)
+
+
+def _is_of_shots(grid: Grid, headings: Headings) -> bool:
+    header = [str(cell) for cell in grid[0][1]]
+    fields = {guess.field for cell in header for guess in headings.guesses(cell)[:2]}
+    placed = bool(fields & {"shot", "scene", "order", "id", "duration", "start"})
+    chosen = any(headings.is_prompt(cell, -1) for cell in header)
+    sure = any(headings.is_prompt(cell, 3) for cell in header) and not _listed_in(grid)
+    return len(grid) > 1 and (chosen or sure or (placed and (len(header) > 2 or "prompt" in fields)))
+
+
+def _gather(whole: Source, parts: list[tuple[Section, Source]], headings: Headings) -> None:
+    """Tables of like columns follow one another. A table of other columns adds to the same shots, if it can."""
+    episodes = {_episode(section) for section, _ in parts}
+    kinds: list[tuple[set[frozenset[str]] | None, Source]] = []
+    for section, part in parts:
+        is_section = part.rows[0].place.endswith(f"line {section.line}") if part.rows else False
+        _place(
+            part,
+            section.lineage[:-1] if is_section else section.lineage,
+            _episode(section) if len(episodes) > 1 else None,
+        )
+        columns = None if is_section else {concepts(column) for column in part.columns}
+        like = (source for others, source in kinds if _alike(columns, others, part, source, headings))
+        if (source := next(like, None)) is None:
+            kinds.append((columns, source := Source(whole.label)))
+        source.extend(part)
+    tables = sorted((source for _, source in kinds if source.rows), key=lambda s: _standing(s, headings))
+    for index, table in enumerate(tables):
+        if index == 0:
+            whole.extend(table)
+        elif not join_rows(whole, table):
+            cure = "If the shots are those, add --sheet with the heading above them."
+            whole.note(f"Not read, as not being the same shots. {cure}", *(row.place for row in table.rows))
+
+
+def _episode(section: Section) -> str | None:
+    return next((outer.title for outer in section.lineage if _EPISODE.match(fold(outer.title[:40]))), None)
+
+
+def _place(part: Source, lineage: list[Section], episode: str | None) -> None:
+    """The nearest heading is the scene, and what is labelled under it holds for its shots."""
+    scene = next((outer for outer in reversed(lineage) if _shot_word(outer)), lineage[-1])
+    own = {f"scene_{name}": value for name, value in scene.fields.items()} if _shot_word(scene) else {}
+    part.inherited |= own.keys()
+    for row in part.rows:
+        row.group = row.group or scene.title or None
+        row.cells = row.cells | own | ({"episode": episode} if episode else {})
+        row.shared |= {name: f"{scene.line} {name}" for name in own}
+        part.grow(sum(len(str(value)) for value in own.values()))
+
+
+def _alike(
+    columns: set[frozenset[str]] | None,
+    others: set[frozenset[str]] | None,
+    part: Source,
+    source: Source,
+    headings: Headings,
+) -> bool:
+    if columns is None or others is None:
+        return columns is others
+    same_prompt = _rank(part, headings) == _rank(source, headings)
+    return same_prompt and 2 * len(columns & others) >= len(columns | others)
+
+
+def _rank(table: Source, headings: Headings) -> float:
+    columns = {column for row in table.rows[:20] for column in row.cells if row.has(column)}
+    return min((rank for column in columns if (rank := headings.rank(column, "prompt")) is not None), default=99)
+
+
+def _standing(table: Source, headings: Headings) -> tuple[bool, int, float]:
+    """The main table has prompts, and the most rows."""
+    rank = _rank(table, headings)
+    return rank > FOR_A_STILL + 0.9, -len(table.rows), rank

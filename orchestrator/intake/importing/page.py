@@ -1,0 +1,173 @@
+"""A Markdown page as sections, each with its tables, its labelled lines and its prose."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from orchestrator.errors import InputError
+from orchestrator.intake.importing.sheet import MAX_COLUMNS, MAX_ROWS, Grid, Struck, too_large
+from orchestrator.intake.importing.vocabulary import UNKNOWN, concepts
+
+_BOLD_LABEL = re.compile(r"\W{0,4}?(?:\*\*|__)([^*_\n]{1,60}?)(?::(?:\*\*|__)|(?:\*\*|__) ?:)\s*(.*)")
+_PLAIN_LABEL = re.compile(r"([^:\n]{1,40}):(?:\s+(.*)|$)")
+_BOLD_LINE = re.compile(r"\W{0,4}?\*\*([^*]{1,120})\*\*(?:\s*[(\[—–-].{0,80})?")
+_NUMBERED = re.compile(r"\W*(?:shot|scene|clip|cảnh|phân cảnh|segment)\s*[0-9]", re.IGNORECASE)
+_BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
+_BAR = re.compile(r"(?<!\\)\|")
+#: The level of a heading that is only a line in bold.
+_LOWEST = 7
+#: The parser takes about a second for a megabyte.
+MAX_PAGE_BYTES = 8 * 2**20
+
+
+@dataclass
+class Section:
+    title: str
+    level: int
+    line: int
+    outer: "Section | None" = None
+    inner: list["Section"] = field(default_factory=list)
+    tables: list[Grid] = field(default_factory=list)
+    #: From lines such as `**Camera:** low`.
+    fields: dict[str, Any] = field(default_factory=dict)
+    #: Fenced and quoted text that has no label.
+    blocks: list[str] = field(default_factory=list)
+    prose: list[str] = field(default_factory=list)
+
+    @property
+    def lineage(self) -> list["Section"]:
+        """From the whole page down to this."""
+        return [*(self.outer.lineage if self.outer else []), self]
+
+
+def read_page(text: str, label: str) -> list[Section]:
+    if len(text) > MAX_PAGE_BYTES:
+        raise InputError(f"{label} is over the limit of {MAX_PAGE_BYTES // 2**20} MB. Split it into episodes.")
+    if text.count("\n") > MAX_ROWS:
+        raise too_large(label)
+    # An assistant's answer is often copied with a fence round the whole of it.
+    fenced = re.fullmatch(r"\s*(`{3,})(?:markdown|md)?[ \t]*\r?(\n.*)\n\1\s*", text, re.DOTALL)
+    return _Reader(fenced[2] if fenced else text, label).sections
+
+
+class _Reader:
+    def __init__(self, text: str, label: str) -> None:
+        self._parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("code")
+        self._label = label
+        self._lines = re.split(r"\r\n?|\n", re.sub(r"<!--(?:(?!<!--).)*?-->", _blanked, text, flags=re.DOTALL))
+        self.sections = [Section("", 0, 0)]
+        #: The label that the next lines belong to.
+        self._open: str | None = None
+        self._read(self._parser.parse("\n".join(self._lines)))
+
+    def _read(self, tokens: list[Token]) -> None:
+        for index, token in enumerate(tokens):
+            section, before = self.sections[-1], tokens[index - 1]
+            line = token.map[0] + 1 if token.map else 0
+            if token.type == "table_open":
+                section.tables.append([])
+            elif token.type == "tr_open":
+                section.tables[-1].append((line, []))
+            elif token.type == "tr_close":
+                self._check_row(section.tables[-1])
+            elif token.type == "fence":
+                self._add_text(token.content.strip(), section.blocks, ends_field=True)
+            elif token.type == "inline" and before.type in ("th_open", "td_open"):
+                section.tables[-1][-1][1].append(_cell(token))
+            elif token.type == "inline" and before.type == "heading_open":
+                self._open_section(_plain(token), int(before.tag[1]), line)
+            elif token.type == "inline":
+                quoted = tokens[index - 2].type == "blockquote_open"
+                self._paragraph(token.content, line, section.blocks if quoted else section.prose)
+
+    def _check_row(self, table: Grid) -> None:
+        line, cells = table[-1]
+        written = _BAR.split(self._lines[line - 1].strip(" \t>").removeprefix("|"))
+        if len(cells) > MAX_COLUMNS:
+            raise too_large(self._label)
+        if any(cell.strip() for cell in written[len(cells) :]):
+            raise InputError(
+                f"{self._label}, line {line}: more cells than the {len(cells)} of the header. "
+                "Write each | within a cell as \\|."
+            )
+        if len(written) == 1 and len(cells) > 1 and "|" not in self._lines[line - 1]:
+            # Prose that follows a table with no blank line between.
+            self.sections[-1].prose.append(str(table.pop()[1][0]))
+
+    def _open_section(self, title: str, level: int, line: int) -> None:
+        outer = next(section for section in reversed(self.sections[-1].lineage) if section.level < level)
+        self.sections.append(Section(title, level, line, outer))
+        outer.inner.append(self.sections[-1])
+        self._open = None
+
+    def _paragraph(self, written: str, line: int, unlabelled: list[str]) -> None:
+        for offset, raw in enumerate(written.split("\n")):
+            text, bold = self._inline(raw), _BOLD_LABEL.fullmatch(raw.strip())
+            plain = _PLAIN_LABEL.fullmatch(text)
+            if _NUMBERED.match(text) and raw.lstrip().startswith("**"):
+                self._open_section(
+                    self._inline(bold[1]) if bold else text,
+                    _LOWEST + ("scene" not in concepts(text[:8])),
+                    line + offset,
+                )
+                unlabelled = self.sections[-1].prose
+                self._add_text(self._inline(bold[2]) if bold else "", unlabelled)
+            elif bold:
+                self._start_fields(raw)
+            elif plain and concepts(plain[1]) and UNKNOWN not in concepts(plain[1]) and not self._awaited():
+                self._start_field(plain[1], plain[2] or "")
+            elif _BOLD_LINE.fullmatch(raw.strip()) and concepts(text) - {UNKNOWN} and len(text) < 50:
+                self._start_field(text, "")
+            else:
+                self._add_text(text, unlabelled)
+        if not self._awaited():
+            self._open = None
+
+    def _start_fields(self, raw: str) -> None:
+        """One line may have several: `**Length:** 5s | **Camera:** low`."""
+        for part in re.split(r"\s[|·•/]?\s*(?=\*\*[^*]{1,40}(?::\*\*|\*\*:))", raw.strip()):
+            if found := _BOLD_LABEL.fullmatch(part):
+                self._start_field(self._inline(found[1]), self._inline(found[2]))
+
+    def _start_field(self, name: str, text: str) -> None:
+        fields = self.sections[-1].fields
+        self._open = name.strip()
+        fields[self._open] = f"{fields.get(self._open, '')}\n{text}".strip()
+
+    def _awaited(self) -> bool:
+        """Whether a label has had no text yet."""
+        return self._open is not None and not self.sections[-1].fields[self._open]
+
+    def _add_text(self, text: str, unlabelled: list[str], *, ends_field: bool = False) -> None:
+        if self._open is not None:
+            self._start_field(self._open, text)
+        elif text:
+            unlabelled.append(text)
+        self._open = None if ends_field else self._open
+
+    def _inline(self, raw: str) -> str:
+        return _plain(self._parser.parseInline(raw)[0])
+
+
+def _blanked(comment: re.Match[str]) -> str:
+    return "\n" * comment[0].count("\n")
+
+
+def _plain(inline: Token) -> str:
+    """Without its markup, and without what is struck out. A picture stands for its path."""
+    parts, struck = [], False
+    for token in inline.children or ():
+        struck = token.type == "s_open" or (struck and token.type != "s_close")
+        if not struck:
+            parts.append(
+                str(token.attrs["src"]) if token.type == "image" else "\n" if "break" in token.type else token.content
+            )
+    return re.sub(" {2,}", " ", _BREAK.sub("\n", "".join(parts))).strip()
+
+
+def _cell(inline: Token) -> Any:
+    text = _plain(inline)
+    return Struck(text) if any(token.type == "s_open" for token in inline.children or ()) else text

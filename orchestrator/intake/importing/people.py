@@ -1,0 +1,132 @@
+"""The people whom a list names, matched to the show's cast."""
+
+import re
+from collections.abc import Callable, Mapping
+from difflib import get_close_matches
+from typing import Any
+
+from orchestrator.intake.importing.cells import Cells
+from orchestrator.intake.importing.front import Entry
+from orchestrator.intake.importing.values import as_text, files_in, means_none
+from orchestrator.intake.importing.vocabulary import concepts
+from orchestrator.show.cast import NOBODY, Cast, Character, fold
+from orchestrator.show.paths import comparable
+
+_BETWEEN_NAMES = re.compile(r"[,;|\n&+/、]| và | and | với ")
+_LONGEST_NAME = 6
+
+
+def names_in(value: Any) -> list[str]:
+    """A cell may list several, with asides in brackets, or hold objects that have a name."""
+    if isinstance(value, list):
+        return [name for item in value for name in names_in(item)]
+    if isinstance(value, dict):
+        keys = [key for key in value if concepts(key) and concepts(key) <= {"name", "id", "character", "reference"}]
+        named = sorted((key for key in keys if isinstance(value[key], str)), key=lambda k: "name" not in concepts(k))
+        return names_in(value[named[0]]) if named else list(value)
+    if not isinstance(value, str) or files_in(value):
+        return []
+    bare = re.sub(r"\([^()]*\)", "", value[:1000])
+    return [name for part in _BETWEEN_NAMES.split(bare) if fold(name := part.strip(" @.[]'\""))]
+
+
+def looks_like_names(value: Any) -> bool:
+    names = names_in(value)
+    return bool(names) and all(len(name.split()) <= _LONGEST_NAME and not name.isdigit() for name in names)
+
+
+class People:
+    def __init__(self, cast: Cast, described: Mapping[str, Entry], exists: Callable[[str], bool]) -> None:
+        """`described` is the list's own table of characters, by each one's folded key and name."""
+        self._cast = cast
+        self._described = described
+        self._exists = exists
+        self._resolved: dict[str, tuple[str, str]] = {}
+        #: Those who are not in the cast yet, by the key that they will have.
+        self.newcomers: dict[str, Character] = {}
+        #: What the list says that people look like, by name.
+        self.descriptions: dict[str, str] = {}
+
+    def is_name(self, text: str) -> bool:
+        return self._key(text) is not None or fold(text) in self._described or fold(text) in self.newcomers
+
+    def name_of(self, typed: str) -> str:
+        """A speaker may be given by their key in the list's own table."""
+        entry = self._described.get(fold(typed))
+        return entry.name if entry and not self._key(typed) else typed
+
+    def is_portrait(self, path: str) -> bool:
+        return self._owner(path) is not None
+
+    def read(self, row: Cells) -> dict[str, Any]:
+        """The shot's `character`, `characters` and `asset_ref`."""
+        columns = dict.fromkeys([*row.columns("character"), *row.columns("characters")])
+        cells = [row.take_from(column) for column in columns]
+        typed = [name for cell in cells for name in self._names(cell)]
+        for column, cell in zip(columns, cells, strict=True):
+            if isinstance(cell, dict) or re.search(r"[({]", str(cell)):
+                row.keep(column)
+        names = list(dict.fromkeys(self._named(name, row) for name in typed if not means_none(name)))
+        pictures = [path for column in row.columns("asset_ref") for path in files_in(row.row.cells[column])]
+        for column in row.columns("asset_ref"):
+            if files_in(row.take_from(column)) != pictures[:1] and not all(map(self.is_portrait, pictures)):
+                row.keep(column)
+        owners = [owner for path in pictures if (owner := self._owner(path))]
+        if not typed and len(set(owners)) > 1:
+            names = list(dict.fromkeys(owners))
+        anchor = self._key(names[0]) if names else next(iter(owners), None)
+        own = [path for path in pictures if anchor and self._owner(path) == anchor]
+        return {
+            "character": names[0] if names else NOBODY if typed else None,
+            "characters": names if len(names) > 1 else None,
+            "asset_ref": next(iter(own or pictures), None),
+        }
+
+    def _names(self, cell: Any) -> list[str]:
+        whole = as_text(cell) if isinstance(cell, str) else ""
+        return [whole] if whole and (self.is_name(whole) or means_none(whole)) else names_in(cell)
+
+    def _named(self, typed: str, row: Cells) -> str:
+        if typed not in self._resolved:
+            self._resolved[typed] = self._resolve(typed)
+        name, note = self._resolved[typed]
+        if note:
+            row.note(note)
+        return name
+
+    def _resolve(self, typed: str) -> tuple[str, str]:
+        """The name to write, and a note if it is in doubt."""
+        name, entry = self.name_of(typed), self._described.get(fold(typed))
+        called = {fold(n): key for key, c in self._cast.characters.items() for n in (key, c.name, *c.aliases) if n}
+        longer = {key for known, key in called.items() if f"_{fold(name)}_" in f"_{known}_"}
+        note = ""
+        if self._key(name):
+            pass
+        elif len(longer) == 1:
+            name = self._cast.name(longer.pop())
+            note = f"'{typed}' was taken to be {name}"
+        elif longer or get_close_matches(fold(name), called, 1, 0.8):
+            # A slip in a name must not become a newcomer, whose shots would be bought without their face.
+            return name, f"'{typed}' is not in the cast, but is like a name that is. Correct it, or add them."
+        else:
+            portraits = tuple(filter(self._exists, entry.pictures)) if entry else ()
+            self.newcomers.setdefault(fold(name), Character(name=name, portraits=portraits))
+        if entry and entry.description:
+            self.descriptions[name] = entry.description
+        return name, note
+
+    def _key(self, name: str) -> str | None:
+        try:
+            return self._cast.find(name)
+        except ValueError:
+            return None
+
+    def _owner(self, path: str) -> str | None:
+        """By the file's name, as the ordinary reader finds a portrait."""
+        name = comparable(re.split(r"[\\/]", path)[-1])
+        owners = [
+            key
+            for key, character in self._cast.characters.items()
+            if any(comparable(own.rpartition("/")[2]) == name for own in (*character.portraits, *character.sheets))
+        ]
+        return owners[0] if len(owners) == 1 else None

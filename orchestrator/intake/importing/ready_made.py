@@ -1,0 +1,102 @@
+"""Rows that keep their place in the film, and for which no video is bought: black, titles, stills and stock."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from orchestrator.intake.importing.cells import Cells
+from orchestrator.intake.importing.values import as_text, files_in, is_words, sample, yes_or_no
+from orchestrator.intake.importing.vocabulary import concepts
+from orchestrator.show.cast import fold
+from orchestrator.show.paths import CLIP_SUFFIXES
+from orchestrator.show.pictures import SUFFIXES
+
+_BLACK = r"(?:(?:cut|smash_cut|fade)_to_|pure_|full_|solid_|plain_|a_|man_hinh_|nen_)*(?:black|den)"
+_BLACK += r"(?:_?(?:screen|frame|out))?"
+#: These match a whole mark, folded.
+_MARKS = {
+    "black": re.compile(_BLACK + "(?:_shot)?"),
+    "stock": re.compile(
+        r"(?:.*_)?(?:stock|archiv(?:e|al)|pexels|pixabay|existing|screen_?(?:record(?:ing)?|cast|capture)|live_action"
+        r"|filmed|real_footage|co_san|tu_lieu|quay_that|quay_man_hinh)(?:_.*)?|footage"
+    ),
+    "still": re.compile(r"(?:.*_)?(?:stills?|image|photo|picture|ken_?burns|screenshot|anh|anh_tinh)(?:_.*)?"),
+    "title": re.compile(r"(?:(?:title|text|end)_?)?card|titles?|text|credits|(?:motion_)?graphics?|tieu_de"),
+}
+_GENERATED = re.compile(r"video|[it]2v|anim|generat")
+_OPENS_BLACK = re.compile(_BLACK + "(?:_(?:with|only|voi|chi)(?:_.*)?)?")
+_OPENS_AS_TITLE = re.compile(r"(?:title|end|text)_card")
+_THEN_A_PICTURE = re.compile(r"(?:^|_)(?:then|reveal|open|emerg|appear|fades?_(?:in|up)|slowly|sudden|roi|sau_do|hien)")
+_MOST_WORDS_OF_BLACK = 20
+
+
+def marked_kind(value: Any) -> str | None:
+    word = fold(as_text(value)[:60])
+    kind = next((kind for kind, mark in _MARKS.items() if mark.fullmatch(word)), None)
+    return None if kind == "still" and _GENERATED.search(word) else kind
+
+
+def ready_made(row: Cells, prompt: str, for_a_model: bool, exists: Callable[[str], bool]) -> dict[str, Any] | None:
+    """The fields that put the row in the film for nothing, or None if it is a shot to make."""
+    if any(row.is_chosen(field) or row.column(field) == field for field in ("footage", "title_card", "reuse")):
+        given = {field: as_text(row.take(field)) for field in ("footage", "title_card", "reuse") if row.column(field)}
+        if given:
+            return given
+    kind = _kind(row, prompt, for_a_model)
+    if kind is None and prompt:
+        return None
+    words = as_text(row.take("screen_text")) if kind in ("black", "title") else ""
+    quoted = re.search(r'["“]([^"“”]+)["”]', prompt) if kind in ("black", "title") else None
+    if kind == "black" or words or quoted:
+        shown = words or (quoted[1] if quoted and (kind == "title" or re.search("text|title|chữ", prompt)) else "")
+        row.note(f"{'A title card' if shown else 'A black screen'}, which costs nothing")
+        return {"title_card": shown.strip('"“”')}
+    for column in (c for field in ("footage", "start_frame", "asset_ref") for c in row.columns(field)):
+        paths = files_in(row.row.cells[column], CLIP_SUFFIXES | SUFFIXES)
+        if paths and exists(paths[0]):
+            row.take_from(column)
+            row.note("Your own footage or picture is used, and no video is bought")
+            return {"footage": paths[0]}
+    others = [as_text(value) for column, value in row.unread().items() if is_words(value) and _describes(column)]
+    about = prompt or as_text(row.peek("still_prompt")) or max(others, key=len, default="")
+    about = about or next((as_text(row.peek(f)) for f in ("footage", "start_frame") if row.column(f)), "")
+    if kind is None and not about and not row.column("narration") and not row.column("dialogue"):
+        return None
+    why = f"Marked as {kind}" if kind else "No video prompt"
+    cure = "To buy video instead, add --map method=." if kind else "To buy video instead, give it a prompt."
+    row.note(f"{why}, so a card holds its place. Put a `footage` for its `title_card` when you have it. {cure}")
+    return {"title_card": f"[{kind or 'to come'}] {sample(about, 120) if about else ''}".strip()}
+
+
+def opens_black(prompt: str) -> bool:
+    opening = re.split(r"[.,;:!(\n–—]| - ", prompt[:200].lstrip("[("), maxsplit=1)[0]
+    return bool(_OPENS_BLACK.fullmatch(fold(opening)))
+
+
+def _describes(column: str) -> bool:
+    return bool(concepts(column) & {"description", "visual", "action", "summary", "prompt", "overlay", "text", "name"})
+
+
+def _kind(row: Cells, prompt: str, for_a_model: bool) -> str | None:
+    if row.is_chosen("method") and not row.columns("method"):
+        return None
+    for column in row.columns("method"):
+        kind, said = marked_kind(row.row.cells[column]), concepts(column)
+        # A shot's "type" may be its framing or its part in the story, so a prompt for the model outweighs it.
+        doubtful = "method" not in said and ((kind == "title" and for_a_model) or (kind == "still" and "shot" in said))
+        if kind and not (doubtful and prompt):
+            return kind
+    for column, value in row.row.cells.items():
+        name = fold(column).removeprefix("is_")
+        if isinstance(value, bool) and value and (kind := marked_kind(name)) and "_" not in name:
+            return kind
+        if re.fullmatch(r"(?:needs?_)?(?:generate|generation|render)(?:_video)?", name) and yes_or_no(value) is False:
+            return "not to be made"
+        marks = value if isinstance(value, list) else [value]
+        if not prompt and any(isinstance(mark, str) and (marked_kind(mark) == "black") for mark in marks):
+            return "black"
+    about = prompt or next((as_text(v) for column, v in row.unread().items() if _describes(column)), "")
+    words = fold(about[:400])
+    if opens_black(about) and words.count("_") < _MOST_WORDS_OF_BLACK and not _THEN_A_PICTURE.search(words):
+        return "black"
+    return "title" if _OPENS_AS_TITLE.match(words) and not (for_a_model and prompt) else None

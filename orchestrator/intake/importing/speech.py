@@ -1,0 +1,173 @@
+"""Who says what: dialogue and narration, told apart from each other and from sounds and directions."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from orchestrator.intake.importing.cells import Cells
+from orchestrator.intake.importing.rows import says_nothing
+from orchestrator.intake.importing.values import as_text
+from orchestrator.intake.importing.vocabulary import UNKNOWN, concepts
+from orchestrator.show.cast import fold
+from orchestrator.show.shot import field_key
+
+_QUOTED = re.compile(r'"([^"]*)"|“([^“”]*)”|«([^«»]*)»|「([^「」]*)」')
+_DIRECTION = re.compile(r"\[[^\[\]]*\]|^\s*\([^()]*\)|\([^()]*\)[\s.]*$")
+_LABEL = re.compile(
+    r'(?:^|(?<=[\n.!?…"”)\];|/+]))[ \t•*-]{0,4}\[?(?P<who>[^\W\d](?:(?:Mrs?|Ms|Dr|r|rs|s)\. |[\w \'’-]){0,30}?)'
+    r" ?(?P<how>\([^()]{0,80}\))?\]? ?[:：](?![0-9/])"
+)
+_ATTRIBUTION = re.compile(r"(.{1,30}?) (?:says?|said|asks?|whispers?|shouts?|replies|nói|hỏi|đáp|thì thầm)\b.{0,30}")
+_NO_LINE = re.compile(
+    r"none|nil|n_a|tbd|silence|silent|im_lang|khong_co|(?:no|without)_(?:dialog(?:ue)?|lines?|speech|vo|narration|"
+    r"voice_?over|words)(?:_.*)?|khong(?:_co)?(?:_loi)?_(?:thoai|loi|dan|binh)(?:_.*)?|(?:music|sfx|ambient)_only"
+)
+_NOT_SPEECH = {"sound", "effects", "music", "ambience", "overlay", "text", "note", "camera", "mood", "subtitle"}
+_SOUNDS = {"sound", "effects", "music", "ambience"}
+
+
+@dataclass
+class _Speech:
+    lines: list[dict[str, Any]] = field(default_factory=list)
+    narration: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Part:
+    """A stretch of a cell under one label."""
+
+    who: str
+    how: str
+    text: str
+    #: The line's recording and time, where it is written as an object.
+    more: dict[str, Any] = field(default_factory=dict)
+
+
+def read_speech(row: Cells, is_name: Callable[[str], bool], *, someone_seen: bool) -> dict[str, Any]:
+    """The shot's `dialogue` and `narration`."""
+    speech, done = _Speech(), set[str]()
+    speaker = as_text(row.take("speaker")) if row.column("dialogue") or row.column("narration") else ""
+    for name in ("dialogue", "narration", "sound"):
+        for column in row.columns(name) if name == "sound" else row.columns(name)[:1]:
+            value = row.take_from(column)
+            if not row.is_first(name):
+                row.note(f"One '{column}' for several shots is said once, in the first of them")
+            elif column not in done and value is not None:
+                _read_cell(row, name, column, _parts(value, is_name), speech, speaker, someone_seen)
+            done.add(column)
+    plain = all(line.keys() == {"text"} for line in speech.lines)
+    dialogue = "\n".join(line["text"] for line in speech.lines) if plain else speech.lines
+    return {"dialogue": dialogue or None, "narration": " ".join(speech.narration) or None}
+
+
+def has_speech(value: Any) -> bool:
+    """Whether a cell about sound has anything that is said."""
+    return any(_QUOTED.search(part.text) or _is_narrator(part) for part in _parts(value, lambda _: False))
+
+
+def _read_cell(
+    row: Cells, name: str, column: str, parts: Iterator[_Part], speech: _Speech, speaker: str, someone_seen: bool
+) -> None:
+    said = concepts(column.rpartition(".")[2])
+    mixed = name == "sound" or (bool(said & _SOUNDS) and not row.is_chosen(name))
+    either = name == "sound" or ({"dialogue", "narration"} <= said and not row.is_chosen(name))
+    for part in parts:
+        label = concepts(part.who)
+        if label & _NOT_SPEECH and not label & {UNKNOWN, "narration", "dialogue"}:
+            row.keep(column)
+            continue
+        words, attributed, whole = _spoken(part.text, only_quoted=mixed and not part.who and not part.more)
+        if _is_no_line(part.text):
+            row.note(f"'{part.text.strip()[:30]}' was read as no line")
+            continue
+        if not whole or (part.how and not _is_narrator(part)):
+            row.keep(column)
+        who = ("" if label <= {"dialogue", "voice"} else part.who) or attributed or speaker
+        narrated = _is_narrator(_Part(who, part.how, "")) or (not who and not someone_seen and either)
+        if words and (narrated or (name == "narration" and not either and not (part.who and "narration" not in said))):
+            speech.narration.append(words)
+        elif words and words not in [line["text"] for line in speech.lines if name == "sound"]:
+            speech.lines.append(({"speaker": who} if who else {}) | {"text": words} | part.more)
+
+
+def _is_narrator(part: _Part) -> bool:
+    return "narration" in concepts(part.who) | concepts(part.how.strip("()"))
+
+
+def _is_no_line(text: str) -> bool:
+    """`No!` and a quoted `"None"` are lines."""
+    if _QUOTED.search(text) or re.search("[!?…]", text):
+        return False
+    return bool(_NO_LINE.fullmatch(fold(text[:80]))) or text.strip(" ()").casefold() in ("no", "không", "x")
+
+
+def _spoken(text: str, *, only_quoted: bool) -> tuple[str, str, bool]:
+    """The words, the speaker if the text names one, and whether nothing else was in it."""
+    quoted = [next(filter(None, match.groups()), "").strip() for match in _QUOTED.finditer(text)]
+    outside = _QUOTED.sub("", text)
+    rest = _DIRECTION.sub("", outside).strip(" \n.,;:/|-–—")
+    attribution = _ATTRIBUTION.fullmatch(rest) if quoted else None
+    if only_quoted:
+        # A word or two in quotation marks is more likely a sound, as in: a soft "ding".
+        quoted = [words for words in quoted if len(words.split()) > 2 or words.endswith((*".!?…",))]
+    if only_quoted or (quoted and (not rest or attribution)):
+        return " ".join(quoted), attribution[1] if attribution else "", not any(map(str.isalnum, outside))
+    bare = re.sub(" {2,}", " ", _DIRECTION.sub("", text)).strip(" \n|/")
+    return bare if any(map(str.isalnum, bare)) else "", "", not _DIRECTION.search(text)
+
+
+def _parts(value: Any, is_name: Callable[[str], bool]) -> Iterator[_Part]:
+    if isinstance(value, list):
+        for item in value:
+            yield from _parts(item, is_name)
+    elif isinstance(value, dict):
+        yield from _object_parts(value, is_name)
+    elif not says_nothing(value) and not isinstance(value, bool):
+        yield from _labelled(re.sub(r"\bV\.O\b\.?", "VO", str(value)), is_name)
+
+
+def _object_parts(line: dict[str, Any], is_name: Callable[[str], bool]) -> Iterator[_Part]:
+    """An object is one line with its speaker, or else each speaker's line under their name."""
+    given = {key: value for key, value in line.items() if not says_nothing(value)}
+
+    def having(*wanted: str) -> list[Any]:
+        allowed = {*wanted, "name", "id", "english", "language"}
+        keys = [key for key in given if concepts(key) & set(wanted) and concepts(key) <= allowed]
+        return [given[key] for key in sorted(keys, key=lambda key: len(concepts(key)))]
+
+    words = having("text", "dialogue", "narration", "summary", "script") or having("english", "language")
+    who = having("speaker", "character") or having("name") or having("voice")
+    if words and not isinstance(words[0], str):
+        yield from _parts(words[0], is_name)
+    elif words:
+        more = {field_key(key): value for key, value in given.items() if field_key(key) in ("file", "at")}
+        how = " ".join(map(as_text, having("kind", "method")))
+        yield _Part(as_text(who[0]) if who else "", how, words[0], more)
+    elif not who:
+        named = {key: text for key, text in given.items() if UNKNOWN in concepts(key) or is_name(key)}
+        yield from (_Part(key, "", text) for key, text in named.items() if isinstance(text, str))
+
+
+def _labelled(text: str, is_name: Callable[[str], bool]) -> Iterator[_Part]:
+    """Splits at `Mai:`, `VO:` and `SFX:`, but not at `Listen:`, nor within quotation marks."""
+    masked = _QUOTED.sub(lambda quote: f'"{"~" * (len(quote[0]) - 2)}"', text)
+    who, how, start = "", "", 0
+    for match in _LABEL.finditer(masked):
+        name = match["who"].strip()
+        known = is_name(name) or bool(concepts(name) & (_NOT_SPEECH | {"narration", "dialogue"}))
+        quoted = _DIRECTION.sub("", masked[match.end() : match.end() + 90]).lstrip().startswith('"')
+        if len(name.split()) > 4 or _ATTRIBUTION.fullmatch(name):
+            continue
+        if known or quoted or match["how"] or name.isupper():
+            if text[start : match.start()].strip(" \n"):
+                yield _Part(who, how, text[start : match.start()])
+            who, how, start = name, match["how"] or "", match.end()
+    if text[start:].strip():
+        yield _Part(who, how, text[start:])
+
+
+def opening_label(value: Any) -> str | None:
+    """`Mai` for `Mai: Row!`. A label that opens several cells is a speaker, whether or not the cast has them."""
+    match = _LABEL.match(value[:150]) if isinstance(value, str) else None
+    return fold(match["who"]) if match else None

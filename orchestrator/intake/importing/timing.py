@@ -1,0 +1,223 @@
+"""Each shot's length, from lengths, frame counts, spans or running times."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from itertools import pairwise
+from statistics import median
+from typing import Any
+
+from orchestrator.errors import InputError
+from orchestrator.intake.importing.cells import Cells
+from orchestrator.intake.importing.rows import Garbled
+from orchestrator.intake.importing.vocabulary import concepts
+from orchestrator.show.limits import MAX_SHOT_SECONDS
+
+_CLOCK = re.compile(r"(?:([0-9]{1,2}):)?([0-9]{1,3}):([0-5][0-9](?:[.,][0-9]+)?)(?:[:;]([0-9]{2}))?s?")
+_GROUPED = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
+_NUMBER = r"[0-9]+(?:[.,][0-9]+)?(?:e[-+]?[0-9]{1,2})?|\.[0-9]+"
+_UNITS = {
+    "seconds": r"""s|secs?|seconds?|giây|giay|''|"|”|′′|’’|秒""",
+    "milliseconds": "ms",
+    "minutes": "m|mins?|minutes?|phút|p|'|′|’",
+    "frame": "f|fr|frames?|khung(?: hình)?",
+}
+_AMOUNT = re.compile(rf"({_NUMBER}) ?(?:{'|'.join(f'(?P<{unit}>{words})' for unit, words in _UNITS.items())})?\.?")
+_MINUTES_AND_SECONDS = re.compile(rf"([0-9]+) ?(?:{_UNITS['minutes']}) ?([0-9]{{1,2}}) ?(?:{_UNITS['seconds']})?")
+_SPAN = re.compile(r"([0-9][^-–—→~]*?) ?(?:-+>?|[–—→~]|to|đến) ?([0-9][^-–—→~]*)")
+_ROUGHLY = re.compile(r"^(?:[~≈]|about|approx\.?|khoảng|giây) ?")
+_WITH_ASIDE = re.compile(r"(.+?) ?[(\[](.*)[)\]]")
+_STAMP = r"[0-9]+(?::[0-9]{2})+(?:\.[0-9]+)?"
+_SECONDS = r"[0-9]+(?:\.[0-9]+)? ?(?:s|secs?|seconds?|giây)\b"
+_WITHIN_LABEL = re.compile(rf"(?<![\w.])(?:{_STAMP} ?[-–—→]+ ?{_STAMP}|(?:[0-9.]+s? ?[-–—] ?)?{_SECONDS})")
+#: No model makes a shot this long, so the number is more likely frames or milliseconds.
+_DOUBTFUL_SECONDS = 60
+
+#: One amount of seconds, or the two ends of a span.
+Times = tuple[float, ...]
+
+
+def read_times(value: Any, column: str, fps: float) -> Times:
+    """The heading gives the unit of a bare number. Raises ValueError, with the cure."""
+    if isinstance(value, Garbled):
+        raise ValueError(f"'{value.text}' {value.why}")
+    if isinstance(value, list) and len(value) == 2:
+        return tuple(_seconds(_tidied(end), column, fps) for end in value)
+    text = _tidied(value)
+    if aside := _WITH_ASIDE.fullmatch(text):
+        text = aside[1]
+    if (span := _SPAN.fullmatch(text)) and not _AMOUNT.fullmatch(text):
+        unit = _AMOUNT.fullmatch(span[2])
+        return tuple(_seconds(end, (unit and unit.lastgroup) or column, fps) for end in span.groups())
+    if isinstance(value, str) and _GROUPED.fullmatch(text):
+        raise ValueError(f"'{text}' could be {re.sub('[.,]', '', text)} or a decimal. Write it with fewer digits")
+    return (_seconds(text, column, fps),)
+
+
+def looks_like_time(value: Any) -> bool:
+    """A garbled number still shows what its column is for. It is refused in its row."""
+    first = value[0] if isinstance(value, list) and value else value
+    return isinstance(value, Garbled) or bool(re.match(r"[-.]?[0-9]", _tidied(first)))
+
+
+def time_within(label: Any) -> str | None:
+    """As in `Shot 3 (0:10-0:15)`."""
+    found = _WITHIN_LABEL.search(str(label)[:200])
+    return found[0] if found else None
+
+
+def _tidied(value: Any) -> str:
+    text = " ".join(unicodedata.normalize("NFKC", str(value)[:80]).lower().split())
+    return _ROUGHLY.sub("", text[1:-1] if text[:1] + text[-1:] in ("()", "[]") else text)
+
+
+def _seconds(text: str, column: str, fps: float) -> float:
+    if clock := _CLOCK.fullmatch(text):
+        hours, minutes, seconds, frames = (float((part or "0").replace(",", ".")) for part in clock.groups())
+        return hours * 3600 + minutes * 60 + seconds + frames / fps
+    if both := _MINUTES_AND_SECONDS.fullmatch(text):
+        return 60 * int(both[1]) + int(both[2])
+    if (amount := _AMOUNT.fullmatch(text)) is None:
+        raise ValueError(f'should be seconds, as in 10 or "10s", not {text[:60]!r}')
+    unit = amount.lastgroup or next((unit for unit in _UNITS if unit in concepts(column)), "seconds")
+    scale = {"seconds": 1, "milliseconds": 0.001, "minutes": 60, "frame": 1 / fps}[unit]
+    return float(amount[1].replace(",", ".")) * scale
+
+
+def lengths(rows: Sequence[Cells], fps: float) -> list[float | None]:
+    """`rows` are in film order. A cell that several of them share gives each an equal part."""
+    found: list[float | None] = [None] * len(rows)
+    for reader in (_from_lengths, _from_frames, _from_start_and_end):
+        for index, seconds in enumerate(reader(rows, fps)):
+            found[index] = seconds if found[index] is None else found[index]
+    for row, seconds in zip(rows, found, strict=True):
+        if seconds is None:
+            row.note("No length was found, so 10 s is assumed")
+        elif not 0.1 <= seconds <= MAX_SHOT_SECONDS:
+            row.refuse(f"its length comes to {seconds:g} s. A shot lasts from 0.1 to {MAX_SHOT_SECONDS} seconds")
+        elif seconds > _DOUBTFUL_SECONDS:
+            row.note(f"Over {_DOUBTFUL_SECONDS} s long, and priced so. If it is frames, add --map frames=COLUMN.")
+    return [None if seconds is None else tidy(seconds) for seconds in found]
+
+
+def tidy(seconds: float) -> float:
+    rounded = round(float(seconds), 3)
+    return int(rounded) if rounded.is_integer() else rounded
+
+
+def _column(rows: Sequence[Cells], field: str, fps: float) -> dict[int, Times]:
+    """By row. A shared cell is given once, at the first of its rows."""
+    found = {}
+    for index, row in enumerate(rows):
+        column = row.column(field)
+        if column is not None and (value := row.take(field)) is not None and row.is_first(field):
+            try:
+                found[index] = read_times(value, "frames" if field == "frames" else column, fps)
+            except ValueError as error:
+                row.refuse(f"{column}: {error}")
+    return found
+
+
+def _shared_out(rows: Sequence[Cells], field: str, seconds: dict[int, float]) -> list[float | None]:
+    each = {rows[index].cell_name(field): total / rows[index].sharers(field) for index, total in seconds.items()}
+    for row in rows:
+        if row.sharers(field) > 1 and row.cell_name(field) in each:
+            row.note(f"One '{row.column(field)}' for several shots was shared equally among them")
+    return [each.get(row.cell_name(field)) for row in rows]
+
+
+def _from_frames(rows: Sequence[Cells], fps: float) -> list[float | None]:
+    return _shared_out(rows, "frames", {index: times[0] for index, times in _column(rows, "frames", fps).items()})
+
+
+def _from_lengths(rows: Sequence[Cells], fps: float) -> list[float | None]:
+    times = _column(rows, "duration", fps)
+    if not times:
+        return []
+    first = rows[next(iter(times))]
+    if _are_running_times(first, list(times.values())):
+        marks = {index: mark for index, (mark,) in times.items()}
+        # A timeline in an editor starts at one hour.
+        starts = min(marks.values()) % 3600 == 0 or min(marks.values()) > _DOUBTFUL_SECONDS
+        return _from_marks(rows, "duration", marks, starts=starts)
+    spans = [ends for ends in times.values() if len(ends) == 2]
+    following = sum(later[0] >= earlier[1] - 1 for earlier, later in pairwise(spans))
+    on_a_timeline = any(start == 0 for start, _ in spans) or 0 < following >= 0.8 * (len(times) - 1)
+    seconds = {}
+    for index, ends in times.items():
+        row, typed = rows[index], str(rows[index].take("duration"))
+        if len(ends) == 1:
+            seconds[index] = _between(row, 0, typed, ends[0]) if ends[0] else 0
+        elif on_a_timeline or ":" in typed:
+            seconds[index] = _between(row, *_ends_of(typed), ends[1] - ends[0])
+        elif len(times) > 1:
+            row.note("A range of lengths was read as its shortest")
+            seconds[index] = min(ends)
+        else:
+            row.refuse(f"{row.column('duration')}: should be seconds: '{typed}' could be a span or a rough length")
+    return _shared_out(rows, "duration", seconds)
+
+
+def _ends_of(typed: str) -> tuple[str, str]:
+    span = _SPAN.fullmatch(_tidied(typed))
+    return (span[1], span[2]) if span else (typed, typed)
+
+
+def _are_running_times(first: Cells, times: list[Times]) -> bool:
+    """Whether a column of single times says when each shot comes, and not how long it is."""
+    column = first.column("duration") or ""
+    rising = all(len(mark) == 1 for mark in times) and all(a < b for a, b in pairwise(times))
+    if not rising or len(times) < 2 or first.is_chosen("duration"):
+        return False
+    said = concepts(column)
+    if times[0] == (0,) or "timecode" in said:
+        return True
+    if "time" not in said or "duration" in said or len(times) < 3:
+        return False
+    if ":" in str(first.take("duration")):
+        return True
+    raise InputError(
+        f"{first.place}: '{column}' rises from row to row, so it could be each shot's length or the time at which it "
+        f'ends. Choose, with --map "duration={column}" or --map "end={column}".'
+    )
+
+
+def _from_marks(rows: Sequence[Cells], field: str, marks: dict[int, float], *, starts: bool) -> list[float | None]:
+    indices, column = list(marks), rows[next(iter(marks))].column(field)
+    gaps = [_between(rows[b], f"{marks[a]:g} s", f"{marks[b]:g} s", marks[b] - marks[a]) for a, b in pairwise(marks)]
+    if field == "duration":
+        said, other = ("starts", "end") if starts else ("ends", "start")
+        rows[0].source.note(f"""'{column}' is read as when each shot {said}. If not, add --map "{other}={column}".""")
+    if not starts:
+        return _shared_out(rows, field, dict(zip(indices, [marks[indices[0]], *gaps], strict=True)))
+    if gaps:
+        rows[indices[-1]].note(f"Nothing says when the last shot ends, so it gets the usual {tidy(median(gaps))} s")
+    return _shared_out(rows, field, dict(zip(indices, [*gaps, median(gaps)], strict=True)) if gaps else {})
+
+
+def _from_start_and_end(rows: Sequence[Cells], fps: float) -> list[float | None]:
+    if all(row.column("duration") or row.column("frames") for row in rows):
+        return []
+    starts, ends = ({i: times[0] for i, times in _column(rows, field, fps).items()} for field in ("start", "end"))
+    if bool(starts) != bool(ends):
+        return _from_marks(rows, "start" if starts else "end", starts or ends, starts=bool(starts))
+    # Frames are often counted inclusively: 0 to 47, then 48 to 95.
+    steps = [starts[index + 1] - end for index, end in ends.items() if index + 1 in starts]
+    extra = 1 / fps if steps and all(abs(step * fps - 1) < 0.01 for step in steps) else 0
+    seconds = {
+        index: _between(rows[index], rows[index].take("start"), rows[index].take("end"), ends[index] - start + extra)
+        for index, start in starts.items()
+        if index in ends
+    }
+    return _shared_out(rows, "end", seconds)
+
+
+def _between(row: Cells, start: Any, end: Any, seconds: float) -> float:
+    """`start` and `end` are as they were written. A refused row gets a length that raises no second complaint."""
+    if seconds <= 0:
+        row.refuse(f"it ends at {end}, which is not after its start at {start}")
+    elif seconds % 60 == 0 and re.fullmatch(r"[0-9]+:[0-9]+:00", str(end).strip()):
+        row.refuse(f"'{end}' may be minutes and seconds that a spreadsheet took for hours and minutes. Write seconds")
+    else:
+        return seconds
+    return 1
