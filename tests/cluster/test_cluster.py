@@ -14,7 +14,7 @@ import pytest
 from orchestrator import InputError
 from orchestrator.cluster import connect
 from orchestrator.cluster import worker as on_worker
-from orchestrator.cluster.dispatch import leave_mark
+from orchestrator.cluster.dispatch import write_marker
 from orchestrator.store.layout import Layout
 from tests import standins
 from tests.cluster.rig import Rig, wait_until
@@ -137,7 +137,7 @@ def test_a_box_whose_comfyui_fails_is_named_and_the_take_can_be_made_without_the
 
 def test_a_copy_of_the_show_is_no_mount_and_nothing_is_ordered(site, studio):
     show = Show(site.here / "show", [shot(1, 1)])
-    leave_mark(show.root / Layout.mark)
+    write_marker(show.root / Layout.mark)
     shutil.copytree(show.root, site.there / "show")
     text = show.render(*site.cluster, code=2).text
     assert "ORCH_MOUNTS" in text
