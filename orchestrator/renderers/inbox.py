@@ -17,7 +17,8 @@ PROMPT = "prompt.txt"
 _NOTE = "retake_note.txt"
 #: Says what each picture on the card is, a line for each: "FILE: CAPTION".
 _CAPTIONS = "pictures.txt"
-_OWN_FILES = re.compile(r"((start|end)_.+_scene.+_shot.+|(portrait|sheet|location|prop)_\d+)\.(png|jpg)")
+#: What a card may hold without that list: it is written after them, and the first release wrote none.
+_UNLISTED = re.compile(r"(start_.+_scene.+_shot.+|portrait_\d)\.(png|jpg)")
 
 
 class InboxOptions(Options):
@@ -77,9 +78,8 @@ class Inbox:
         """Removes only what `submit` wrote: a person may have saved a download beside it."""
         card = self._root / job
         with suppress(OSError):
-            for file in list(card.iterdir()):
-                if file.name in (PROMPT, _NOTE, _CAPTIONS) or _OWN_FILES.fullmatch(file.name):
-                    file.unlink()
+            for name in (PROMPT, _NOTE, *(name for name, _ in pictures_on(card)), _CAPTIONS):
+                (card / name).unlink(missing_ok=True)
             card.rmdir()
         self._assigned.pop(job, None)
 
@@ -95,9 +95,10 @@ class Inbox:
 
 def pictures_on(card: Path) -> list[tuple[str, str]]:
     """The name and caption of each picture that orch put on a card. The start picture comes first."""
-    captions = {}
-    with suppress(OSError):
+    files = sorted((file.name for file in card.glob("*")), reverse=True)
+    try:
         lines = (card / _CAPTIONS).read_text(encoding="utf-8-sig", errors="replace").splitlines()
-        captions = {name: caption for name, _, caption in (line.partition(": ") for line in lines)}
-    found = sorted((file.name for file in card.glob("*") if _OWN_FILES.fullmatch(file.name)), reverse=True)
-    return [(name, captions.get(name, name)) for name in dict.fromkeys((*captions, *found)) if name in found]
+    except OSError:
+        return [(name, name) for name in files if _UNLISTED.fullmatch(name)]
+    listed = (line.partition(": ") for line in lines)
+    return [(name, caption) for name, _, caption in listed if name in files]

@@ -100,8 +100,10 @@ def test_a_card_has_the_bible_and_follows_a_change_of_it(tmp_path):
     assert pictures == {"start", "end", "portrait", "sheet", "location", "prop"}
     assert "A walled garden" in (card / "prompt.txt").read_text(encoding="utf-8")
 
+    shutil.copy(tmp_path / "end.png", card / "end_1.png")  # A person's own file stays.
     show.write([shot(1, 1)])
     show.render(code=1)
+    (card / "end_1.png").unlink()
     assert "garden" not in (card / "prompt.txt").read_text(encoding="utf-8")
     assert {file.name.split("_")[0] for file in card.glob("*.png")} == {"start", "portrait", "sheet"}
 

@@ -1,3 +1,5 @@
+import random
+
 import av
 import pytest
 
@@ -44,3 +46,14 @@ def test_what_is_no_clip_is_not_whole(tmp_path):
     page.write_text("<html><body>Sign in to use this network</body></html>")
     still = write_picture(tmp_path / "still.png", picture(1)).rename(tmp_path / "still.mp4")
     assert not any(map(is_whole, (page, still, tmp_path / "missing.mp4", tmp_path)))
+
+
+@pytest.mark.parametrize("name", FORMS)
+def test_no_garbled_file_raises(source, tmp_path, name):
+    clip, dice = repack(source, tmp_path / name, FORMS[name]), random.Random(1)
+    data, answers = clip.read_bytes(), set()
+    for _ in range(40):
+        at = dice.choice([dice.randrange(100), dice.randrange(len(data))])
+        clip.write_bytes(data[:at] + dice.randbytes(50) + data[at + 50 :])
+        answers.add(is_whole(clip))
+    assert answers == {True, False}
