@@ -42,7 +42,7 @@ def import_(
     """Make an episode's shot list from a spreadsheet, Markdown or another tool's JSON. Importing again merges."""
     from orchestrator.intake.importing.forecast import forecast
     from orchestrator.intake.importing.importer import Choices, add_to_cast, draft_import, install
-    from orchestrator.intake.start import is_as_proposed, propose
+    from orchestrator.intake.start import propose
 
     show = open_project(project)
     draft = draft_import(show, episode, files, Choices(corrections or (), sheets or (), order, replace))
@@ -53,10 +53,8 @@ def import_(
         _print_price(draft, outlook)
     copy, proposal, joined = None, None, []
     if not dry_run:
-        # A cast that `init` proposed with no shot list to go by is only a guess from file names.
-        guessed = not show.layout.episodes() and is_as_proposed(show.root)
         copy = install(show, draft)
-        proposal = propose(show.root) if guessed else None
+        proposal = propose(show.root) if draft.cast_is_guessed else None
         joined = add_to_cast(show.root, draft.newcomers)
     if as_json:
         return print_json(_as_json(draft, outlook) | {"written": None if dry_run else draft.listed.label, "copy": copy})

@@ -98,9 +98,9 @@ def test_a_first_import_settles_the_cast_unless_the_owner_has_had_a_say(tmp_path
     settings = tmp_path / "orch.toml"
     assert orch("init", tmp_path).code == 0
     settings.write_bytes(before := settings.read_bytes() + b"# mine\n" * edited)
-    assert orch("episode", "import", "ep01", tmp_path / "shots.csv", "--project", tmp_path).code == 0
+    said = orch("episode", "import", "ep01", tmp_path / "shots.csv", "--project", tmp_path).out
     checked = orch("episode", "check", "ep01", "--project", tmp_path)
-    assert (settings.read_bytes() == before, checked.code != 0, "aliases" in checked.text) == (edited,) * 3
+    assert (settings.read_bytes() == before, "taken to be Dam Tien Ghost" in said, checked.code) == (edited, edited, 0)
 
 
 def test_a_name_keeps_the_accents_of_its_portraits_file():

@@ -23,7 +23,7 @@ from orchestrator.intake.importing.merge import Changes, Entries, Entry, assumed
 from orchestrator.intake.importing.numbering import OrderBy
 from orchestrator.intake.importing.people import People
 from orchestrator.intake.importing.rows import Source
-from orchestrator.intake.start import cast_table
+from orchestrator.intake.start import cast_table, is_as_proposed
 from orchestrator.project import Project
 from orchestrator.show.cast import Character
 from orchestrator.show.document import entries, read_json
@@ -76,6 +76,8 @@ class Draft:
     newcomers: dict[str, Character]
     record: LastImport
     listed: ShotList
+    #: `init` proposed the cast from file names alone, so it is to be proposed again with this list to go by.
+    cast_is_guessed: bool
     #: None for a first import.
     changes: Changes | None = None
     #: By path within the show.
@@ -100,7 +102,8 @@ def draft_import(project: Project, typed: str, paths: Sequence[Path], choices: C
 
     front = Front(source, headings)
     front.look_up_stills()
-    people = People(project.cast, front.table("character"), exists)
+    guessed = not project.layout.episodes() and is_as_proposed(project.root)
+    people = People(project.cast, front.table("character"), exists, cast_is_guessed=guessed)
     mapping = Mapper(source, headings, people.is_name).mapping()
     front.fill_lengths(mapping)
     look = Look(front, project.settings, [name for name, columns in headings.corrections.items() if not columns])
@@ -112,7 +115,7 @@ def draft_import(project: Project, typed: str, paths: Sequence[Path], choices: C
     )
     unread = leftovers.in_rows((one.row for one in converted), mapping) + leftovers.beside_rows(front.unread())
     label = project.layout.shot_list(episode)
-    draft = Draft(episode, mapping, source.notes, unread, people.newcomers, record, ShotList(label))
+    draft = Draft(episode, mapping, source.notes, unread, people.newcomers, record, ShotList(label), guessed)
     top = {key: value for key, value in source.front.items() if field_key(key) not in ("episode", "shots", "scenes")}
     shots, top = {shot["id"]: shot for shot in record.shots}, top | {BIBLE_KEY: bible}
     if (project.root / label).exists() and not choices.replace:

@@ -36,9 +36,12 @@ def looks_like_names(value: Any) -> bool:
 
 
 class People:
-    def __init__(self, cast: Cast, described: Mapping[str, Entry], exists: Callable[[str], bool]) -> None:
+    def __init__(
+        self, cast: Cast, described: Mapping[str, Entry], exists: Callable[[str], bool], *, cast_is_guessed: bool
+    ) -> None:
         """`described` is the list's own table of characters, by each one's folded key and name."""
         self._cast = cast
+        self._cast_is_guessed = cast_is_guessed
         self._described = described
         self._exists = exists
         self._resolved: dict[str, tuple[str, str]] = {}
@@ -102,6 +105,8 @@ class People:
         note = ""
         if self._key(name):
             pass
+        elif len(longer) == 1 and self._cast_is_guessed:
+            self.newcomers[fold(name)] = Character(name=name, portraits=self._cast.characters[longer.pop()].portraits)
         elif len(longer) == 1:
             name = self._cast.name(longer.pop())
             note = f"'{typed}' was taken to be {name}"
