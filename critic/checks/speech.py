@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from critic.checks.protocol import Check, CheckInput, CheckResult, Kind
@@ -85,10 +86,12 @@ def _listen_again(
     except ModelUnavailable as error:
         message = f"{objection.message.rstrip('.')}. A larger model could not confirm it: {error}"
         return heard, Objection(objection.kind, "warning", message)
-    second = object_to(take.brief.dialogue, again, recording.voice, take.scan.seconds)
-    if language != heard.language or gravity(second) <= gravity(objection):
+    # Whether the speech is clear enough to judge is for the better listener to say.
+    heard = replace(heard, confidence=again.confidence)
+    first, second = (object_to(take.brief.dialogue, t, recording.voice, take.scan.seconds) for t in (heard, again))
+    if language != heard.language or gravity(second) <= gravity(first):
         return again, second
-    return heard, objection
+    return heard, first
 
 
 def _mute(scan: Scan, message: str) -> Finding:

@@ -12,6 +12,7 @@ from orchestrator.intake.sync import sync_to_master
 from orchestrator.production.edit_checks import edit_problems
 from orchestrator.production.preflight import refusals
 from orchestrator.production.preview import omissions
+from orchestrator.production.voices.plan import VoicePlan
 from orchestrator.project import Project
 from orchestrator.show.document import entries, read_json
 from orchestrator.show.ids import ShotId, parse_id
@@ -117,7 +118,11 @@ def _planned(project: Project, name: str, resolved_shots: list[ResolvedShot], id
     for step in plan.steps:
         if step.history.accepted and step.held and step.history.accepted.file in missing:
             yield Problem("error", "missing", step.id, step.reason)
-    for refusal in dict.fromkeys([*edit_problems(project, plan), *refusals(project, ledger, plan.steps)]):
+    voices = VoicePlan(project, plan, ledger)
+    yield from (Problem("warning", r.kind, r.shot, r.message) for r in voices.remarks())
+    for refusal in dict.fromkeys(
+        [*edit_problems(project, plan), *refusals(project, ledger, plan.steps), *voices.refusals()]
+    ):
         yield Problem("error", "setup", None, refusal)
 
 

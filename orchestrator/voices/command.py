@@ -17,7 +17,7 @@ class CommandVoice:
         self._root = root
         self.price_per_second = options.price_per_second
 
-    def problems(self, voice: str) -> list[str]:
+    def problems(self, voice: str, *, offline: bool) -> list[str]:
         return run_problems(self._options.run, self._root, "voices.command", "my_voice.py")
 
     def warm_up(self, voice: str) -> None:

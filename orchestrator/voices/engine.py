@@ -14,10 +14,10 @@ class Engine(Protocol):
 
     #: US dollars for a second of speech. None if the show has not said.
     price_per_second: float | None
-    #: An outside service, which `--offline` refuses.
+    #: An outside service, which sees the words.
     hosted: bool
 
-    def problems(self, voice: str) -> list[str]:
+    def problems(self, voice: str, *, offline: bool) -> list[str]:
         """What would stop it from speaking in this voice, each with its cure. Sends nothing."""
 
     def warm_up(self, voice: str) -> None:

@@ -34,7 +34,9 @@ class GeminiVoice:
         if self.price_per_second is None and options.model == GeminiVoiceTable().model:
             self.price_per_second = _DEFAULT_PRICE
 
-    def problems(self, voice: str) -> list[str]:
+    def problems(self, voice: str, *, offline: bool) -> list[str]:
+        if offline:
+            return ["The voice engine gemini is an outside service, which --offline forbids. Drop it, or use piper."]
         problems = [problem] if (problem := gemini_problem()) else []
         if self.price_per_second is None:
             model = self._options.model

@@ -13,6 +13,8 @@ from orchestrator.voices.program import run_program
 
 _NAME = re.compile(r"(?P<locale>(?P<language>[a-z]{2,3})_[A-Z]{2})-(?P<speaker>\w+)-(?P<quality>x_low|low|medium|high)")
 _TIMEOUT_SECONDS = 600
+#: Seconds between sentences. Left to itself, Piper runs them together.
+_PAUSE = "0.4"
 
 
 def voice_model(name: str) -> Model | None:
@@ -39,11 +41,12 @@ class PiperVoice:
     def __init__(self, root: Path) -> None:
         self._root = root
 
-    def problems(self, voice: str) -> list[str]:
+    def problems(self, voice: str, *, offline: bool) -> list[str]:
         if _program() is None:
             return ['The voice engine piper is not installed. In orch\'s folder, run: pip install ".[piper]"']
-        if voice_model(voice):
-            return []
+        if model := voice_model(voice):
+            cure = "Render once without --offline, to download it."
+            return [f"The voice {voice} is not in {model.folder}. {cure}"] if offline and model.missing_files() else []
         if not voice.lower().endswith(".onnx"):
             wrong = f"'{voice}' is no Piper voice" if voice else "Piper needs a voice as `narrator` under [voices]"
             return [f'orch.toml: {wrong}. Name one such as "en_US-ljspeech-medium", or an .onnx file in the show.']
@@ -56,13 +59,11 @@ class PiperVoice:
 
     def warm_up(self, voice: str) -> None:
         if (model := voice_model(voice)) and (problem := ensure(model)):
-            # That command knows nothing of a show's voices.
-            raise Unavailable(
-                re.sub("Run `orch models fetch`( when you are online)?", "Render online, without --offline", problem)
-            )
+            # The usual cure is a command that knows nothing of a show's voices.
+            raise Unavailable(problem.replace("Run `orch models fetch`", "Check its name, and render again"))
 
     def speak(self, text: str, voice: str, output: Path) -> None:
-        options = ["--model", str(self._file(voice)), "--output_file", str(output)]
+        options = ["--model", str(self._file(voice)), "--output_file", str(output), "--sentence_silence", _PAUSE]
         # Piper takes what stands in double brackets for phonemes.
         words = " ".join(re.sub(r"\[\[|\]\]", " ", text).split())
         run_program("Piper", [*(_program() or ()), *options], self._root, _TIMEOUT_SECONDS, words)

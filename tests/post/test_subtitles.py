@@ -88,6 +88,13 @@ def test_a_subtitle_rewords_hides_or_translates(tmp_path):
         cues(cut, "fr")
 
 
+def test_a_translation_is_shown_only_when_it_is_asked_for(tmp_path):
+    translated = event("b", 48, dialogue="Về đi", subtitle={"en": "Go home"})
+    cut = edit(tmp_path, event("a", 96, narration=FIRST), translated)
+    assert [shown(cut, language)[-1][2] for language in (None, "en")] == ["Về đi", "Go home"]
+    assert subtitle_notes(cut, "en") == []
+
+
 def test_a_script_without_spaces_breaks_at_its_punctuation(tmp_path):
     words = "我们家的花园每天都会有新的花开放，欢迎大家在春天的早晨来这里看一看。"
     [cue] = cues(edit(tmp_path, event("a", 240, dialogue=words)))

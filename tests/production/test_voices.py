@@ -72,6 +72,18 @@ def test_each_speaker_has_their_voice_and_each_line_is_made_once(tmp_path, studi
     assert (spoken(show), studio.calls()) == ([("Day broke.", "old")], [])
 
 
+def test_a_shot_that_is_used_again_brings_its_dubbed_line(tmp_path):
+    again = [{"id": sid(scene, 1), "reuse": sid(1, 1), "audio": audio} for scene, audio in ((2, "any"), (3, "silent"))]
+    show = scripted(tmp_path, [shot(1, 1, audio="silent", dialogue="Row on", subtitle="Row!", duration=2), *again])
+    show.render()
+    show.orch("export", "ep01", "--format", "srt", "-o", tmp_path / "ep01.srt", code=0)
+    assert (tmp_path / "ep01.srt").read_text().splitlines()[1::4] == [
+        "00:00:00,000 --> 00:00:01,000",
+        "00:00:02,000 --> 00:00:03,000",
+    ]
+    assert ((tmp_path / "ep01.srt").read_text().count("Row!"), len(spoken(show))) == (2, 1)
+
+
 def test_a_voice_is_taken_again_without_its_picture(tmp_path, studio):
     show = scripted(tmp_path, [told()], price=0.1, budget=5)
     show.render()
@@ -157,6 +169,7 @@ def test_a_lost_voice_is_made_again_only_if_it_is_free(tmp_path, price):
     ("fields", "tables", "message"),
     [
         ({"narration_file": "bad.wav"}, "", "bad.wav holds no sound"),
+        ({"narration_file": "gone.wav"}, "", "gone.wav is missing"),
         ({}, '[voices]\nengine = "command"', "add [voices.command]"),
         ({}, '[voices]\nengine = "gemini"', "GEMINI_API_KEY"),
         ({}, '[voices]\nengine = "piper"', "iper"),
@@ -178,7 +191,21 @@ def test_plan_warns_of_words_that_will_not_fit(tmp_path, engine):
     )
     show.replace("orch.toml", 'engine = "command"', f'engine = "{engine}"')
     assert "Shorten the words" in " ".join(show.orch("plan", "ep01").text.split())
+    assert "Shorten the words" in " ".join(show.orch("episode", "check", "ep01").text.split())
     assert spoken(show) == []
+
+
+def test_a_piper_voice_is_not_downloaded_offline(tmp_path, studio):
+    pytest.importorskip("piper")
+    show = Show(tmp_path, [told()], extra=f'[voices]\nengine = "piper"\nnarrator = "{VOICE}"')
+    assert "without --offline" in " ".join(show.render("--offline", code=2).text.split())
+    assert studio.calls() == []
+
+
+def test_plan_and_check_warn_of_a_line_too_long_for_its_shot(tmp_path):
+    show = Show(tmp_path, [shot(1, 1, dialogue="word " * 46, duration=2)])
+    for command in (["plan"], ["episode", "check"]):
+        assert "the shot lasts 2 s" in " ".join(show.orch(*command, "ep01").text.split())
 
 
 @pytest.fixture

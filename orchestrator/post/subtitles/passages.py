@@ -62,16 +62,16 @@ def passages(edit: Edit, timeline: Timeline, language: str | None) -> list[Passa
 
 def languages_note(edit: Edit, language: str | None) -> str | None:
     """Names the shots that were not translated."""
-    language = _chosen(edit, language)
-    if language == _spoken_language(edit):
-        return None
-    lacking = [
-        e.shot for e in edit.events if language not in _translations(e) and _subtitle(e, language) != "" and _words(e)
-    ]
+    wanted = _code(language or "")
+    worded = [event for event in edit.events if _words(event)] if language else []
+    # A short line may not show its language. It is taken to be in that of the lines that do.
+    told = {_spoken_language(edit, event) for event in worded} - {None}
+    fitting = {wanted, None} if told == {wanted} else {wanted}
+    lacking = [e.shot for e in worded if wanted not in _translations(e) and _spoken_language(edit, e) not in fitting]
     if not lacking:
         return None
     named = ", ".join(lacking[:5]) + (f" and {len(lacking) - 5} more" if len(lacking) > 5 else "")
-    return f'No "{language}" subtitle is given for {named}, so the spoken words are shown there.'
+    return f'No "{language}" subtitle is given for {named}, so those shots show their own words.'
 
 
 def unreadable_narration(edit: Edit, timeline: Timeline) -> list[tuple[str, str]]:
@@ -142,10 +142,9 @@ def _translations(event: Event) -> dict[str, str]:
 
 
 def _chosen(edit: Edit, language: str | None) -> str | None:
-    spoken = _spoken_language(edit)
     if not language:
-        return spoken
-    known = {name for event in edit.events for name in _translations(event)} | ({spoken} if spoken else set())
+        return _code(edit.speech_language) if edit.speech_language else None
+    known = {name for event in edit.events for name in (*_translations(event), _spoken_language(edit, event)) if name}
     if _code(language) not in known:
         has = f"It has {', '.join(sorted(known))}. " if known else ""
         cure = f'Give its shots a field such as "subtitle": {{"{language}": "…"}}.'
@@ -153,14 +152,16 @@ def _chosen(edit: Edit, language: str | None) -> str | None:
     return _code(language)
 
 
-def _spoken_language(edit: Edit) -> str | None:
-    if edit.speech_language:
+def _spoken_language(edit: Edit, event: Event) -> str | None:
+    """Of the words that the shot shows when it has no translation. None if that cannot be told."""
+    if edit.speech_language and not isinstance(event.subtitle, str):
         return _code(edit.speech_language)
-    sample = "\n".join(filter(None, map(_words, edit.events)))[:2000]
-    return language_of(sample) if sample else None
+    return language_of(words) if (words := _words(event)) else None
 
 
 def _words(event: Event) -> str:
+    if isinstance(event.subtitle, str):
+        return event.subtitle
     return " ".join(filter(None, [event.narration, *(voice.text for voice in event.voices), event.dialogue]))
 
 

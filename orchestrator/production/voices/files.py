@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from orchestrator.graph.plan import Plan, Step
 from orchestrator.media.recording import sound_seconds
-from orchestrator.post.edit import Edit, Event, Voice
+from orchestrator.post.edit import Edit, Voice
 from orchestrator.post.voices import held_for_voices
+from orchestrator.production.ready_made import Originals, is_picture
 from orchestrator.project import Project
 from orchestrator.show.cast import Cast
-from orchestrator.show.pictures import SUFFIXES
 from orchestrator.show.shot import Shot
 from orchestrator.voices.lines import VoiceLine, dubbed_lines, narration_of
 
@@ -27,41 +27,62 @@ class ShotVoice:
 
 def shot_voices(project: Project, plan: Plan) -> Iterator[ShotVoice]:
     """In the list's order. A shot that is left out of the film has none."""
-    settings, cast = project.settings.voices, Cast(project.settings.characters)
+    settings, cast, originals = project.settings.voices, Cast(project.settings.characters), Originals(project, plan)
     for step in plan.steps:
         if step.skipped:
             continue
         for line in narration_of(step.shot, settings):
             yield _found(project, step, line, step)
-        source = step
-        if source.shot.lines and _is_dubbed(source.shot):
-            for line in dubbed_lines(source.shot, source.resolved.anchor.key, cast, settings):
+        original = _original(step, originals)
+        source = step if step.shot.lines or step.shot.audio == "silent" else original
+        if source.shot.lines and _is_dubbed(source.shot, original.shot):
+            for line in dubbed_lines(source.shot, original.resolved.anchor.key, cast, settings):
                 yield _found(project, step, line, source)
 
 
 def with_voices(project: Project, plan: Plan, edit: Edit) -> Edit:
     """The edit with its narration, dubbed lines and subtitles, and with the holds that let each voice finish."""
-    by_shot: dict[str, list[ShotVoice]] = {}
+    voices: dict[str, list[ShotVoice]] = {}
     for voice in shot_voices(project, plan):
-        by_shot.setdefault(voice.step.id, []).append(voice)
-    subtitles = {step.id: step.shot.subtitle for step in plan.steps if step.shot.subtitle is not None}
-    events = tuple(
-        _voiced(project, event.model_copy(update={"subtitle": subtitles.get(event.shot)}), by_shot.get(event.shot, []))
-        if event.shot in by_shot or event.shot in subtitles
-        else event
-        for event in edit.events
-    )
+        voices.setdefault(voice.step.id, []).append(voice)
+    steps, originals, events = {step.id: step for step in plan.steps}, Originals(project, plan), []
+    for event in edit.events:
+        shot = steps[event.shot].shot
+        update = _subtitle_fields(shot, _original(steps[event.shot], originals).shot)
+        if event.shot in voices:
+            update |= _voice_fields(project, voices[event.shot])
+        events.append(event.model_copy(update=update) if update else event)
     language = project.settings.show.speech_language
-    return held_for_voices(edit.model_copy(update={"events": events, "speech_language": language}))
+    return held_for_voices(edit.model_copy(update={"events": tuple(events), "speech_language": language}))
 
 
-def _is_dubbed(shot: Shot) -> bool:
-    """A take speaks for itself unless it is silent, and so does one's own clip unless a line has a recording."""
+def _original(step: Step, originals: Originals) -> Step:
+    try:
+        return originals.of(step) if step.shot.reuse else step
+    except ValueError:  # The edit's checks say what is wrong with it.
+        return step
+
+
+def _is_dubbed(shot: Shot, original: Shot) -> bool:
+    """Whether the picture cannot say the shot's lines itself. `original` is the shot that has that picture."""
     if shot.audio == "silent":
         return True
-    if shot.footage and not shot.footage.lower().endswith(tuple(SUFFIXES)):
+    if original is not shot:
+        return not original.lines or _is_dubbed(original, original)
+    if shot.footage and not is_picture(shot.footage):
         return all(line.file for line in shot.lines)
     return shot.is_ready_made
+
+
+def _subtitle_fields(shot: Shot, original: Shot) -> dict[str, object]:
+    """A shot that is used again brings its words, unless it has its own or is silenced."""
+    subtitle, fields = shot.subtitle, dict[str, object]()
+    if original is not shot and not shot.lines:
+        if shot.audio == "silent":
+            fields["dialogue"] = ""
+        elif subtitle is None and not (shot.narration or original.narration):
+            subtitle = original.subtitle
+    return fields if subtitle is None else fields | {"subtitle": subtitle}
 
 
 def _found(project: Project, step: Step, line: VoiceLine, source: Step) -> ShotVoice:
@@ -79,13 +100,13 @@ def _found(project: Project, step: Step, line: VoiceLine, source: Step) -> ShotV
         return ShotVoice(step, line, file, fault=str(error))
 
 
-def _voiced(project: Project, event: Event, voices: list[ShotVoice]) -> Event:
+def _voice_fields(project: Project, voices: list[ShotVoice]) -> dict[str, object]:
     heard = tuple(_as_heard(project, voice) for voice in voices if voice.file)
     unheard = [voice.line for voice in voices if not voice.file]
     update: dict[str, object] = {"voices": heard, "narration": "".join(line.text for line in unheard if line.narration)}
     if any(not voice.narration for voice in heard):
         update["dialogue"] = "\n".join(line.text for line in unheard if not line.narration)
-    return event.model_copy(update=update)
+    return update
 
 
 def _as_heard(project: Project, voice: ShotVoice) -> Voice:

@@ -122,10 +122,7 @@ class VoicePlan:
         budget = self._ledger.budget
         for name, voice_name in dict.fromkeys((voice.line.engine, voice.line.voice) for voice in self.wanted):
             engine = self._engine(name)
-            if offline and engine.hosted:
-                yield f"The voice engine {name} is an outside service, which --offline forbids. Drop it, or use piper."
-                continue
-            yield from engine.problems(voice_name)
+            yield from engine.problems(voice_name, offline=offline)
             if engine.price_per_second is None and budget is not None and not engine.hosted:
                 yield f"orch.toml: the show has a budget, so set voices.{name}.price_per_second, even if it is 0."
         if budget is None and self.min_cost:
