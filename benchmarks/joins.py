@@ -3,6 +3,7 @@
 python benchmarks/joins.py chain CLIP...   clips that each start where the last one ends, before and after
 python benchmarks/joins.py drift CLIP...   each clip cut into six shots, with drift planted in the last five
 python benchmarks/joins.py stumble CLIP... each clip cut in two, with frames held or repeated beside the cut
+python benchmarks/joins.py stop CLIP...    each long clip cut into five-second takes, to see where a run would stop
 """
 
 import argparse
@@ -23,7 +24,7 @@ from detectors.frame import Pixels
 from detectors.join import measure_join
 from detectors.scan import scan
 from detectors.stumble import frames_to_drop, frames_to_skip
-from detectors.video import iter_frames, read_frames
+from detectors.video import iter_frames, probe, read_frames
 from orchestrator.media.ffmpeg import run, target
 from orchestrator.repair.gate import gate_take
 from orchestrator.repair.job import GateJob
@@ -48,12 +49,12 @@ STUMBLES = {
 
 
 def gate_chain(root: Path, names: Iterable[str], allow: tuple[str, ...] = ()) -> list[GateResult]:
-    """Stops after a take that is rejected."""
+    """Stops after a take that is rejected, or whose tail is unfit."""
     links: list[GateResult] = []
     for name in names:
         previous = links[-1] if links else None
         start = Path(previous.tail.path) if previous and previous.tail else None
-        if previous and not start:
+        if previous and (not start or previous.unfit_tail):
             break
         job = GateJob(
             root=root,
@@ -109,9 +110,9 @@ def drifted(frame: Pixels, kind: str, links: float) -> Pixels:
     return np.asarray(np.clip(values + 0.5, 0, 255), np.uint8)
 
 
-def write(frames: list[Pixels], path: Path) -> Path:
+def write(frames: list[Pixels], path: Path, fps: float = 24) -> Path:
     height, width = frames[0].shape[:2]
-    piped = ffmpeg.input("pipe:", format="rawvideo", pix_fmt="bgr24", s=f"{width}x{height}", framerate=24)
+    piped = ffmpeg.input("pipe:", format="rawvideo", pix_fmt="bgr24", s=f"{width}x{height}", framerate=fps)
     run(piped.output(target(path), pix_fmt="yuv420p", crf=18, preset="veryfast"), (f.tobytes() for f in frames))
     return path
 
@@ -177,9 +178,22 @@ def stumble(clips: list[Path], root: Path) -> None:
         print(f"| {name} | {counts.count(0)} | {sum(c < 0 for c in counts)} | {sum(c > 0 for c in counts)} |")
 
 
+def stop(clips: list[Path], root: Path) -> None:
+    """A trimmed take ends the replay too, as the next piece of the clip cannot open on its tail."""
+    for clip in clips:
+        fps, folder = probe(clip).fps, Path(tempfile.mkdtemp(dir=root))
+        frames, length = [frame[: len(frame) // 2 * 2] for frame in iter_frames(clip, 384)], round(5 * fps)
+        starts = range(0, len(frames) - length + 2, length)
+        links = gate_chain(folder, (write(frames[s : s + length + 1], folder / f"{s}.mp4", fps).name for s in starts))
+        last = links[-1]
+        why = last.unfit_tail or ("" if last.verdict.approved else f"rejected: {last.verdict.notes[0]}")
+        trimmed = [number for number, link in enumerate(links, 1) if link.recipe.trim_tail]
+        print(f"{clip.name}: {len(links)} of {len(starts)} bought; trimmed: {trimmed}; {why}", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("what", choices=["chain", "drift", "stumble"])
+    parser.add_argument("what", choices=["chain", "drift", "stumble", "stop"])
     parser.add_argument("clips", type=Path, nargs="+")
     parser.add_argument("--allow", action="append", default=[], help="a finding kind that the chain intends")
     parser.add_argument("--keep", type=Path, help="a folder in which to leave the repairs and tails")
@@ -190,7 +204,7 @@ def main() -> None:
         if args.what == "chain":
             chain(args.clips, root, tuple(args.allow))
         else:
-            (drift if args.what == "drift" else stumble)(args.clips, root)
+            {"drift": drift, "stumble": stumble, "stop": stop}[args.what](args.clips, root)
 
 
 if __name__ == "__main__":

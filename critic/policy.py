@@ -141,7 +141,7 @@ def why_held(findings: Iterable[Finding], in_tail: Iterable[Finding]) -> str:
 
 def why_unfit(in_tail: Iterable[Finding]) -> str:
     """Why nothing more should be bought from a tail with these findings, or ""."""
-    grave = (finding for finding in in_tail if finding.severity != "info" and finding.measures.get("grave"))
+    grave = (f for f in in_tail if f.severity != "info" and (f.measures.get("grave") or f.kind == "stamp"))
     return next((f"the tail before it is unfit to go on from ({f.kind}). {f.message.rstrip('.')}." for f in grave), "")
 
 

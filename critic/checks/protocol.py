@@ -81,7 +81,7 @@ class Check:
     kinds: Mapping[str, Kind]
     #: It may raise `ModelUnavailable`, which leaves the area unchecked.
     run: Callable[[CheckInput], CheckResult]
-    #: Raise it when takes that were rejected deserve another look.
+    #: Raise it when it judges differently, so that `orch qa` and `orch recheck` do not reuse their verdicts.
     version: int = 0
     models: tuple[Model, ...] = ()
     #: It looks only at the untouched take, as it is slow or as a repair would hide what it looks for.

@@ -18,6 +18,7 @@ from orchestrator.files import write_bytes
 _JPEG = (cv2.IMWRITE_JPEG_QUALITY, 100, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444)
 #: Frames to keep clear of a caption or a fade, whose ends are known no better.
 _MARGIN = 2
+_OVERLAYS = ("burned_text", "stamp")
 #: Two encodes of one frame agree better than this, in decibels.
 _SAME_PICTURE = 40
 
@@ -25,11 +26,11 @@ _SAME_PICTURE = 40
 def choose_tail(clip: Path, scan: Scan, findings: Sequence[Finding], settings: JoinSettings) -> tuple[int, Pixels]:
     """The last frame, unless a fault has had to stay on it: the shot allows it, speaks over it, or is used whole.
 
-    A fade gives way to the last lit frame. A caption or a blur gives way to the last frame without it, if the
+    A fade gives way to the last lit frame. A caption, a stamp or a blur gives way to the last frame without it, if the
     next shot can open there without a jump. Failing that, a caption is painted out.
     """
     unlit = [f for f in findings if f.kind in ("black", "fade_out")]
-    marred = [f for f in findings if f.kind == "burned_text" or (f.kind == "blurred_tail" and f.severity != "info")]
+    marred = [f for f in findings if f.kind in _OVERLAYS or (f.kind == "blurred_tail" and f.severity != "info")]
     lit = _last_without(unlit, scan.frames - 1)
     index = scan.frames - 1 if lit is None else lit
     picture = picture_at(clip, scan, index)

@@ -7,6 +7,7 @@ from tests.money.paid_show import TAKE, shot
 from tests.standins import KEY, error, verdict
 
 GENAI = {"tiers": ["genai", "heuristic"]}
+STRANGER = {"faults": ["A different person."]}
 
 
 def test_a_retake_carries_the_critics_notes_and_a_new_seed(show, google):
@@ -52,6 +53,42 @@ def test_require_model_holds_the_take_without_buying_another_until_a_model_answe
     assert show.spent > TAKE
     google.recover()
     assert (show.render(), len(google.billed("video"))) == (0, 1)
+
+
+@pytest.mark.parametrize(
+    "reply", [verdict(identity=0.1, **STRANGER), verdict(identity=0.8, approved=False, **STRANGER)], ids=["low", "high"]
+)
+def test_an_untidy_report_of_a_stranger_holds_the_shot_and_buys_nothing_more(show, google, reply):
+    show.configure(critic=GENAI)
+    show.write(shot(1), shot(1, 2))
+    google.script("critic", reply)
+    assert (show.render(), show.render()) == (1, 1)
+    assert (show.states, len(google.billed("video"))) == (["needs_review", "blocked"], 1)
+    assert "A different person" in show.reasons[0]
+
+
+@pytest.mark.parametrize("bad", [False, True])
+def test_a_take_that_no_model_could_judge_is_judged_on_the_next_run_and_stays(show, google, bad):
+    show.configure(critic=GENAI)
+    show.write(shot(1))
+    google.script("critic", error(502))
+    assert show.render() == 0
+    assert show.status()["shots"][0]["verdict"]["tier"] == "heuristic"
+    if bad:
+        google.script("critic", verdict(identity=0.1, approved=False, **STRANGER), times=None)
+    show.render()
+    show.render()
+    assert (show.states, len(google.billed("video")), len(google.sent("critic"))) == (["approved"], 1, 2)
+    doubts = [problem["message"] for problem in show.status()["problems"] if problem["kind"] == "doubt"]
+    assert ["identity 0.1" in doubt for doubt in doubts] == [True] * bad
+
+
+def test_a_missing_key_is_mentioned_once(show, google, studio, monkeypatch):
+    show.configure(critic={"tiers": ["antigravity", "genai", "heuristic"]}, renderer="studio")
+    show.write(shot(1), shot(2))
+    monkeypatch.delenv("GEMINI_API_KEY")
+    assert show.render() == 0
+    assert show.said.count("GEMINI_API_KEY") == 1
 
 
 def test_a_paid_critic_with_no_budget_is_passed_over_and_the_summary_says_so(show, google):
