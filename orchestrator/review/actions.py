@@ -6,38 +6,50 @@ from typing import Any
 from flask import Blueprint, render_template, request
 
 from orchestrator.graph.keys import signature
+from orchestrator.graph.plan import Plan
 from orchestrator.production import decide
 from orchestrator.review.cards import cards_are_due
 from orchestrator.review.choices import DecisionForm, draft_all
-from orchestrator.review.effects import Effect, effects_of
+from orchestrator.review.effects import effects_of
+from orchestrator.review.free_work import act_on_approvals, run_for_free
 from orchestrator.review.reader import Snapshot
 from orchestrator.review.state import app_state
-from orchestrator.review.uploads import run_inbox
-from orchestrator.review.wording import plural, shot_name
+from orchestrator.review.wording import dollars, shot_name
 from orchestrator.store.records import Decision
 
 actions = Blueprint("actions", __name__)
 
-#: By action: the question, and what is said once it is recorded.
+#: By action: the question about one shot, the question about many, and what is said once it is recorded.
 _WORDS = {
-    "approve": ("approve {take}", "Approved"),
-    "retake": ("make it again", "Retake asked for"),
-    "allow": ("take {finding} as intended", "Taken as intended"),
-    "refuse": ("record that the site refused it", "Parked"),
-    "undo": ("undo your “{note}”", "Undone"),
+    "approve": ("approve {take}", "Approve {count} shots", "Approved"),
+    "keep": ("keep {take} as it is", "Keep {count} shots as they are", "Kept"),
+    "retake": ("make it again", "Make {count} shots again", "Retake asked for"),
+    "refresh": ("make it again", "Make {count} shots again", "To be made again"),
+    "allow": ("take {finding} in {take} as intended", "Allow {finding} in {count} shots", "Taken as intended"),
+    "refuse": ("record that the site refused it", "Park {count} shots", "Parked"),
+    "withdraw": ("take back the file that you handed in", "Take back {count} files", "Taken back"),
+    "undo": ("undo your “{note}”", "Undo {count} decisions", "Undone"),
+    "approve_still": ("approve its still", "Approve {count} stills", "Still approved"),
+    "redo_still": ("make its still again", "Make {count} stills again", "New still asked for"),
+    "trim": ("trim it", "Trim {count} shots", "Trimmed"),
+    "move": ("move it", "Move {count} shots", "Moved"),
+    "skip": ("leave it out", "Leave {count} shots out", "Skipped"),
+    "volume": ("change its volume", "Change the volume of {count} shots", "Volume set"),
+    "frame": ("move its vertical frame", "Frame {count} shots", "Framed"),
 }
 
 
 @actions.post("/decisions")
 def decisions() -> dict[str, Any]:
     form, reader = DecisionForm.model_validate_json(request.get_data()), app_state().reader
+    action = form.choices[0].action
+    if action == "trim":
+        act_on_approvals(reader)
     with reader.lock:
         snapshot = reader.read()
         drafts, left_out = draft_all(snapshot, form)
         result = decide.consequences(snapshot.project, snapshot.ledger, snapshot.plan, drafts, snapshot.rules)
-        effects = effects_of(drafts, snapshot.plan, result.plan)
-        if left_out:
-            effects.insert(0, Effect(f"{plural(len(left_out), 'shot')} will be left out:", True, tuple(left_out)))
+        effects = effects_of(drafts, left_out, snapshot.plan, result)
         over_budget = result.price > 0 and not snapshot.ledger.affords(result.plan.min_cost)
         grave = over_budget or any(effect.grave for effect in effects)
         subjects = [(draft.action, draft.shot, draft.key, draft.takes, draft.undoes) for draft in drafts]
@@ -45,39 +57,47 @@ def decisions() -> dict[str, Any]:
         agreed = form.seen == seen or (form.quick and not grave and result.price <= 0)
         made = [snapshot.ledger.decide(draft) for draft in drafts] if agreed else []
     if made:
-        if cards_are_due(result.plan, snapshot.rules):
-            run_inbox(reader)
+        if cards_are_due(result.plan):
+            run_for_free(reader)
         return {
             "made": [decision.uid for decision in made],
-            "words": _done(drafts),
-            "shot": drafts[0].shot,
-            "undo": [{"action": "undo", "uid": d.uid} for d in reversed(made) if d.action != "undo"],
+            "words": _done(action, made, result.price),
+            "shot": made[0].shot,
+            "undo": [{"action": "undo", "uid": decision.uid} for decision in reversed(made) if action != "undo"],
         }
-    retaken = snapshot.plan.step(drafts[0].shot) if drafts[0].action == "retake" else None
     consequence = render_template(
         "consequence.html", draft=drafts[0], effects=effects, price=result.price, over_budget=over_budget
     )
     return {
         "seen": seen,
-        "question": _question(snapshot, drafts),
+        "question": _question(action, drafts, snapshot),
         "consequence": consequence,
+        "price": result.price,
         "grave": grave,
-        "chained": bool(retaken and snapshot.plan.following(retaken)),
-        "notes": retaken.history.retake.note if retaken and retaken.history.retake else "",
+        **(_retake_options(snapshot.plan, drafts[0].shot) if drafts[0].action == "retake" else {}),
     }
 
 
-def _question(snapshot: Snapshot, drafts: Sequence[Decision]) -> str:
+def _retake_options(plan: Plan, shot: str) -> dict[str, Any]:
+    step = plan.step(shot)
+    return {
+        "chained": bool(plan.following(step)),
+        "continues": step.parent is not None,
+        "notes": step.history.retake.note if step.history.retake else "",
+    }
+
+
+def _question(action: str, drafts: Sequence[Decision], snapshot: Snapshot) -> str:
     draft = drafts[0]
-    if len(drafts) > 1:
-        return f"{draft.action.capitalize()} {len(drafts)} {'decisions' if draft.action == 'undo' else 'shots'}?"
+    # With no decision to undo, the last file that was handed in is taken back.
+    about_one, about_many, _ = _WORDS["withdraw" if draft.action == "withdraw" else action]
     take = next((take for take in snapshot.ledger.takes if take.uid in draft.takes), None)
-    name = f"take {take.number}" if take and take.number else "the animatic"
-    question = _WORDS[draft.action][0].format(take=name, finding=draft.finding, note=draft.note)
-    return f"{shot_name(draft.shot)}: {question}?"
+    name = "its takes" if take is None else f"take {take.number}" if take.number else "the animatic"
+    question = f"{shot_name(draft.shot)}: {about_one}?" if len(drafts) == 1 else f"{about_many}?"
+    return question.format(take=name, finding=draft.finding, note=draft.note, count=len(drafts))
 
 
-def _done(drafts: Sequence[Decision]) -> str:
-    action = drafts[0].action
-    what = f"{len(drafts)} shots" if len(drafts) > 1 else shot_name(drafts[0].shot)
-    return f"{_WORDS[action][1]}: {what}." + ("" if action == "undo" else " U undoes it.")
+def _done(action: str, made: Sequence[Decision], price: float) -> str:
+    what = f"{len(made)} shots" if len(made) > 1 else shot_name(made[0].shot)
+    cost = f" It adds {dollars(price)} to the next render." if price > 0 else ""
+    return f"{_WORDS[action][2]}: {what}.{cost}" + ("" if action in ("undo", "withdraw") else " U undoes it.")

@@ -11,6 +11,8 @@ from werkzeug.exceptions import HTTPException
 from orchestrator.errors import InputError
 from orchestrator.qa.drawing import STYLES, TEMPLATE_GLOBALS, TEMPLATES
 from orchestrator.review.actions import actions
+from orchestrator.review.export_job import ExportJob
+from orchestrator.review.exports import exports
 from orchestrator.review.guard import guard
 from orchestrator.review.media import media
 from orchestrator.review.proxies import Proxies
@@ -29,7 +31,7 @@ _LARGEST_REQUEST = 4 * 2**20
 
 
 def create_app(reader: StatusReader, port: int) -> Flask:
-    state = AppState(reader, ServedFiles(reader.root), Proxies())
+    state = AppState(reader, ServedFiles(reader.root), Proxies(), ExportJob(reader))
     # The Windows registry often calls these plain text, and a browser then refuses them.
     mimetypes.add_type("text/javascript", ".js")
     mimetypes.add_type("text/css", ".css")
@@ -48,7 +50,7 @@ def create_app(reader: StatusReader, port: int) -> Flask:
     )
     guard(app, port)
     shared = Blueprint("shared", __name__, str(STYLES), "/shared", str(TEMPLATES))
-    for routes in (shared, views, media, actions, uploads):
+    for routes in (shared, views, media, actions, uploads, exports):
         app.register_blueprint(routes)
     app.register_error_handler(Exception, _explain)
     return app

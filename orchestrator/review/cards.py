@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from orchestrator.graph.plan import Plan, State, Step, Work
-from orchestrator.graph.rules import Rules
+from orchestrator.graph.plan import ORDERS, Plan, State, Step
 from orchestrator.production.by_hand.watcher import ADDED
 from orchestrator.renderers.inbox import PROMPT, pictures_on
 from orchestrator.review.reader import Snapshot
@@ -33,11 +32,10 @@ def awaited(plan: Plan) -> list[Step]:
     return [s for s in plan.steps if s.state is State.WAITING and s.subject and s.subject.origin == "by_hand"]
 
 
-def cards_are_due(plan: Plan, rules: Rules) -> bool:
-    """Whether a shot that is made by hand has no card yet."""
-    return rules.maker.terms.makes == "by_hand" and any(
-        s.work in (Work.ORDER_TAKE, Work.ORDER_STILL) for s in plan.steps
-    )
+def cards_are_due(plan: Plan) -> bool:
+    """Whether a clip or a still that is made by hand has no card yet."""
+    makers = (step.maker.stills if step.wants_still else step.maker for step in plan.steps if step.work in ORDERS)
+    return any(maker and maker.terms.makes == "by_hand" for maker in makers)
 
 
 def cards_of(snapshot: Snapshot) -> list[Card]:

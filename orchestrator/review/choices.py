@@ -1,29 +1,43 @@
 """What the page asks for, and the decision that each request comes to."""
 
+from collections.abc import Iterable
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from orchestrator.errors import InputError
 from orchestrator.graph.plan import Step
-from orchestrator.production import decide
+from orchestrator.production import decide, edit_decisions
 from orchestrator.review.reader import Snapshot
 from orchestrator.review.shown import change_since
 from orchestrator.show.limits import MAX_SHOTS
 from orchestrator.store.records import Decision, Take
 
+_MOST_REASONS = 5
+
+TakeAction = Literal["approve", "keep", "retake", "refresh", "allow", "refuse", "withdraw", "undo"]
+StillAction = Literal["approve_still", "redo_still"]
+EditAction = Literal["trim", "move", "skip", "volume", "frame"]
+
 
 class Choice(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
 
-    action: Literal["approve", "retake", "allow", "refuse", "undo"]
+    action: TakeAction | StillAction | EditAction
     shot: str | None = None
     #: The shot as the page showed it.
     shown: str | None = None
-    #: The take that was on screen, which a newer one cannot stand in for; or the decision to undo.
+    #: The take or still that was on screen, which a newer one cannot stand in for; or the decision to undo.
     uid: str | None = None
     unrepaired: bool = False
     finding: str = ""
+    #: A trim, in seconds.
+    start: float | None = None
+    end: float | None = None
+    #: The shot that a move puts this one after. None puts it first.
+    after: str | None = None
+    db: float = 0.0
+    centre: float = 0.5
 
 
 class DecisionForm(BaseModel):
@@ -31,54 +45,89 @@ class DecisionForm(BaseModel):
 
     choices: Annotated[list[Choice], Field(min_length=1, max_length=MAX_SHOTS)]
     note: str = ""
+    #: The notes of earlier retakes, as a person has edited them. None keeps them as they are.
+    earlier_notes: str | None = None
     keep_following: bool = False
+    as_cut: bool = False
     #: From the preview. Unless it still holds, nothing is recorded and the answer is a new preview.
     seen: str | None = None
     #: Record it with no preview, provided that it costs nothing and touches no other shot.
     quick: bool = False
 
 
-class Changed(InputError):
-    """The shot is no longer as the page showed it."""
-
-
 def draft_all(snapshot: Snapshot, form: DecisionForm) -> tuple[list[Decision], list[str]]:
-    """The drafts, and why any choice is left out. One changed shot does not hold up the rest of a batch."""
+    """The drafts, and why any choice is left out. One shot that has changed does not hold up the rest of a batch."""
     drafts, left_out = [], []
     for choice in form.choices:
         try:
             drafts.append(_draft(snapshot, choice, form))
-        except Changed as change:
-            left_out.append(str(change))
+        except InputError as refusal:
+            left_out.append(str(refusal))
     if not drafts:
-        raise InputError(*left_out[:5], "Nothing was recorded. Look again, then decide.")
+        raise InputError(*list(dict.fromkeys(left_out))[:_MOST_REASONS])
     return drafts, left_out
 
 
 def _draft(snapshot: Snapshot, choice: Choice, form: DecisionForm) -> Decision:
     project, plan = snapshot.project, snapshot.plan
-    if choice.action == "undo" and choice.shown is None:
-        return decide.undo(snapshot.ledger, snapshot.plan, uid=choice.uid)
+    if choice.action == "undo" and choice.shot is None:
+        return decide.undo(snapshot.ledger, plan, uid=choice.uid)
     step = plan.step(choice.shot or "")
     if choice.shown is not None and (change := change_since(choice.shown, step)):
-        raise Changed(change)
+        raise InputError(change)
     match choice.action:
         case "undo":
             return decide.undo(snapshot.ledger, plan, step=step, uid=choice.uid)
         case "approve":
             return decide.approve(project, plan, step, _take(step, choice), unrepaired=choice.unrepaired)
-        case "retake":
-            return decide.retake(project, plan, step, form.note, keep_following=form.keep_following)
+        case "keep":
+            unrepaired = step.history.approval is not None and step.history.approval.whole
+            return decide.approve(project, plan, step, _take(step, choice), unrepaired=unrepaired)
+        case "retake" | "redo_still":
+            return decide.retake(
+                project,
+                plan,
+                step,
+                f"{form.earlier_notes or ''}\n{form.note}",
+                replace_notes=form.earlier_notes is not None,
+                keep_following=form.keep_following,
+                as_cut=form.as_cut,
+                new_still=choice.action == "redo_still",
+            )
+        case "refresh":
+            return decide.refresh(step)
         case "allow":
-            return decide.allow(step, choice.finding)
+            return decide.allow(step, choice.finding, _take(step, choice) if choice.uid else None)
         case "refuse":
             return decide.refuse(step, form.note)
+        case "withdraw":
+            return decide.withdraw(step, _named(step, (*step.history.takes, *step.history.stills), choice))
+        case "approve_still":
+            return decide.approve_still(step, _named(step, step.history.stills, choice))
+        case "trim":
+            return edit_decisions.trim(project, plan, step, choice.start, choice.end)
+        case "move":
+            return edit_decisions.move(step, plan.step(choice.after) if choice.after else None)
+        case "skip":
+            return edit_decisions.skip(plan, step)
+        case "volume":
+            return edit_decisions.volume(step, choice.db)
+        case "frame":
+            return edit_decisions.frame(step, choice.centre)
 
 
 def _take(step: Step, choice: Choice) -> Take:
-    take = next((take for take in decide.takes_of(step) if take.uid == choice.uid), None)
-    if take is None:
-        raise InputError(f"That take of {step.id} has no clip. Choose another.")
+    take = _named(step, decide.takes_of(step), choice)
+    # Only someone who has seen that a take is set aside may bring it back.
     if choice.shown is None and take not in step.history.live:
-        raise Changed(f"Take {take.number} of {step.id} has been set aside.")
+        raise InputError(
+            f"Take {take.number} of {step.id} has been set aside. Open the shot to approve it all the same."
+        )
+    return take
+
+
+def _named(step: Step, takes: Iterable[Take], choice: Choice) -> Take:
+    take = next((take for take in takes if take.uid == choice.uid), None)
+    if take is None:
+        raise InputError(f"That take of {step.id} has no file that could be used. Choose another.")
     return take

@@ -1,10 +1,11 @@
-"""What follows from a decision, read from the plan before it and the plan that it would lead to."""
+"""What follows from a decision, in words."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from orchestrator.graph.plan import Plan, State, Step
-from orchestrator.review.wording import dollars, plural, shot_number
+from orchestrator.graph.plan import Plan, State
+from orchestrator.production.decide import Consequences
+from orchestrator.review.wording import plural
 from orchestrator.store.records import Decision
 
 
@@ -17,33 +18,15 @@ class Effect:
     shots: tuple[str, ...] = ()
 
 
-def effects_of(drafts: Sequence[Decision], before: Plan, after: Plan) -> list[Effect]:
+def effects_of(drafts: Sequence[Decision], left_out: Sequence[str], before: Plan, result: Consequences) -> list[Effect]:
+    effects = []
+    if left_out:
+        effects.append(Effect(f"{plural(len(left_out), 'shot')} will be left out:", True, tuple(left_out)))
     decided = {draft.shot for draft in drafts}
-    pairs = list(zip(before.steps, after.steps, strict=True))
-    others = [(old, new) for old, new in pairs if old.id not in decided]
-    return [*_on_other_shots(others), *_on_takes_in_flight(pairs)]
-
-
-def _on_other_shots(pairs: Sequence[tuple[Step, Step]]) -> Iterator[Effect]:
-    if stale := [new.id for old, new in pairs if old.state is State.APPROVED and new.state is not State.APPROVED]:
-        yield Effect(f"{plural(len(stale), 'later shot')} will be stale, and be made again:", True, tuple(stale))
-    switched = [
-        f"{new.id}: take {take.number}"
-        for old, new in pairs
-        if (take := new.history.accepted) and take.uid != (old.history.accepted and old.history.accepted.uid)
-    ]
-    if switched:
-        yield Effect(f"{plural(len(switched), 'later shot')} will go back to an earlier take:", True, tuple(switched))
-    if freed := [new for old, new in pairs if old.state is State.BLOCKED and old.held and not new.held]:
-        yield Effect(f"{plural(len(freed), 'blocked shot')} can go on.")
-
-
-def _on_takes_in_flight(pairs: Sequence[tuple[Step, Step]]) -> Iterator[Effect]:
-    for old, new in pairs:
-        wanted = {take.uid for take in new.history.live}
-        for take in old.history.live:
-            if take.is_open and take.origin == "rendered" and take.uid not in wanted:
-                paid = f", paid for at {dollars(take.price)}," if take.price else ""
-                yield Effect(
-                    f"Take {take.number} of {shot_number(old.id)}{paid} is on its way, and will be set aside.", True
-                )
+    if stale := tuple(shot for shot in result.stale if shot not in decided):
+        effects.append(Effect(f"{plural(len(stale), 'later shot')} will be stale, and be made again:", True, stale))
+    effects += [Effect(note, grave=True) for note in result.notes]
+    pairs = zip(before.steps, result.plan.steps, strict=True)
+    if freed := sum(old.state is State.BLOCKED and old.held and not new.held for old, new in pairs):
+        effects.append(Effect(f"{plural(freed, 'blocked shot')} can go on."))
+    return effects

@@ -78,8 +78,8 @@ def _figures(finding: Finding, viewer: Viewer, step: Step, snapshot: Snapshot) -
     if finding in viewer.join_faults:
         return [_last_frame(snapshot.before(step)), here(0)]
     if finding.kind in FACE_KINDS:
-        portraits = [_picture(portrait.path, f"{name}’s portrait") for name, portrait in step.resolved.portraits[:1]]
-        return [*portraits, here((start + end) // 2)]
+        anchor = [_picture(portrait.path, f"{name}’s portrait") for name, portrait in step.resolved.portraits[:1]]
+        return [*anchor, here((start + end) // 2, box=finding.box), _lookalike(finding, snapshot)]
     if finding.kind in _CHAIN_KINDS:
         return [_chain_opening(step) or here(0), here(end)]
     if finding.kind in _OPENING_KINDS:
@@ -89,6 +89,13 @@ def _figures(finding: Finding, viewer: Viewer, step: Step, snapshot: Snapshot) -
     if finding.box:
         return [here((start + end) // 2), here((start + end) // 2, "Enlarged", finding.box)]
     return [here(start - 1, "Before"), here((start + end) // 2, "During")] if start else [here(start), here(end)]
+
+
+def _lookalike(finding: Finding, snapshot: Snapshot) -> Figure | None:
+    cast = snapshot.project.cast
+    key = cast.find(finding.text) if finding.text else None
+    portraits = cast.characters[key].portraits if key and key in cast.characters else ()
+    return _picture(portraits[0], f"{finding.text}’s portrait") if portraits else None
 
 
 def _chain_opening(step: Step) -> Figure | None:

@@ -66,10 +66,10 @@ def frame(token: str, index: int, size: str) -> Response:
     return _preview("image/jpeg", lambda: previews.small_frame(file, index, SIDES[size], _box()))
 
 
-@media.get("/<int(min=1, max=1000000):frames>/filmstrip.jpg")
-def filmstrip(token: str, frames: int) -> Response:
+@media.get("/<int(min=1, max=1000000):frames>/<int(min=1, max=24):cells>/filmstrip.jpg")
+def filmstrip(token: str, frames: int, cells: int) -> Response:
     file = app_state().files.file(token)
-    return _preview("image/jpeg", lambda: previews.filmstrip(file, frames))
+    return _preview("image/jpeg", lambda: previews.filmstrip(file, frames, cells))
 
 
 @media.get("/<any(cut, continuous):join>/media/<later>")

@@ -17,7 +17,6 @@ from orchestrator.show.pictures import opened
 #: On each side of a join.
 LOOP_SECONDS = 1.0
 LOOP_SIDE = 1280
-FILMSTRIP_CELLS = 12
 _CELL = (160, 90)
 #: Shown round a face or a caption, as a share of its longer side.
 _MARGIN = 0.3
@@ -39,12 +38,12 @@ def small_frame(path: Path, index: int, side: int, box: Box | None = None) -> by
         return _jpeg(_around(_image(frame), box), side)
 
 
-def filmstrip(path: Path, frames: int) -> bytes:
+def filmstrip(path: Path, frames: int, cells: int) -> bytes:
     """Frames from all through the clip, in one row."""
-    wanted = [int((cell + 0.5) * frames / FILMSTRIP_CELLS) for cell in range(FILMSTRIP_CELLS)]
+    wanted = [int((cell + 0.5) * frames / cells) for cell in range(cells)]
     with open_clip(path, rough=True) as clip:
         found = {n: ImageOps.fit(_image(frame), _CELL) for n, frame in enumerate(clip.frames()) if n in wanted}
-    row = Image.new("RGB", (FILMSTRIP_CELLS * _CELL[0], _CELL[1]))
+    row = Image.new("RGB", (cells * _CELL[0], _CELL[1]))
     for cell, index in enumerate(wanted):
         if index in found:
             row.paste(found[index], (cell * _CELL[0], 0))

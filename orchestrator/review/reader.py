@@ -45,7 +45,8 @@ class Snapshot(Status):
 
     @cached_property
     def _before(self) -> dict[str, Step]:
-        return {step.id: before for before, step in pairwise(self.plan.steps)}
+        made = (step for scene in self.plan.scenes for step in scene.steps)
+        return {step.id: before for before, step in pairwise(made)}
 
 
 class StatusReader:

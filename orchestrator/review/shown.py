@@ -9,7 +9,7 @@ def shown(step: Step) -> str:
     """Three signatures, so that a refusal can say which part has changed."""
     history = step.history
     words = signature(step.resolved.shot_key, step.resolved.still_key, step.key)
-    decisions = signature([d and d.uid for d in (history.approval, history.retake, history.refusal)], history.allowed)
+    decisions = signature([decision.uid for decision in history.decisions])
     attempts = (*history.takes, *history.stills)
     takes = signature([(take.uid, take.digest, take.result and take.result.clip) for take in attempts if take.digest])
     return ".".join(part[:10] for part in (words, decisions, takes))
@@ -26,5 +26,5 @@ def change_since(seen: str, step: Step) -> str | None:
     then = seen.split(".")
     for place, (now, reason) in enumerate(zip(shown(step).split("."), reasons, strict=True)):
         if then[place : place + 1] != [now]:
-            return f"{shot_name(step.id)} has changed since the page showed it: {reason}."
+            return f"{shot_name(step.id)} has changed since the page showed it: {reason}. Look at it again."
     return None

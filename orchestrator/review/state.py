@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from flask import current_app
 
+from orchestrator.review.export_job import ExportJob
 from orchestrator.review.proxies import Proxies
 from orchestrator.review.reader import StatusReader
 from orchestrator.review.served import ServedFiles
@@ -14,6 +15,7 @@ class AppState:
     reader: StatusReader
     files: ServedFiles
     proxies: Proxies
+    export: ExportJob
 
 
 def app_state() -> AppState:

@@ -2,7 +2,6 @@
 
 import re
 import tempfile
-import threading
 from pathlib import Path
 from typing import Any
 
@@ -11,19 +10,16 @@ from flask import Blueprint, abort, request
 from orchestrator.errors import InputError
 from orchestrator.graph.plan import Step
 from orchestrator.production.by_hand.hand_in import Doubted, hand_in
-from orchestrator.production.run import RunOptions, produce
-from orchestrator.project import Project
-from orchestrator.review.reader import StatusReader
+from orchestrator.review.free_work import one_at_a_time, run_for_free
 from orchestrator.review.state import app_state
 from orchestrator.review.wording import outcome, shot_name
-from orchestrator.store.lock import ShowBusy
+from orchestrator.show import pictures
+from orchestrator.store.layout import VIDEO_SUFFIXES
 from orchestrator.store.records import Take
 
 uploads = Blueprint("uploads", __name__)
 
 LARGEST_FILE = 4 * 2**30
-#: Held from a file's check to its verdict, so that a second copy of it is known for a duplicate.
-_inbox_lock = threading.RLock()
 
 
 @uploads.post("/shots/<shot>/file")
@@ -32,17 +28,19 @@ def receive(shot: str) -> dict[str, Any]:
     upload = request.files.get("file") or abort(400, "No file was sent.")
     name = re.sub(r"[^\w .()-]", "_", (upload.filename or "")[-50:]).strip(" .")
     reader = app_state().reader
-    with tempfile.TemporaryDirectory() as folder, _inbox_lock:
+    # The lock is held from the check to the verdict, so that a second copy of a file is known for a duplicate.
+    with tempfile.TemporaryDirectory() as folder, one_at_a_time:
         upload.save(copy := Path(folder, name or "clip"))
         snapshot = reader.read()
         step = snapshot.plan.step(shot)
+        _require_what_is_wanted(copy, step, request.form.get("wants"))
         known = {take.uid for take in snapshot.ledger.takes if take.digest}
         try:
             force = request.form.get("force") == "true"
             hand_in(snapshot.project, snapshot.ledger, snapshot.plan, step, copy, force=force)
         except Doubted as doubt:
             return {"words": str(doubt), "tone": "error", "doubted": True}
-        if obstacle := run_inbox(reader):
+        if obstacle := run_for_free(reader):
             return {"words": f"It is in the inbox. {obstacle}", "tone": "info"}
         step = reader.read().plan.step(shot)
     return _report(
@@ -50,18 +48,15 @@ def receive(shot: str) -> dict[str, Any]:
     )
 
 
-def run_inbox(reader: StatusReader) -> str | None:
-    """Takes in what was handed in and puts out the cards that are due, buying nothing. Says why if it cannot."""
-    try:
-        with _inbox_lock:
-            produce(
-                Project(reader.root), RunOptions([reader.episode], renderer=reader.renderer, offline=True, buy=False)
-            )
-    except ShowBusy:
-        return "The render that is running will take it."
-    except InputError as error:
-        return str(error)
-    return None
+def _require_what_is_wanted(file: Path, step: Step, wants: str | None) -> None:
+    """Any cut can take a picture as its start frame, so a slip of the hand would quietly change that."""
+    suffix = file.suffix.lower()
+    if wants == "video" and suffix in pictures.SUFFIXES and step.still is None:
+        raise InputError(
+            f"{file.name} is a picture, and this card wants a clip. To start the shot from it, use the Storyboard."
+        )
+    if wants == "still" and suffix in VIDEO_SUFFIXES:
+        raise InputError(f"{file.name} is a clip, and a picture is wanted here: the shot's start frame.")
 
 
 def _report(step: Step, arrived: list[Take]) -> dict[str, Any]:
@@ -72,5 +67,6 @@ def _report(step: Step, arrived: list[Take]) -> dict[str, Any]:
     return {
         "words": f"{shot_name(step.id)}: {outcome(take)}",
         "tone": "error" if rejected else "good",
+        "undo": [{"action": "withdraw", "shot": step.id, "uid": take.uid}],
         "link": f"/shots/{step.id}" if take.kind == "video" else None,
     }

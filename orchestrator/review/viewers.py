@@ -1,6 +1,6 @@
 """A shot's takes as the page sets them side by side, and the one picture that stands for the shot."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from critic.verdict import VideoCriticVerdict
@@ -8,6 +8,8 @@ from critic.wording import repair_words
 from detectors.finding import Finding
 from detectors.video import UnreadableMedia, probe
 from orchestrator.graph.plan import Step
+from orchestrator.production.ready_made import is_picture
+from orchestrator.review.reader import Snapshot
 from orchestrator.review.state import app_state
 from orchestrator.store.records import Take
 
@@ -35,6 +37,8 @@ class Viewer:
     chosen: bool = False
     #: What the scene gate found where it follows the shot before.
     join_faults: tuple[Finding, ...] = ()
+    #: What a recheck or a late model has found since it was approved.
+    later_findings: tuple[Finding, ...] = ()
 
     @property
     def id(self) -> str:
@@ -44,7 +48,7 @@ class Viewer:
     def findings(self) -> list[Finding]:
         """In order of time, with mere notes last."""
         found = self.verdict.shot.findings if self.verdict and self.verdict.shot else ()
-        found = (*(fault for fault in self.join_faults if fault not in found), *found)
+        found = (*(fault for fault in self.join_faults if fault not in found), *self.later_findings, *found)
         return sorted(found, key=lambda finding: finding.severity == "info")
 
     @property
@@ -62,11 +66,14 @@ class ShownClip:
     fps: float
 
 
-def viewers_of(step: Step, join_faults: Sequence[Finding] = ()) -> list[Viewer]:
+def viewers_of(step: Step, snapshot: Snapshot) -> list[Viewer]:
     """In the order in which the takes were made, whatever has been decided since."""
-    takes = sorted((*step.history.earlier[-EARLIER_SHOWN:], *step.history.takes), key=lambda take: take.ordered_at)
+    history = step.history
+    takes = sorted((*history.earlier[-EARLIER_SHOWN:], *history.takes), key=lambda take: take.ordered_at)
     viewers = [viewer for take in takes for viewer in _viewers(step, take)]
-    return [replace(viewer, join_faults=tuple(join_faults)) if viewer.chosen else viewer for viewer in viewers]
+    at_join = tuple(snapshot.join_faults.get(step.id, ()))
+    later = tuple(remark.finding for remark in snapshot.remarks_on[step.id] if remark.finding)
+    return [replace(v, join_faults=at_join, later_findings=later) if v.chosen else v for v in viewers]
 
 
 def clip_of(step: Step) -> ShownClip | None:
@@ -83,6 +90,8 @@ def poster(step: Step) -> str | None:
         return f"{tail}/small.jpg"
     if result and result.frames and (clip := address(result.clip)):
         return f"{clip}/{result.frames // 2}/small.jpg"
+    if step.shot.footage and (own := address(step.shot.footage)):
+        return f"{own}/small.jpg" if is_picture(step.shot.footage) else f"{own}/0/small.jpg"
     picture = address(step.start_frame or (step.resolved.portrait.path if step.resolved.portrait else None))
     return picture and f"{picture}/small.jpg"
 
@@ -140,8 +149,8 @@ def _ungated(take: Take, title: str, standing: tuple[str, str], chosen: bool) ->
 def _standing(step: Step, take: Take) -> tuple[str, str]:
     if take is step.history.accepted:
         return "approved by you" if step.history.approval else "in the film", "good"
-    if take in step.history.earlier:
-        return "out of date", "info"
+    if take in step.history.earlier and take.stage == "delivered":
+        return "earlier", "info"
     if take not in step.history.live:
         return "set aside", "info"
     if take.is_open:

@@ -5,14 +5,14 @@ from werkzeug import Response
 
 from orchestrator.errors import InputError
 from orchestrator.graph.plan import State, Step
-from orchestrator.post.timeline import lay_out
-from orchestrator.production.edit import build_edit
 from orchestrator.review.cards import awaited, cards_of
-from orchestrator.review.doubts import Doubt, find_doubts, unjudged
+from orchestrator.review.cut import cut_of
+from orchestrator.review.doubts import Doubt, find_doubts, outdated, unjudged
 from orchestrator.review.evidence import evidence_for
 from orchestrator.review.previews import loop_frames
 from orchestrator.review.reader import Snapshot
 from orchestrator.review.state import app_state
+from orchestrator.review.storyboard import panels_of
 from orchestrator.review.viewers import clip_of, viewers_of
 
 views = Blueprint("views", __name__)
@@ -92,9 +92,18 @@ def inbox() -> bytes:
 @views.get("/film")
 def film() -> bytes:
     snapshot = app_state().reader.read()
-    timeline = lay_out(build_edit(snapshot.project, snapshot.plan, snapshot.ledger))
-    placements = {placement.event.shot: placement for placement in timeline.placements}
-    return _page("film.html", snapshot, timeline=timeline, placements=placements, fps=float(timeline.rate))
+    return _page("film.html", snapshot, cut=cut_of(snapshot))
+
+
+@views.get("/storyboard")
+def storyboard() -> bytes:
+    snapshot = app_state().reader.read()
+    return _page("storyboard.html", snapshot, panels=panels_of(snapshot))
+
+
+@views.get("/outdated")
+def outdated_shots() -> bytes:
+    return _page("outdated.html", app_state().reader.read())
 
 
 def _step(snapshot: Snapshot, shot: str) -> Step:
@@ -112,6 +121,7 @@ def _page(template: str, snapshot: Snapshot, doubts: dict[str, Doubt] | None = N
         doubts=doubts,
         pressing=[doubt for doubt in doubts.values() if doubt.tone != "info"],
         faces=unjudged(snapshot),
+        outdated=outdated(snapshot),
         awaited=awaited(snapshot.plan),
         approved=sum(step.state is State.APPROVED for step in snapshot.plan.steps),
         **context,
@@ -119,7 +129,7 @@ def _page(template: str, snapshot: Snapshot, doubts: dict[str, Doubt] | None = N
 
 
 def _shot_page(snapshot: Snapshot, step: Step, doubts: dict[str, Doubt], **context: object) -> bytes:
-    viewers = viewers_of(step, snapshot.join_faults.get(step.id, ()))
+    viewers = viewers_of(step, snapshot)
     evidence = {viewer.id: evidence_for(viewer, step, snapshot) for viewer in viewers}
     join = _join(snapshot.before(step), step)
     return _page("shot.html", snapshot, doubts, step=step, viewers=viewers, evidence=evidence, join=join, **context)

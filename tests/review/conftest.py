@@ -113,11 +113,24 @@ def show(rendered, tmp_path):
 
 
 @pytest.fixture
-def server(show):
-    server = open_server(StatusReader(Project(show.root), "ep01"), 0)
-    threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-    yield server
-    server.shutdown()
+def serve():
+    """Gives each show that it is called with one server."""
+    servers = {}
+
+    def serve(show):
+        if show.root not in servers:
+            servers[show.root] = open_server(StatusReader(Project(show.root), "ep01"), 0)
+            threading.Thread(target=servers[show.root].serve_forever, args=[0.01], daemon=True).start()
+        return servers[show.root]
+
+    yield serve
+    for server in servers.values():
+        server.shutdown()
+
+
+@pytest.fixture
+def server(show, serve):
+    return serve(show)
 
 
 # Not for the session: while Playwright is open it keeps an event loop running in this thread.
@@ -129,30 +142,36 @@ def tab():
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=program, args=OFF_THE_NETWORK)
-        yield browser.new_page(viewport={"width": 1280, "height": 720})
+        page = browser.new_page()
+        # Playwright starts to catch file choosers a moment after the first listener, which a quick key would miss.
+        page.on("filechooser", lambda chooser: None)
+        yield page
         browser.close()
 
 
 @pytest.fixture
-def visit(tab, server):
-    """Opens a path. A script error, an alert or a request to anywhere else fails the test."""
-    origin, complaints = f"http://127.0.0.1:{server.port}", []
-    tab.context.grant_permissions(["clipboard-read", "clipboard-write"], origin=origin)
+def visit(tab, serve):
+    """Opens a path of a show. A script error, an alert or a request to anywhere else fails the test."""
+    allowed, complaints = ["data:"], []
+    tab.set_viewport_size({"width": 1280, "height": 720})
     listeners = {
         "pageerror": lambda error: complaints.append(error.message),
         "dialog": lambda dialog: complaints.append(dialog.message) or dialog.dismiss(),
         "console": lambda message: "Content Security Policy" in message.text and complaints.append(message.text),
-        "request": lambda request: request.url.startswith((origin, "data:")) or complaints.append(request.url),
+        "request": lambda request: request.url.startswith(tuple(allowed)) or complaints.append(request.url),
     }
     for event, listener in listeners.items():
         tab.on(event, listener)
 
-    def visit(path):
+    def visit(show, path):
+        allowed.append(origin := f"http://127.0.0.1:{serve(show).port}")
+        tab.context.grant_permissions(["clipboard-read", "clipboard-write"], origin=origin)
         tab.goto(origin + path)
         return tab
 
     yield visit
     for event, listener in listeners.items():
         tab.remove_listener(event, listener)
+    tab.unroute_all(behavior="ignoreErrors")
     tab.goto("about:blank")
     assert complaints == []

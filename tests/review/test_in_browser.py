@@ -1,42 +1,25 @@
 """The page as a filmmaker uses it, in headless Chromium and mostly by keyboard."""
 
-import base64
-
+import ffmpeg
 import pytest
 from playwright.sync_api import expect
+
+from orchestrator.graph.history import standing
+from orchestrator.media.ffmpeg import run, source, target
+from orchestrator.production.edit import build_edit
+from orchestrator.project import Project
+from tests.media import pan, picture, read_clip, tone, write_clip, write_picture
+from tests.review.browser import BRIGHTNESS, confirm, drop, held_back, press, refresh
+from tests.review.page import PAID, decisions_of, step_of
+from tests.shows import Show, blacked, flashed, shot, sid
 
 pytestmark = pytest.mark.slow
 
 HELD = "/shots/ep01_scene02_shot01"
-#: The mean level of what a <video> is showing.
-BRIGHTNESS = """async (video) => {
-  while (video.seeking || video.readyState < 2) await new Promise(requestAnimationFrame);
-  const pen = new OffscreenCanvas(8, 8).getContext("2d");
-  pen.drawImage(video, 0, 0, 8, 8);
-  return pen.getImageData(0, 0, 8, 8).data.filter((_, at) => at % 4 === 1).reduce((a, b) => a + b) / 64;
-}"""
-DRAGGED = """(clip) => {
-  const transfer = new DataTransfer();
-  transfer.items.add(new File([Uint8Array.from(atob(clip), (byte) => byte.charCodeAt(0))], "clip.mp4"));
-  return transfer;
-}"""
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
-
-
-def confirm(page, *words):
-    expect(page.locator("#confirm")).to_have_attribute("data-ready", "true")
-    for phrase in words:
-        expect(page.locator("#decision")).to_contain_text(phrase)
-    press(page, "Enter")
-    expect(page.locator("#decision")).to_be_hidden()
 
 
 def test_play_jump_to_a_finding_approve_and_the_next_render_goes_on(show, visit):
-    page = visit("/")
+    page = visit(show, "/")
     headings = ["To decide · holds up 1 more", "Doubtful line", "Repaired", "No model’s verdict"]
     expect(page.locator(".card .kind")).to_have_text(headings)
     expect(page.locator("#money")).to_have_text("$2.00 spent of $20.00")
@@ -70,14 +53,14 @@ def test_play_jump_to_a_finding_approve_and_the_next_render_goes_on(show, visit)
     assert show.step("scene02_shot01").history.accepted.number == 1
     assert show.step("scene02_shot02").state == "approved"
 
-    page = visit("/film")
+    page = visit(show, "/film")
     expect(page.locator(".now")).to_contain_text("episodes/ep01/out/ep01.mp4")
     press(page, "Space")
     expect(page.locator(".tile[aria-current]")).to_have_id("ep01_scene02_shot02")
 
 
 def test_a_retake_shows_its_price_takes_a_note_and_can_be_undone(show, visit):
-    page = visit("/shots/ep01_scene01_shot01")
+    page = visit(show, "/shots/ep01_scene01_shot01")
     assert page.locator("#brief .written").first.inner_text().endswith("<img src=x onerror=alert(1)>")
     press(page, "r")
     expect(page.locator("#consequence")).to_contain_text("ep01_scene01_shot02")
@@ -99,16 +82,16 @@ def test_a_retake_shows_its_price_takes_a_note_and_can_be_undone(show, visit):
 
 
 def test_an_intended_finding_lets_the_take_pass_with_nothing_bought(show, visit):
-    page = visit(HELD)
+    page = visit(show, HELD)
     press(page, "i")
-    confirm(page, "take black as intended")
+    confirm(page, "take black in take 2 as intended")
     assert show.render("--shot", "ep01_scene02_shot01") == 0
     assert (show.step("scene02_shot01").state, show.ledger.spent) == ("approved", 2)
     expect(page.locator("#heading .badge")).to_have_text("approved")  # the page has followed by itself
 
 
-def test_a_repair_shows_before_and_after_and_its_join_loops(visit):
-    page = visit("/shots/ep01_scene01_shot02")
+def test_a_repair_shows_before_and_after_and_its_join_loops(show, visit):
+    page = visit(show, "/shots/ep01_scene01_shot02")
     expect(page.locator(".viewer h2 span:first-child")).to_have_text(["Take 1, untouched", "Take 1, colour matched"])
     press(page, "j")
     page.wait_for_function("() => document.querySelector('#join video').currentTime > 0")
@@ -121,27 +104,12 @@ def test_a_repair_shows_before_and_after_and_its_join_loops(visit):
     page.wait_for_url(f"**{HELD}")
 
 
-def test_faces_are_approved_in_bulk_but_for_those_unticked(show, visit):
-    page = visit("/faces")
-    page.wait_for_function("() => [...document.images].filter((image) => image.naturalWidth).length === 8")
-    press(page, "a")
-    confirm(page, "Approve 2 shots?")
-    expect(page.locator("main")).to_contain_text("No faces to check")
-    press(page, "u")
-    confirm(page, "Undo 2 decisions?")
-
-    press(page, "ArrowDown", "Space", "a")
-    confirm(page, "shot 01: approve take 1?")
-    expect(page.locator(".face input")).not_to_be_checked()
-    assert [bool(show.step(f"scene01_shot0{n}").history.approval) for n in (1, 2)] == [True, False]
-
-
 def test_the_inbox_gives_out_the_prompt_and_takes_a_dropped_clip(show, visit):
     show.orch("approve", "ep01_scene02_shot01")
     settings = show.root / "orch.toml"
     settings.write_bytes(settings.read_bytes().replace(b'"command"', b'"inbox"'))
     show.render()
-    page = visit("/inbox")
+    page = visit(show, "/inbox")
     with page.expect_file_chooser() as choosing:
         press(page, "c")
         expect(page.locator("#notice")).to_have_text("The prompt is copied.")
@@ -152,15 +120,14 @@ def test_the_inbox_gives_out_the_prompt_and_takes_a_dropped_clip(show, visit):
     choosing.value.set_files({"name": "download (3).mp4", "mimeType": "video/mp4", "buffer": b"half a clip"})
     expect(page.locator("#notice")).to_contain_text("download (3).mp4 is unreadable")
 
-    clip = base64.b64encode((show.root / "clips/scene02_shot02.1.mp4").read_bytes()).decode()
-    page.dispatch_event(".drop", "drop", {"dataTransfer": page.evaluate_handle(DRAGGED, clip)})
+    drop(page, ".drop", show.root / "clips/scene02_shot02.1.mp4")
     expect(page.locator("#notice")).to_contain_text("passed the gate")
     expect(page.locator("main")).to_contain_text("Nothing is waiting")
     assert show.step("scene02_shot02").state == "approved"
 
 
-def test_an_unfinished_film_plays_its_clips_and_then_a_slate(visit):
-    page = visit("/film")
+def test_an_unfinished_film_plays_its_clips_and_then_a_slate(show, visit):
+    page = visit(show, "/film")
     expect(page.locator("#current")).to_have_text("Scene 01 · shot 01")
     press(page, "ArrowDown")
     assert page.locator("#screen video:visible").evaluate(BRIGHTNESS) > 60
@@ -168,22 +135,247 @@ def test_an_unfinished_film_plays_its_clips_and_then_a_slate(visit):
     expect(page.locator("#slate")).to_contain_text("He rides")
 
 
-def test_a_thousand_shots_open_with_no_video_loaded(show, visit):
-    ledger = show.ledger
-    model = show.step("scene01_shot01").history.accepted
-    written = show.step("scene01_shot01").resolved.shot.model_dump(
-        include={"character", "prompt", "dialogue", "duration"}
-    )
-    shots = [f"ep01_scene{n // 10 + 1:02}_shot{n % 10 + 1:02}" for n in range(1000)]
-    show.write_shots([written | {"id": shot, "take_type": "CINEMATIC_CUT"} for shot in shots])
-    for shot in shots[1:]:
-        take = model.changed(shot=shot, uid=shot)
-        (ledger.folder / f"takes/{take.name}.json").write_text(take.model_dump_json(), encoding="utf-8")
+def test_the_queue_takes_one_key_for_what_is_free_and_two_for_what_is_not(tmp_path, studio, fast, visit):
+    show = Show(tmp_path, [shot(1, 1), shot(2, 1), shot(3, 1), shot(3, 2)], **PAID)
+    studio.script |= {sid(1, 1): [flashed], sid(2, 1): [blacked] * 3, sid(3, 1): [flashed]}
+    show.render(code=1)
+    page = visit(show, "/")
+    press(page, "q")
+    page.wait_for_url(f"**/queue/{sid(2, 1)}")
+    press(page, "ArrowUp")
+    expect(page.locator(".exhibit:visible h3")).to_have_text("black in take 2")
+    expect(page.locator("#do-approve")).to_contain_text("take 2")
+    press(page, "a")
+    page.wait_for_url(f"**/queue/{sid(1, 1)}")
+    assert step_of(show, sid(2, 1)).history.accepted.number == 2
 
-    page = visit("/")
-    expect(page.locator("#top")).to_contain_text("1000 of 1000 approved")
-    expect(page.locator(".tile")).to_have_count(1000)
-    page.wait_for_function("() => document.querySelector('.tile img').naturalWidth")
-    fetched = page.evaluate("performance.getEntriesByType('resource').map((entry) => entry.name)")
-    assert {name.rpartition("/")[2] for name in fetched if "/media/" in name} == {"small.jpg"}
-    assert page.locator("video, img:not([loading=lazy])").count() == 0
+    press(page, "u")
+    page.wait_for_url(f"**/queue/{sid(2, 1)}")
+    assert show.states()[1] == "needs_review"
+
+    with held_back(page, "**/decisions"):
+        press(page, "r", "Enter")
+    page.wait_for_url(f"**/queue/{sid(1, 1)}")
+    expect(page.locator("#notice")).to_contain_text("It adds $1.00")
+    press(page, "a")
+    page.wait_for_url(f"**/queue/{sid(3, 1)}")
+
+    # An Enter that comes before the preview cannot agree to have another shot bought again.
+    with held_back(page, "**/decisions"):
+        press(page, "r", "Enter")
+    expect(page.locator("#problem")).to_contain_text("Read this first")
+    assert show.states() == ["approved", "stale", "approved", "approved"]
+    press(page, "Enter")
+    expect(page.locator("main")).to_contain_text("No doubts are left")
+    assert show.states() == ["approved", "stale", "stale", "stale"]
+
+
+def test_a_refresh_or_a_failed_request_costs_no_typed_text_selection_or_playhead(tmp_path, studio, fast, visit):
+    show = Show(tmp_path, [shot(1, 1), shot(2, 1)], **PAID)
+    studio.script[sid(1, 1)] = [blacked]
+    show.render()
+    show.orch("retake", sid(1, 1), "--note", "No hat")
+    show.render()
+    page = visit(show, f"/shots/{sid(1, 1)}")
+    press(page, "ArrowUp", "ArrowRight", "ArrowRight", "r")
+    page.keyboard.type("Slo")
+    expect(page.get_by_label("Your notes so far")).to_have_value("No hat")
+    show.orch("retake", sid(2, 1))
+    refresh(page)
+    expect(page.locator("#approved")).to_contain_text("1 of 2")
+    page.keyboard.type("wer")
+    expect(page.locator(".viewer[aria-current]")).to_contain_text("Take 2")
+    expect(page.locator(".viewer[aria-current] output")).to_have_text("00:00:02 · 2")
+
+    page.route("**/decisions", lambda route: route.abort(), times=1)
+    press(page, "Enter")
+    expect(page.locator("#problem")).to_contain_text("orch review has stopped")
+    confirm(page)
+    assert decisions_of(show)[-1].note == "No hat\nSlower"
+
+
+def test_faces_approves_only_the_rows_that_were_seen_and_undoes_them_together(tmp_path, studio, fast, visit):
+    show = Show(tmp_path, [shot(scene, 1, duration=0.5) for scene in range(1, 15)])
+    show.render()
+    page = visit(show, "/faces")
+    press(page, "ArrowDown", "Space", "ArrowDown", "r")
+    confirm(page, "Scene 03 · shot 01: make it again?")
+    expect(page.locator(".face:focus")).to_have_id(sid(4, 1))
+    show.orch("retake", sid(5, 1))
+    press(page, "a")
+    confirm(page, "Approve 9 shots?")
+
+    def approved():
+        return [int(d.shot[10:12]) for d in standing(decisions_of(show)) if d.action == "approve"]
+
+    assert approved() == [1, 4, *range(6, 13)]
+    assert show.shots()[sid(5, 1)]["state"] == "stale"
+    expect(page.locator(".face")).to_have_count(3)
+    assert [box.is_checked() for box in page.locator(".face input").all()] == [False, True, True]
+
+    visit(show, "/storyboard")
+    visit(show, "/faces")
+    press(page, "u")
+    confirm(page, "Undo 9 decisions?")
+    assert approved() == []
+
+
+def test_the_inbox_keeps_its_place_and_its_chooser_while_a_clip_is_checked(tmp_path, fast, visit):
+    shots = [shot(1, 1, "kim_trong"), shot(2, 1, "dam_tien"), shot(3, 1), shot(3, 2)]
+    show = Show(tmp_path / "show", shots, "inbox")
+    show.render(code=1)
+    kieu, kim, tien = (write_clip(tmp_path / f"clip{seed}.mp4", pan(seed, 24)) for seed in (1, 2, 3))
+    page = visit(show, "/inbox")
+    with page.expect_file_chooser() as choosing:
+        press(page, "Enter")
+    press(page, "ArrowDown", "ArrowDown")
+
+    with held_back(page, "**/file"):
+        drop(page, f"#{sid(3, 1)}", kieu, tien)
+        drop(page, f"#{sid(3, 1)}", kieu)
+        page.wait_for_timeout(6500)  # longer than any other notice lasts
+        expect(page.locator("#notice")).to_have_text("Checking clip1.mp4…")
+    expect(page.locator("#notice")).to_contain_text("Not used: clip3.mp4")
+    assert len(step_of(show, sid(3, 1)).history.takes) == 1
+    press(page, "c")
+    expect(page.locator("#notice")).to_have_text("The prompt is copied.")
+    assert "Scene 3, shot 2" in page.evaluate("navigator.clipboard.readText()")
+
+    choosing.value.set_files(kim)
+    expect(page.locator("#notice")).to_contain_text("Scene 01 · shot 01: Take 1 passed")
+    press(page, "u")
+    confirm(page, "Scene 01 · shot 01: take back the file")
+    expect(page.locator(".job")).to_have_count(3)
+
+
+def test_five_takes_stack_in_a_narrow_window_and_leave_the_heading_in_sight(tmp_path, studio, fast, visit):
+    show = Show(tmp_path, [shot(1, 1), shot(2, 1)], render="max_takes = 5")
+    studio.script[sid(1, 1)] = [blacked] * 5
+    show.render(code=1)
+    page = visit(show, "/queue")
+    for width in (1440, 768, 600, 390):
+        page.set_viewport_size({"width": width, "height": 720})
+        page.locator(".viewer").last.scroll_into_view_if_needed()
+        assert page.locator("video").first.bounding_box()["width"] > (0.85 * width if width < 900 else 280)
+        for part in ("h1", "#do-approve"):
+            expect(page.locator(part)).to_be_in_viewport(ratio=1)
+    page.locator(".viewer h2").nth(1).click()
+    page.locator(".screen").nth(1).evaluate("(screen) => screen.scrollIntoView({block: 'center'})")
+    page.click("#do-approve")
+    expect(page.locator("main")).to_contain_text("No doubts are left")
+    assert step_of(show, sid(1, 1)).history.accepted.number == 2
+
+    for path in ("/", "/faces", "/film", "/storyboard"):
+        visit(show, path)
+        assert page.evaluate("[document.documentElement, main].every((part) => part.scrollWidth <= 390)"), path
+    press(page, "t")
+    dark = page.evaluate("getComputedStyle(document.body).backgroundColor")
+    visit(show, "/")
+    assert page.evaluate("getComputedStyle(document.body).backgroundColor") == dark == "rgb(17, 17, 18)"
+    page.context.clear_cookies()
+
+
+def test_an_h265_take_plays_from_a_proxy_frame_for_frame(tmp_path, fast, visit):
+    show = Show(tmp_path / "show", [shot(1, 1)], "inbox")
+    h264, h265 = write_clip(tmp_path / "a.mp4", blacked(pan(1, 24)), sound=tone(1)), tmp_path / "b.mp4"
+    run(ffmpeg.output(source(h264), target(h265), vcodec="libx265", preset="ultrafast", acodec="copy"))
+    show.orch("add", sid(1, 1), h265, code=1)
+    page = visit(show, f"/shots/{sid(1, 1)}")
+    expect(page.locator(".screen")).to_have_attribute("data-video", "ready")
+    press(page, "f")
+    assert page.locator(".viewer video").evaluate(BRIGHTNESS) < 5
+    press(page, "ArrowLeft")
+    assert page.locator(".viewer video").evaluate(BRIGHTNESS) > 60
+
+
+def test_the_storyboard_approves_redoes_and_replaces_stills(tmp_path, fast, visit):
+    shots = [shot(scene, 1, still_prompt=f"Place {scene}") for scene in (1, 2, 3)]
+    show = Show(tmp_path / "show", [shots[0], shot(1, 2), *shots[1:]], "inbox")
+    for scene in (1, 2, 3):
+        show.orch("add", sid(scene, 1), write_picture(tmp_path / f"{scene}.png", picture(10 + scene)), code=0)
+    page = visit(show, "/storyboard")
+    badges = page.locator(".panel .badge")
+    expect(badges).to_have_text(["still", "continues", "still", "still"])
+    press(page, "a")
+    expect(page.locator(".panel:focus")).to_have_id(sid(2, 1))
+    assert step_of(show, sid(1, 1)).history.still_approved
+
+    press(page, "r")
+    page.keyboard.type("At dusk")
+    confirm(page, "make its still again")
+    expect(badges).to_have_text(["approved", "continues", "to make", "still"])
+
+    with page.expect_file_chooser() as choosing:
+        press(page, "ArrowRight", "p")
+    choosing.value.set_files(mine := write_picture(tmp_path / "mine.png", picture(20)))
+    expect(page.locator("#notice")).to_contain_text("That picture is its start frame now")
+    assert (show.root / step_of(show, sid(3, 1)).start_frame).read_bytes() == mine.read_bytes()
+
+
+def test_outdated_shots_are_kept_or_made_again_together_at_the_price_shown(tmp_path, studio, fast, visit):
+    show = Show(tmp_path, [shot(scene, 1) for scene in (1, 2, 3)], **PAID)
+    show.render()
+    show.replace("orch.toml", "[show]", '[show]\nstyle = "Ink wash"')
+    page = visit(show, "/outdated")
+    expect(page.locator("#total")).to_have_text("3 ticked · $3.00 to make again")
+    press(page, "Space")
+    expect(page.locator("#total")).to_have_text("2 ticked · $2.00 to make again")
+    press(page, "r")
+    confirm(page, "Make 2 shots again?", "$2.00")
+    press(page, "Space", "k")
+    confirm(page, "keep take 1 as it is", "$0.00")
+    expect(page.locator("main")).to_contain_text("Nothing here is outdated")
+
+    studio.calls()
+    show.render()
+    assert sorted(studio.calls()) == [sid(2, 1), sid(3, 1)]
+
+
+def test_the_cut_is_edited_by_key_and_by_mouse_and_exported(tmp_path, studio, visit):
+    show = Show(tmp_path, [shot(1, 1), shot(2, 1, "kim_trong"), shot(3, 1, "dam_tien")], **PAID)
+    show.render()
+    page = visit(show, "/film")
+    captions = page.locator("#strip .caption")
+
+    def events():
+        project = Project(show.root)
+        return build_edit(project, project.plan(ledger := project.ledger("ep01")), ledger).events
+
+    press(page, *["ArrowRight"] * 6, "i")
+    expect(page.locator("#length")).to_have_text("0.75 s")
+    press(page, "-", "-", "l", ".")
+    expect(captions).to_have_text(["02.01 1.0 s", "01.01 trimmed, volume, framed, moved", "03.01 1.0 s"])
+    edited = events()[1]
+    assert (edited.shot, edited.trim_in, edited.volume, edited.centre) == (sid(1, 1), 0.25, -4, 0.55)
+    press(page, "ArrowDown", "s")
+    expect(captions.filter(has_text="03.01")).to_contain_text("skipped")
+    assert len(events()) == 2
+    press(page, "u")
+    expect(captions.last).to_have_text("03.01 1.0 s")
+
+    page.locator(f"#{sid(3, 1)}").drag_to(page.locator(f"#{sid(2, 1)}"), target_position={"x": 5, "y": 20})
+    expect(captions.first).to_have_text("03.01 moved")
+    frames = page.locator("#trim-frames").bounding_box()
+    page.mouse.move(frames["x"] + frames["width"] + 7, frames["y"] + 20)
+    page.mouse.down()
+    page.mouse.move(frames["x"] + frames["width"] / 2 + 7, frames["y"] + 20, steps=3)
+    page.mouse.up()
+    expect(captions.first).to_have_text("03.01 moved, trimmed")
+    assert (events()[0].shot, events()[0].trim_out) == (sid(3, 1), 0.5)
+
+    press(page, "e")
+    page.get_by_label("Shape").select_option("9:16")
+    press(page, "Enter")
+    expect(page.locator("#exporting progress")).to_be_visible()
+    expect(page.locator("#exporting a")).to_be_visible()
+    exported = tmp_path / "exported.mp4"
+    exported.write_bytes(page.request.get(page.locator("#exporting a").evaluate("(link) => link.href")).body())
+    count, height, width, _ = read_clip(exported).shape
+    assert (count, width / height) == (12 + 24 + 18, pytest.approx(9 / 16, abs=0.01))
+    assert len(studio.calls()) == 3
+
+    page.click(f"#{sid(2, 1)}")
+    press(page, "Space")
+    expect(page.locator("#current")).to_have_text("Scene 01 · shot 01")
+    press(page, "Enter")
+    page.wait_for_url(f"**/shots/{sid(1, 1)}")

@@ -63,6 +63,7 @@ def test_only_the_page_itself_can_decide(show, server, get, post):
     for origin in ({}, {"Origin": "null"}, {"Origin": "http://other.example"}, {"Origin": "http://127.0.0.1"}):
         assert request(server.port, "/decisions", agreed, **origin).status == 403
         assert request(server.port, f"{SHOT}/file", "", **origin).status == 403
+        assert request(server.port, "/export", '{"format": "edl"}', **origin).status == 403
     assert get("/", Origin="http://other.example").status == 403
     assert get("/decisions").status == 405
     assert show.ledger.decisions == []
@@ -87,6 +88,13 @@ def test_a_record_or_a_link_cannot_name_a_file_that_is_not_media(show, get):
     assert get(clip).status == 404
 
 
+def test_the_overviews_fetch_no_video_and_only_the_pictures_that_are_in_sight(get):
+    for path in ("/", "/film", "/storyboard"):
+        pictures = re.findall(r"<(?:img|video)[^>]* src=[^>]*>", get(path).text)
+        assert len(pictures) >= 3
+        assert all(picture.startswith("<img") and 'loading="lazy"' in picture for picture in pictures)
+
+
 def test_ranges(get, monkeypatch):
     clip = clip_address(get)
     whole = get(clip).body
@@ -105,7 +113,16 @@ def test_prompts_names_and_critics_words_stay_text(show, get):
     assert "Kiều &lt;img" in get("/faces").text
     show.ledger.save(take.changed(result=take.result.model_copy(update={"verdict": verdict})))
     assert "Critic: &lt;img" in get(SHOT).text
-    for path in ("/", SHOT, "/shots/ep01_scene02_shot01", "/faces", "/film", "/shots/<img%20src=x>"):
+    for path in (
+        "/",
+        SHOT,
+        "/shots/ep01_scene02_shot01",
+        "/faces",
+        "/film",
+        "/queue",
+        "/storyboard",
+        "/shots/<img%20src=x>",
+    ):
         assert "<img src=x" not in get(path).text
 
 
@@ -152,7 +169,7 @@ def test_a_dropped_file_is_gated_at_once_or_left_for_the_render_and_buys_nothing
         ([{"action": "render"}], 400),
         ([{"action": "retake", "shot": "../x"}], 409),
         ([{"action": "allow", "shot": "ep01_scene01_shot01", "finding": "unreadable"}], 409),
-        ([*RETAKE["choices"], {"action": "approve", "shot": "ep01_scene02_shot01", "uid": "gone"}], 409),
+        ([{"action": "approve", "shot": "ep01_scene02_shot01", "uid": "gone"}], 409),
     ],
 )
 def test_a_bad_decision_is_refused_in_words(show, post, choices, status):
@@ -174,9 +191,9 @@ def test_a_take_that_has_gone_or_is_corrupt_breaks_no_page(show, get):
     clip = clip_address(get)
     (show.root / show.step("scene01_shot01").history.accepted.file).write_bytes(b"not video")
     (show.root / show.step("scene02_shot01").history.takes[0].file).unlink()
-    assert [get(f"{clip}/{part}").status for part in ("strip", "0/small.jpg", "small.jpg")] == [422] * 3
+    assert [get(f"{clip}/{part}").status for part in ("strip", "0/small.jpg", "small.jpg", "play")] == [422] * 4
     assert "is missing" in get("/shots/ep01_scene02_shot01").text
-    assert {get(path).status for path in ("/", SHOT, "/faces", "/inbox", "/film")} == {200}
+    assert {get(path).status for path in ("/", SHOT, "/faces", "/inbox", "/film", "/storyboard")} == {200}
 
 
 def test_the_command_prints_its_address_and_refuses_a_port_in_use(show):

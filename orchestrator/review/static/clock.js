@@ -17,8 +17,8 @@ export function timecode(frame, fps) {
   return (hours ? `${hours}:` : "") + fields.map((field) => String(field).padStart(2, "0")).join(":");
 }
 
-/** Calls `seek(element, share)` while the pointer is down on an element that matches `selector`. */
-export function scrubbing(selector, seek) {
+/** Calls `seek(element, share)` while the pointer is down on an element that matches `selector`, and then `done()`. */
+export function scrubbing(selector, seek, done = () => {}) {
   document.addEventListener("pointerdown", (down) => {
     const bar = down.target.closest(selector);
     if (!bar || down.button || down.target.closest(".mark")) return;
@@ -29,7 +29,10 @@ export function scrubbing(selector, seek) {
     };
     bar.setPointerCapture(down.pointerId);
     bar.onpointermove = follow;
-    bar.onlostpointercapture = () => (bar.onpointermove = null);
+    bar.onlostpointercapture = () => {
+      bar.onpointermove = null;
+      done();
+    };
     follow(down);
   });
 }

@@ -89,6 +89,7 @@ function show(answer, problem = "") {
   byId("consequence").innerHTML = answer.consequence; // rendered, and escaped, by the server
   byId("problem").textContent = problem;
   form.keep_following.parentElement.hidden = !answer.chained;
+  form.as_cut.parentElement.hidden = !answer.continues;
   if (answer.notes && byId("earlier").hidden) {
     form.earlier.value = answer.notes;
     byId("earlier").hidden = false;
@@ -98,8 +99,14 @@ function show(answer, problem = "") {
 }
 
 function send(question, seen) {
-  const note = [form.earlier.value, form.note.value].map((text) => text.trim()).filter(Boolean).join("\n");
-  return post("/decisions", { choices: question.choices, note, keep_following: form.keep_following.checked, seen });
+  return post("/decisions", {
+    choices: question.choices,
+    note: form.note.value,
+    earlier_notes: byId("earlier").hidden ? null : form.earlier.value,
+    keep_following: form.keep_following.checked,
+    as_cut: form.as_cut.checked,
+    seen,
+  });
 }
 
 function preview(known) {
@@ -158,7 +165,7 @@ function refused(error, choices) {
 }
 
 form.note.addEventListener("input", () => open && drafts.set(open.choices[0].shot, form.note.value));
-form.keep_following.addEventListener("change", () => open && preview());
+for (const option of [form.keep_following, form.as_cut]) option.addEventListener("change", () => open && preview());
 form.addEventListener("submit", (event) => {
   if (event.submitter !== confirm) return;
   event.preventDefault();

@@ -12,7 +12,7 @@ const waiting = new Set();
 let line = Promise.resolve();
 
 function handIn(item, [file, ...others]) {
-  const { shot, shown, wants } = item.dataset;
+  const { shot, wants } = item.dataset;
   const name = [shot, file.name, file.size].join();
   if (waiting.has(name)) return;
   waiting.add(name);
@@ -21,7 +21,7 @@ function handIn(item, [file, ...others]) {
   const unused = others.length ? `\nNot used: ${others.map((other) => other.name).join(", ")}. Drop each file on its own shot.` : "";
   line = line.then(async () => {
     say(`Checking ${file.name}…`, "busy");
-    const answer = await upload(shot, { file, shown, wants }).catch((error) => ({ words: error.message, tone: "error" }));
+    const answer = await upload(shot, { file, wants }).catch((error) => ({ words: error.message, tone: "error" }));
     if (answer.undo?.length) remember(answer.undo);
     await refresh().catch(() => {});
     waiting.delete(name);

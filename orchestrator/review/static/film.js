@@ -1,112 +1,88 @@
-// The film so far. Each shot is a stretch of some file: of the assembled film, of its own clip, or of none (a slate).
+// The cut: the film over a strip of its shots, and what can be done to the shot that is on screen.
 
-import { clamp, frameAt, scrubbing, timeOf, timecode } from "./clock.js";
+import { clamp, scrubbing, timecode } from "./clock.js";
+import { edit, editing, slider, undoEdit } from "./edits.js";
+import "./export.js";
+import { framing } from "./framing.js";
 import { commands } from "./keys.js";
-import "./live.js";
+import { Player } from "./player.js";
+import { reordering } from "./reorder.js";
+import { trimming } from "./trim.js";
 
 const byId = (id) => document.getElementById(id);
-let shots, fps, frames;
-/** The next shot's clip waits in `standby`, so that the change is quick. */
-let showing, standby;
-let current;
-let frame = 0;
-let playing = false;
-/** When, by the page's clock, the film's first frame would have been shown. It times the slates. */
-let origin;
+const DECIBELS_A_PRESS = 2;
+const player = new Player();
+const volume = byId("volume");
+const tile = () => player.current.tile;
 
-function readCut() {
-  [showing, standby] = [...byId("screen").querySelectorAll("video")].sort((a, b) => a.hidden - b.hidden);
-  fps = Number(byId("cut").dataset.fps);
-  frames = Number(byId("cut").dataset.frames);
-  const blocks = byId("timeline").querySelectorAll("rect");
-  shots = [...byId("cut").querySelectorAll(".tile")].map((tile, index) => {
-    const { start, from, source, name, slate } = tile.dataset;
-    return { tile, index, block: blocks[index], start: Number(start), from: Number(from), source, name, slate };
-  });
+function markShot() {
+  const { tile, skipped } = player.current;
+  for (const part of byId("cut").querySelectorAll("[aria-current]")) part.removeAttribute("aria-current");
+  for (const part of [tile, byId(`block-${tile.id}`)]) part?.setAttribute("aria-current", "true");
+  const [strip, box] = [byId("strip").getBoundingClientRect(), tile.getBoundingClientRect()];
+  if (box.left < strip.left || box.right > strip.right) byId("strip").scrollBy(box.left - strip.left - (strip.width - box.width) / 2, 0);
+  Object.assign(byId("current"), { textContent: tile.dataset.name, href: tile.href });
+  byId("words").textContent = tile.dataset.words;
+  byId("do-skip").firstChild.textContent = skipped ? "Put back " : "Skip ";
+  byId("picture").toggleAttribute("data-skipped", skipped);
+  sessionStorage.setItem("shot", tile.id);
+  loadVolume();
 }
 
-function load(video, shot, at) {
-  if (video.getAttribute("src") !== shot.source) video.src = shot.source;
-  const time = timeOf(shot.from + at - shot.start, fps);
-  if (Math.abs(video.currentTime - time) > 1e-3) video.currentTime = time;
-  video.muted = "muted" in shot.tile.dataset;
+function drawVolume() {
+  byId("decibels").value = `${volume.value > 0 ? "+" : ""}${volume.value} dB`;
 }
 
-function mark(shot) {
-  for (const part of current ? [current.tile, current.block] : []) part.removeAttribute("aria-current");
-  for (const part of [shot.tile, shot.block]) part.setAttribute("aria-current", "true");
-  shot.tile.scrollIntoView({ block: "nearest", inline: "center" });
-  Object.assign(byId("current"), { textContent: shot.name, href: shot.tile.href });
-  current = shot;
+function loadVolume() {
+  if (editing()) return;
+  volume.value = tile().dataset.volume;
+  drawVolume();
 }
 
-function seek(wanted) {
-  frame = clamp(wanted, 0, frames - 1);
-  origin = performance.now() - (1000 * frame) / fps;
-  const shot = shots.findLast(({ start }) => start <= frame);
-  if (shot !== current) mark(shot);
-  if (shot.source && standby.getAttribute("src") === shot.source) [showing, standby] = [standby, showing];
-  standby.pause();
-  standby.hidden = true;
-  showing.hidden = !shot.source;
-  Object.assign(byId("slate"), { hidden: Boolean(shot.source), textContent: `${shot.name}\n\n${shot.slate}` });
-  if (shot.source) load(showing, shot, frame);
-  if (shot.source && playing) showing.play().catch(() => {});
-  else showing.pause();
-  const next = shots[shot.index + 1];
-  if (next?.source && next.source !== showing.getAttribute("src")) load(standby, next, next.start);
-  draw();
+function louder(direction) {
+  const level = (now) => clamp(Number(now) + direction * DECIBELS_A_PRESS, Number(volume.min), Number(volume.max));
+  edit(tile(), (shot) => ({ action: "volume", db: level(shot.volume) }));
 }
 
-function draw() {
-  byId("timeline").style.setProperty("--playhead", (frame + 0.5) / frames);
-  byId("cut").querySelector("output").value = timecode(frame, fps);
-}
+const neighbour = (direction) => player.open(player.shots[player.shots.indexOf(player.current) + direction] ?? player.current);
 
-function advance() {
-  requestAnimationFrame(advance);
-  if (!playing) return;
-  const next = shots[current.index + 1];
-  const end = next?.start ?? frames;
-  if (!current.source || showing.error) frame = frameAt((performance.now() - origin) / 1000, fps);
-  else frame = showing.ended ? end : current.start + frameAt(showing.currentTime, fps) - current.from;
-  if (frame < end) return draw();
-  if (next?.source && next.source === current.source && next.from === next.start) return mark(next);
-  playing = Boolean(next);
-  seek(end);
-}
-
-function stopAt(wanted) {
-  playing = false;
-  seek(wanted);
-}
-
-document.addEventListener("refreshed", () => {
-  if (current.tile.isConnected) return;
-  const [id, into] = [current.tile.id, frame - current.start];
-  readCut();
-  seek((shots.find(({ tile }) => tile.id === id)?.start ?? 0) + into);
+player.addEventListener("shot", markShot);
+player.addEventListener("frame", () => {
+  const frame = clamp(player.frame, 0, player.frames);
+  byId("timeline").style.setProperty("--playhead", (frame + 0.5) / player.frames);
+  byId("clock").value = timecode(frame, player.fps);
+  byId("play").ariaPressed = player.playing;
 });
-document.addEventListener("click", (event) => {
-  const tile = event.target.closest(".tile");
-  if (!tile || tile === current.tile) return;
+document.addEventListener("refreshed", () => player.read());
+document.addEventListener("edited", loadVolume);
+byId("strip").addEventListener("click", (event) => {
+  const shot = player.shots.find(({ tile }) => tile.contains(event.target));
+  if (!shot || shot === player.current) return;
   event.preventDefault();
-  seek(Number(tile.dataset.start));
+  // Enter is for the shot that is playing, so the tile must not keep the focus.
+  shot.tile.blur();
+  player.open(shot);
 });
-scrubbing("#timeline", (_, share) => seek(Math.floor(share * frames)));
+byId("picture").addEventListener("click", ({ currentTarget }) => "framing" in currentTarget.dataset || player.toggle());
+scrubbing("#timeline", (_, share) => player.seek(Math.floor(share * player.frames)));
+slider(volume, { tile, preview: drawVolume, choice: () => ({ action: "volume", db: Number(volume.value) }) });
+trimming(player);
+framing(player);
+reordering(player);
 
 commands({
-  play: () => {
-    playing = !playing;
-    seek(playing && frame >= frames - 1 ? 0 : frame);
-  },
-  back: () => stopAt(frame - 1),
-  forward: () => stopAt(frame + 1),
-  earlier: () => seek(shots[current.index - 1]?.start ?? 0),
-  later: () => seek((shots[current.index + 1] ?? current).start),
+  play: () => player.toggle(),
+  back: () => player.stopAt(player.frame - 1),
+  forward: () => player.stopAt(player.frame + 1),
+  backSecond: () => player.stopAt(player.frame - Math.round(player.fps)),
+  forwardSecond: () => player.stopAt(player.frame + Math.round(player.fps)),
+  earlier: () => neighbour(-1),
+  later: () => neighbour(1),
   open: () => byId("current").click(),
+  quieter: () => louder(-1),
+  louder: () => louder(1),
+  skip: () => edit(tile(), ({ skipped }) => (skipped ? { action: "undo", uid: skipped } : { action: "skip" })),
+  undo: undoEdit,
 });
 
-readCut();
-seek(shots.find(({ tile }) => tile.id === sessionStorage.getItem("shot"))?.start ?? 0);
-advance();
+player.read(sessionStorage.getItem("shot"));

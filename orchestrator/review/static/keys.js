@@ -3,7 +3,7 @@
 
 /** "a", "Shift+a", "ArrowLeft", "Space", "]" */
 function nameOf(event) {
-  if (event.key === " ") return "Space";
+  if (event.key === " ") return event.shiftKey ? "Shift+Space" : "Space";
   // A Vietnamese or Cyrillic layout gives other letters; the physical key still means the same.
   const physical = /^Key([A-Z])$/.exec(event.code)?.[1];
   const key = /^[\x21-\x7e]$/.test(event.key) || !physical ? event.key : physical;

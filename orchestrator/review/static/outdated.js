@@ -1,32 +1,42 @@
-// Outdated shots, kept or refreshed together. The total is only a guide: the question gives the planner's price.
+// Outdated shots, kept or made again together.
 
 import { decide, undoLatest } from "./decide.js";
 import { commands } from "./keys.js";
-import { refresh } from "./live.js";
-import { say } from "./notice.js";
-import { tickedChoices, tickedRows } from "./ticks.js";
+import { post, say } from "./notice.js";
+import { tickedChoices, untick } from "./ticks.js";
 
 const dollars = new Intl.NumberFormat("en-US", { style: "currency", currency: "USD" });
-const showAll = (answer) => answer && refresh(location.href);
+const rows = () => [...document.querySelectorAll(".row")];
+const seen = new Set(rows().map((row) => row.id));
+let asking;
 
-function count() {
-  const rows = tickedRows();
-  const price = rows.reduce((sum, row) => sum + Number(row.dataset.price), 0);
-  const total = document.getElementById("total");
-  if (total) total.value = `${rows.length} ticked · ${dollars.format(price)} to make again`;
+/** The planner gives the price, since a new take also has the rest of its chain made again. */
+function showPrice() {
+  const [total, choices] = [document.getElementById("total"), tickedChoices("refresh")];
+  if (!total) return;
+  total.value = `${choices.length} ticked`;
+  clearTimeout(asking);
+  const turn = (asking = setTimeout(async () => {
+    const answer = choices.length && (await post("/decisions", { choices }).catch(() => null));
+    if (answer && turn === asking) total.value = `${choices.length} ticked · ${dollars.format(answer.price)} to make again`;
+  }, 200));
 }
 
 function decideTicked(action) {
   const choices = tickedChoices(action);
-  if (!choices.length) return say("Nothing is ticked.", "info");
-  decide(choices).then(showAll);
+  choices.length ? decide(choices) : say("Nothing is ticked.", "info");
 }
 
-document.addEventListener("ticked", count);
+// A shot that arrives by itself starts unticked, so that it is never kept or bought unseen.
+document.addEventListener("refreshed", () => {
+  untick(rows().filter((row) => !seen.has(row.id)));
+  for (const row of rows()) seen.add(row.id);
+});
+document.addEventListener("ticked", showPrice);
 commands({
   keep: () => decideTicked("keep"),
   refresh: () => decideTicked("refresh"),
-  undo: () => undoLatest().then(showAll),
+  undo: () => undoLatest(),
 });
 
-count();
+showPrice();

@@ -61,6 +61,7 @@ function acrossRows(direction) {
 
 document.addEventListener("focusin", ({ target }) => mark(target.closest(".item") ?? selected));
 document.addEventListener("refreshed", keepPlace);
+document.getElementById("decision").addEventListener("close", () => goTo(selectedItem()));
 
 commands({
   left: () => along(-1),

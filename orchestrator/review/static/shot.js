@@ -76,6 +76,7 @@ function allow() {
 }
 
 function approve() {
+  if (!selected && heading.dataset.still) return settle({ action: "approve_still", uid: heading.dataset.still });
   if (!selected) return say("There is no take to approve yet.", "info");
   settle({ action: "approve", uid: selected.dataset.take, unrepaired: "whole" in selected.dataset }, { quick: true });
 }
@@ -149,7 +150,6 @@ commands({
   approve,
   allow,
   retake: () => settle({ action: "retake" }),
-  cut: () => settle({ action: "cut" }),
   undo,
 });
 

@@ -8,7 +8,7 @@ const rows = () => [...document.querySelectorAll(".item:has(> div input[type=che
 const box = (row) => row.querySelector("input");
 const memory = (row) => `unticked ${document.body.dataset.view} ${row.dataset.take}`;
 
-export const tickedRows = () => rows().filter((row) => box(row).checked);
+const tickedRows = () => rows().filter((row) => box(row).checked);
 export const tickedChoices = (action) => tickedRows().map((row) => about(row, { action, uid: row.dataset.take }));
 
 function restore() {
@@ -25,6 +25,8 @@ function change(some, ticked) {
   for (const row of some) tick(row, ticked);
   document.dispatchEvent(new Event("ticked"));
 }
+
+export const untick = (some) => change(some, false);
 
 document.addEventListener("refreshed", restore);
 document.addEventListener("change", ({ target }) => target.closest(".item") && change([target.closest(".item")], target.checked));

@@ -1,0 +1,116 @@
+"""The edit as the Film view lays it out: every shot in its running order, those that are skipped included."""
+
+from dataclasses import dataclass
+
+from orchestrator.graph.plan import State, Step
+from orchestrator.post.edit import Event
+from orchestrator.post.timeline import Placement, lay_out
+from orchestrator.production.edit import build_edit, running_order
+from orchestrator.review.reader import Snapshot
+from orchestrator.review.shown import shown
+from orchestrator.review.state import app_state
+from orchestrator.review.viewers import ShownClip, clip_of, poster
+from orchestrator.review.wording import shot_name, state_words
+
+_LONGEST_WORDS = 240
+_EDITS = {"trim": "trimmed", "move": "moved", "volume": "volume", "frame": "framed"}
+
+
+@dataclass(frozen=True)
+class CutShot:
+    step: Step
+    #: In frames of the film. A skipped shot has no length.
+    start: int
+    frames: int
+    poster: str | None
+    caption: str
+    edited: bool
+    #: For the page's script. Those that are None are left out.
+    attributes: dict[str, object]
+
+
+@dataclass(frozen=True)
+class Cut:
+    fps: float
+    frames: int
+    shots: list[CutShot]
+
+
+def cut_of(snapshot: Snapshot) -> Cut:
+    timeline = lay_out(build_edit(snapshot.project, snapshot.plan, snapshot.ledger))
+    placements = {placement.event.shot: placement for placement in timeline.placements}
+    fps, shots, reached = float(timeline.rate), [], 0
+    for step in running_order(snapshot.plan):
+        if placement := placements.get(step.id):
+            shots.append(_placed(step, placement, fps))
+            reached = placement.end
+        else:
+            shots.append(_skipped(step, reached, fps))
+    return Cut(fps, timeline.frames, shots)
+
+
+def _placed(step: Step, placement: Placement, fps: float) -> CutShot:
+    event, address = placement.event, app_state().files.address
+    clip = _clip_in(event, step)
+    # Before any video is bought, the stills play as a timed storyboard.
+    still = address(event.still or (step.start_frame if event.is_slate and step.source == "keyframe" else None))
+    attributes = _attributes(step, clip, fps) | {
+        "data-start": placement.start,
+        "data-frames": placement.frames,
+        "data-from": placement.skip,
+        "data-trim-in": round(event.trim_in * fps),
+        "data-volume": f"{event.volume:g}",
+        "data-centre": event.centre,
+        "data-muted": "" if event.muted else None,
+        "data-still": f"{still}/large.jpg" if still and not clip else None,
+        "data-slate": event.title or (None if clip else event.slate[:_LONGEST_WORDS] or None),
+        "data-fixed": None if clip and not event.previs else _why_fixed(step),
+    }
+    if event.trim_out is not None:
+        attributes["data-trim-out"] = round(event.trim_out * fps)
+    edits = list(dict.fromkeys(_EDITS[d.action] for d in step.history.decisions if d.action in _EDITS))
+    caption = ", ".join(edits) or (f"{placement.frames / fps:.1f} s" if step.done else state_words(step))
+    picture = poster(step) or (f"{clip.address}/0/small.jpg" if clip else None)
+    return CutShot(step, placement.start, placement.frames, picture, caption, bool(edits), attributes)
+
+
+def _skipped(step: Step, start: int, fps: float) -> CutShot:
+    attributes = _attributes(step, clip_of(step), fps) | {
+        "data-start": start,
+        "data-skipped": next(d.uid for d in reversed(step.history.decisions) if d.action == "skip"),
+        "data-fixed": "It is skipped. S puts it back.",
+    }
+    return CutShot(step, start, 0, poster(step), "skipped", True, attributes)
+
+
+def _clip_in(event: Event, step: Step) -> ShownClip | None:
+    if event.clip is None:
+        # A take that was approved a moment ago is not in the edit until a run has acted on that.
+        return clip_of(step) if step.state is State.APPROVED else None
+    address = app_state().files.address(event.clip.path)
+    return ShownClip(address, round(event.clip.seconds * event.clip.fps), event.clip.fps) if address else None
+
+
+def _attributes(step: Step, clip: ShownClip | None, fps: float) -> dict[str, object]:
+    """Of a shot that nobody has edited."""
+    length = max(1, round(fps * (clip.frames / clip.fps if clip else step.shot.duration)))
+    return {
+        "data-shot": step.id,
+        "data-shown": shown(step),
+        "data-name": shot_name(step.id),
+        "data-words": (step.shot.prompt or step.reason)[:_LONGEST_WORDS],
+        "data-clip": clip.address if clip else None,
+        "data-clip-frames": clip.frames if clip else None,
+        "data-length": length,
+        "data-frames": 0,
+        "data-from": 0,
+        "data-trim-in": 0,
+        "data-trim-out": length,
+        "data-volume": 0,
+    }
+
+
+def _why_fixed(step: Step) -> str:
+    if step.shot.is_ready_made:
+        return "A title or a still lasts as long as its row in the shot list says. Change its duration there."
+    return "It can be trimmed once it has an approved take."

@@ -1,0 +1,53 @@
+"""An export that was asked for on the page. It runs in the background, one at a time."""
+
+import threading
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+from orchestrator.errors import InputError
+from orchestrator.production.export import Request, export
+from orchestrator.production.status import Status
+from orchestrator.project import Project
+from orchestrator.review.free_work import act_on_approvals
+from orchestrator.review.reader import StatusReader
+
+
+@dataclass(frozen=True)
+class Progress:
+    state: Literal["running", "done", "failed"] | None = None
+    words: str = ""
+    done: int = 0
+    total: int = 0
+    #: What was written, within the show.
+    file: str | None = None
+
+
+class ExportJob:
+    def __init__(self, reader: StatusReader) -> None:
+        self.progress = Progress()
+        self._reader = reader
+        self._starting = threading.Lock()
+
+    def start(self, request: Request) -> None:
+        with self._starting:
+            if self.progress.state == "running":
+                raise InputError("An export is still going. Wait for it to finish.")
+            self.progress = Progress("running", "Exporting…")
+        threading.Thread(target=self._run, args=[request], daemon=True).start()
+
+    def _run(self, request: Request) -> None:
+        reader = self._reader
+        try:
+            act_on_approvals(reader)
+            # A Project of its own, since the page goes on reading the show meanwhile.
+            status = Status.of(Project(reader.root), reader.episode, reader.renderer)
+            exported = export(status, request, progress=self._advance)
+        except Exception as error:  # the page would otherwise wait for ever
+            self.progress = Progress("failed", f"Nothing was exported. {error}")
+            return
+        file = Path(exported.path).relative_to(reader.root).as_posix()
+        self.progress = Progress("done", "\n".join((f"Wrote {file}", *exported.notes)), file=file)
+
+    def _advance(self, done: int, total: int) -> None:
+        self.progress = replace(self.progress, words=f"Exporting: {done} of {total}", done=done, total=total)

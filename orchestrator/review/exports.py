@@ -1,0 +1,25 @@
+"""The routes that start an export and tell how far it has got."""
+
+from dataclasses import asdict
+from typing import Any
+
+from flask import Blueprint, request
+from pydantic import TypeAdapter
+
+from orchestrator.production.export import Request
+from orchestrator.review.state import app_state
+
+exports = Blueprint("exports", __name__)
+
+
+@exports.post("/export")
+def start() -> dict[str, Any]:
+    """The request names no file: an export always goes beside the film."""
+    app_state().export.start(TypeAdapter(Request).validate_json(request.get_data(), strict=True))
+    return progress()
+
+
+@exports.get("/export")
+def progress() -> dict[str, Any]:
+    state = app_state()
+    return asdict(state.export.progress) | {"address": state.files.address(state.export.progress.file)}

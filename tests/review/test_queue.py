@@ -1,0 +1,80 @@
+"""What the queue lists, in what order, and with what evidence."""
+
+import html
+import io
+import re
+
+import pytest
+from PIL import Image
+
+from detectors.finding import Finding
+from orchestrator.project import Project
+from orchestrator.review.evidence import compare_words
+from tests.review.page import PAID, Page, step_of
+from tests.shows import Show, blacked, flashed, shot, sid
+
+pytestmark = pytest.mark.usefixtures("fast")
+
+
+def plant(show, name, kind, **fields):
+    """Gives the shot's take a warning that only a model could find."""
+    take = step_of(show, name).history.accepted
+    finding = Finding(kind=kind, start_frame=4, end_frame=20, severity="warning", message=f"A {kind}", **fields)
+    verdict = take.result.verdict
+    verdict = verdict.model_copy(update={"shot": verdict.shot.model_copy(update={"findings": (finding,)})})
+    Project(show.root).ledger("ep01").save(take.changed(result=take.result.model_copy(update={"verdict": verdict})))
+
+
+def evidence(page, name):
+    """Each picture, by its caption."""
+    exhibits = "".join(re.findall(r'<section class="exhibit.*?</section>', page.markup(f"/queue/{name}"), re.S))
+    found = re.findall(r'<img src="([^"]+)" alt="([^"]+)"', exhibits)
+    return {html.unescape(caption): Image.open(io.BytesIO(page.client.get(source).data)) for source, caption in found}
+
+
+def test_the_worst_comes_first_and_each_has_its_evidence(tmp_path, studio):
+    shots = [shot(1, 1), shot(2, 1), shot(2, 2), shot(2, 3), shot(3, 1, dialogue="Row, row the boat."), shot(4, 1)]
+    show = Show(tmp_path, [*shots, shot(5, 1), shot(6, 1), shot(6, 2), shot(7, 1)], **PAID)
+    studio.script |= {sid(1, 1): [flashed], sid(5, 1): [blacked] * 3, sid(6, 1): [blacked] * 3}
+    show.render(code=1)
+    plant(show, sid(2, 3), "burn")
+    plant(show, sid(3, 1), "wrong_speech", text="row row the goat")
+    plant(show, sid(4, 1), "wrong_character", box=(100, 40, 40, 40), text="Kim Trọng")
+    page = Page(show)
+
+    assert page.queue()[:4] == [
+        ("To decide", "06.01"),
+        ("To decide", "05.01"),
+        ("Doubtful face", "04.01"),
+        ("Doubtful line", "03.01"),
+    ]
+    assert sorted(page.queue()[4:]) == [("Warning", "01.01"), ("Warning", "02.03")]
+    faces = evidence(page, sid(4, 1))
+    assert list(faces) == ["Thúy Kiều’s portrait", "This take, frame 12", "Kim Trọng’s portrait"]
+    assert faces["This take, frame 12"].size == (64, 64)
+    assert re.findall("<mark>(.*?)</mark>", page.markup(f"/queue/{sid(3, 1)}")) == ["boat.", "goat"]
+    assert list(evidence(page, sid(2, 3))) == ["The chain’s first frame, in 02.01", "This take, frame 20"]
+    before, during = (picture.convert("L").getextrema()[1] for picture in evidence(page, sid(5, 1)).values())
+    assert during < 20 < before
+
+    page.decide(page.choice("approve", sid(4, 1), "Take 1"))
+    page.decide(page.choice("retake", sid(3, 1)))
+    assert {number for _, number in page.queue()} == {"06.01", "05.01", "02.03", "01.01"}
+
+
+def test_words_are_compared_whatever_their_case_punctuation_and_unicode_form():
+    line, heard = compare_words("Kiều ơi, về đi!", "kie\u0302\u0300u ơi về thôi")
+    assert [word for word, differs in (*line, *heard) if differs] == ["đi!", "thôi"]
+
+
+def test_best_of_takes_are_side_by_side_with_the_reason_and_another_can_be_picked(tmp_path, studio):
+    show = Show(tmp_path, [shot(1, 1)], render="best_of = 2")
+    studio.script[sid(1, 1)] = [flashed]
+    show.render()
+    page = Page(show)
+    assert page.queue() == [("Chosen", "01.01")]
+    assert page.markup("/queue").count("<video src") == 2
+    assert "Chosen as the best of 2: it scored 1.00 against 0.99" in page.words("/queue")
+    page.decide(page.choice("approve", sid(1, 1), "Take 1"))
+    assert step_of(show, sid(1, 1)).history.accepted.number == 1
+    assert "No doubts are left" in page.words("/queue")
