@@ -93,6 +93,8 @@ def test_a_translation_is_shown_only_when_it_is_asked_for(tmp_path):
     cut = edit(tmp_path, event("a", 96, narration=FIRST), translated)
     assert [shown(cut, language)[-1][2] for language in (None, "en")] == ["Về đi", "Go home"]
     assert subtitle_notes(cut, "en") == []
+    mixed = edit(tmp_path, event("a", 192, narration=FIRST, dialogue="Về đi"))
+    assert 'No "en" subtitle is given for a,' in subtitle_notes(mixed, "en")[0]
 
 
 def test_a_script_without_spaces_breaks_at_its_punctuation(tmp_path):

@@ -62,12 +62,13 @@ def passages(edit: Edit, timeline: Timeline, language: str | None) -> list[Passa
 
 def languages_note(edit: Edit, language: str | None) -> str | None:
     """Names the shots that were not translated."""
-    wanted = _code(language or "")
-    worded = [event for event in edit.events if _words(event)] if language else []
+    if not language:
+        return None
+    wanted = _code(language)
+    worded = [(event, _own_languages(edit, event)) for event in edit.events if _own_words(event)]
     # A short line may not show its language. It is taken to be in that of the lines that do.
-    told = {_spoken_language(edit, event) for event in worded} - {None}
-    fitting = {wanted, None} if told == {wanted} else {wanted}
-    lacking = [e.shot for e in worded if wanted not in _translations(e) and _spoken_language(edit, e) not in fitting]
+    usual = {name for _, own in worded for name in own}
+    lacking = [event.shot for event, own in worded if wanted not in _translations(event) and (own or usual) != {wanted}]
     if not lacking:
         return None
     named = ", ".join(lacking[:5]) + (f" and {len(lacking) - 5} more" if len(lacking) > 5 else "")
@@ -144,7 +145,7 @@ def _translations(event: Event) -> dict[str, str]:
 def _chosen(edit: Edit, language: str | None) -> str | None:
     if not language:
         return _code(edit.speech_language) if edit.speech_language else None
-    known = {name for event in edit.events for name in (*_translations(event), _spoken_language(edit, event)) if name}
+    known = {name for event in edit.events for name in (*_translations(event), *_own_languages(edit, event))}
     if _code(language) not in known:
         has = f"It has {', '.join(sorted(known))}. " if known else ""
         cure = f'Give its shots a field such as "subtitle": {{"{language}": "…"}}.'
@@ -152,17 +153,16 @@ def _chosen(edit: Edit, language: str | None) -> str | None:
     return _code(language)
 
 
-def _spoken_language(edit: Edit, event: Event) -> str | None:
-    """Of the words that the shot shows when it has no translation. None if that cannot be told."""
+def _own_languages(edit: Edit, event: Event) -> set[str]:
+    """Of the words that the shot shows when it has no translation, as far as they can be told."""
     if edit.speech_language and not isinstance(event.subtitle, str):
-        return _code(edit.speech_language)
-    return language_of(words) if (words := _words(event)) else None
+        return {_code(edit.speech_language)}
+    return set(filter(None, map(language_of, _own_words(event))))
 
 
-def _words(event: Event) -> str:
-    if isinstance(event.subtitle, str):
-        return event.subtitle
-    return " ".join(filter(None, [event.narration, *(voice.text for voice in event.voices), event.dialogue]))
+def _own_words(event: Event) -> list[str]:
+    spoken = [event.narration, *(voice.text for voice in event.voices), event.dialogue]
+    return list(filter(None, [event.subtitle] if isinstance(event.subtitle, str) else spoken))
 
 
 def _code(language: str) -> str:
