@@ -7,6 +7,9 @@ from pathlib import Path
 import pytest
 
 from orchestrator import Project
+from orchestrator.production.edit import build_edit
+from orchestrator.production.film import burned
+from orchestrator.production.status import Status
 
 ROOT = Path(__file__).parent.parent
 
@@ -29,10 +32,11 @@ SAMPLE = {
 
 def resolved_from(show, copy):
     """From a copy, so that the test leaves nothing in the checkout."""
-    for name in ("episodes/ep01/prompts", "04_Assets/characters", "04_Assets/scenery"):
-        shutil.copytree(show / name, copy / name)
+    for name in ("episodes/ep01/prompts", "04_Assets/characters", "04_Assets/scenery", "04_Assets/music"):
+        if (show / name).is_dir():
+            shutil.copytree(show / name, copy / name)
     shutil.copy(show / "orch.toml", copy)
-    return Project(copy).resolved_shots("ep01")
+    return [resolved for resolved in Project(copy).resolved_shots("ep01") if not resolved.shot.is_ready_made]
 
 
 @pytest.fixture(scope="module")
@@ -74,3 +78,13 @@ def test_both_shows_have_a_bible_that_their_shots_use(sample, tmp_path):
         bibles = [s.bible.words for s in resolved_shots]
         assert all(bible.style and bible.avoid for bible in bibles)
         assert {entry.kind for bible in bibles for entry in bible.entries} == {"character", "location", "prop"}
+
+
+def test_the_sample_has_a_title_music_and_subtitles_in_two_languages(tmp_path):
+    resolved_from(ROOT, tmp_path)
+    status = Status.of(Project(tmp_path), "ep01")
+    assert (status.refusals, [remark.kind for remark in status.remarks]) == ([], ["safeguard"])
+    edit = build_edit(status.project, status.plan)
+    assert (edit.events[0].title, edit.events[0].music) == ("Truyện Kiều\nNguyễn Du", "04_Assets/music/zither.mp3")
+    assert burned(edit)[0][2].startswith("Trăm năm")
+    assert burned(edit, "en")[0][2].startswith("In a hundred years")

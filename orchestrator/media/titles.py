@@ -29,23 +29,27 @@ def title(size: tuple[int, int], text: str, font: Path | None = None) -> Image.I
     for line, face in rows:
         pen.text((width / 2, top + face.size * _LEADING / 2), line, fill=255, font=face, anchor="mm")
         top += face.size * _LEADING
-    # A soft shadow keeps the words legible over bright footage.
-    shadow = letters.filter(ImageFilter.GaussianBlur(points / 6)).point(lambda level: min(190, level * 3))
-    return Image.alpha_composite(_inked(shadow, _BLACK), _inked(letters, _WHITE))
+    return _with_shadow(_inked(letters, _WHITE), points / 4)
 
 
 def subtitle(size: tuple[int, int], text: str, font: Path | None = None) -> Image.Image:
     """Outlined, in the lines given. In a tall frame it sits above where phone apps put their own captions."""
     width, height = size
     points = min(height * 0.052, width * 0.06)
-    widest = max(map(load_font(points, font, weight=500).getlength, text.splitlines()), default=0)
-    face = load_font(points * min(1, width * 0.92 / max(widest, 1)), font, weight=500)
+    widest = max(map(load_font(points, font, weight=600).getlength, text.splitlines()), default=0)
+    face = load_font(points * min(1, width * 0.92 / max(widest, 1)), font, weight=600)
     sheet = Image.new("RGBA", size)
     pen, bottom = ImageDraw.Draw(sheet), height * (0.78 if height > width else 0.92)
     for row, line in enumerate(reversed(text.splitlines())):
         place = (width / 2, bottom - row * face.size * 1.3)
-        pen.text(place, line, _WHITE, face, anchor="ms", stroke_width=max(1, face.size / 14), stroke_fill=_BLACK)
-    return sheet
+        pen.text(place, line, _WHITE, face, anchor="ms", stroke_width=max(1, face.size / 18), stroke_fill=_BLACK)
+    return _with_shadow(sheet, face.size / 5)
+
+
+def _with_shadow(sheet: Image.Image, radius: float) -> Image.Image:
+    """A soft shadow keeps words legible over bright footage."""
+    shadow = sheet.getchannel("A").filter(ImageFilter.GaussianBlur(radius)).point(lambda level: min(170, level * 1.6))
+    return Image.alpha_composite(_inked(shadow, _BLACK), sheet)
 
 
 def _title_rows(text: str, points: float, width: float, font: Path | None) -> list[tuple[str, Font]]:
