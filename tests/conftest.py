@@ -66,6 +66,7 @@ def fast(request, monkeypatch):
     monkeypatch.setattr("orchestrator.repair.gate.gate_take", fakes.gate_take)
     monkeypatch.setattr("critic.evaluate_scene_gate", fakes.evaluate_scene_gate)
     monkeypatch.setattr("orchestrator.post.assemble.assemble", fakes.assemble)
+    monkeypatch.setattr("orchestrator.post.assemble.encode_ahead", lambda *_: None)
     monkeypatch.setattr("tests.shows.pan", fakes.pan)
 
 

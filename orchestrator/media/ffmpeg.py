@@ -5,7 +5,9 @@ import re
 import shutil
 import subprocess
 import tempfile
+import threading
 from collections.abc import Iterable, Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
@@ -15,7 +17,7 @@ import ffmpeg
 
 from orchestrator.errors import InputError
 
-__all__ = ["FfmpegError", "Stream", "executable", "read", "run", "source", "target", "version"]
+__all__ = ["FfmpegError", "Stream", "executable", "read", "run", "run_in_background", "source", "target", "version"]
 
 #: ffmpeg-python has no types.
 Stream = Any
@@ -73,6 +75,18 @@ def run(stream: Stream, frames: Iterable[bytes] | None = None) -> None:
     with _running(_command(stream), stdin=subprocess.DEVNULL if frames is None else subprocess.PIPE) as process:
         if frames is not None and process.stdin is not None:
             _feed(process.stdin, frames)
+
+
+def run_in_background(stream: Stream, stop: threading.Event) -> None:
+    """As `run`, giving way to all other work. Raises CancelledError as soon as `stop` is set."""
+    import psutil
+
+    with _running(_command(stream)) as process:
+        with suppress(psutil.Error):
+            psutil.Process(process.pid).nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 19))
+        while process.poll() is None:
+            if stop.wait(0.05):
+                raise CancelledError
 
 
 def read(stream: Stream, size: int) -> Iterator[bytes]:

@@ -1,7 +1,7 @@
 """Makes the film from an edit, encoding only the picture that has changed since the last time."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from pathlib import Path
@@ -68,6 +68,18 @@ def assemble(
         ) from error
     cache.prune()
     return Assembled(timeline.frames, levels.loudness, levels.peak, _notes(edit, levels))
+
+
+def encode_ahead(
+    edit: Edit, shots: Collection[str], cache_folder: Path, subtitles: Sequence[Subtitle], stop: threading.Event
+) -> None:
+    """Puts those shots' segments in the cache for a later `assemble`, at low priority, until `stop` is set."""
+    layers, cache = Layers(edit), Cache(cache_folder)
+    encoder = SegmentEncoder(layers, cache, threads=min(cores(), _MOST_ENCODERS), stop=stop)
+    for segment in cut_into_segments(layers, lay_out(edit), subtitles):
+        wanted = all(placed.event.shot in shots and not placed.event.is_slate for placed, _ in segment.shots)
+        if wanted and not cache.lists(segment.key) and not stop.is_set():
+            encoder.encode([segment])
 
 
 def _check(edit: Edit, subtitles: Sequence[Subtitle]) -> None:

@@ -51,6 +51,10 @@ class Cache:
                 self._pieces[key] = path
         return key in self._pieces
 
+    def lists(self, key: str) -> bool:
+        """Whether a piece has that name. Unlike `in`, it does not read the piece."""
+        return key in self._pieces or key in self._unchecked
+
     def __getitem__(self, key: str) -> Path:
         self._used.add(key)
         return self._pieces[key]

@@ -1,5 +1,6 @@
 """The film's picture in pieces that are encoded apart and joined without another encode: a shot, or a dissolve."""
 
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ import ffmpeg
 
 from detectors.video import UnreadableMedia
 from orchestrator.errors import InputError
-from orchestrator.media.ffmpeg import FfmpegError, Stream, run, target, version
+from orchestrator.media.ffmpeg import FfmpegError, Stream, run, run_in_background, target, version
 from orchestrator.post.cache import Cache, key_of
 from orchestrator.post.conform import Format
 from orchestrator.post.edit import Event
@@ -86,6 +87,8 @@ class SegmentEncoder:
     layers: Layers
     cache: Cache
     threads: int
+    #: Given one, it works in the background until that is set.
+    stop: threading.Event | None = None
 
     def encode(self, batch: Sequence[Segment]) -> None:
         try:
@@ -109,7 +112,10 @@ class SegmentEncoder:
                 self._picture(segment, scratch).output(target(draft), **self._options(segment))
                 for segment, draft in zip(batch, drafts, strict=True)
             ]
-            run(ffmpeg.merge_outputs(*outputs))
+            if self.stop:
+                run_in_background(ffmpeg.merge_outputs(*outputs), self.stop)
+            else:
+                run(ffmpeg.merge_outputs(*outputs))
             for segment, draft in zip(batch, drafts, strict=True):
                 if (frames := count_frames(draft)) != segment.frames:
                     raise FfmpegError(f"it gave {frames} frames of {segment.frames}")

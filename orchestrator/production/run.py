@@ -20,6 +20,7 @@ from orchestrator.production.episode_run import EpisodeRun
 from orchestrator.production.film import make_film
 from orchestrator.production.gating import Gate
 from orchestrator.production.guard import Guard, Objection
+from orchestrator.production.head_start import HeadStart
 from orchestrator.production.preflight import check_before_spending, make_room
 from orchestrator.production.status import Status
 from orchestrator.production.throttle import Throttle
@@ -143,10 +144,12 @@ def produce(
             raise
         try:
             unvoiced = _make_voices(runs, options, crew.guard, stop) if options.makes_voices else []
-            while True:
-                driver.run(rules, lambda: monitor.update(runs), buy=options.buy, watch=options.watch)
-                if not (prepare and sum(map(prepare, runs))):
-                    break
+            with HeadStart(project) as head_start:
+                on_plan = partial(_on_plan, runs, options, monitor, head_start)
+                while True:
+                    driver.run(rules, on_plan, buy=options.buy, watch=options.watch)
+                    if not (prepare and sum(map(prepare, runs))):
+                        break
         finally:
             project.fingerprints.save()
         obstacles = list(
@@ -181,6 +184,13 @@ def _crew(
                 stop.set()
     finally:
         runners.shutdown(cancel_futures=True)  # before the lock goes, since runners write records
+
+
+def _on_plan(runs: list[EpisodeRun], options: RunOptions, monitor: Monitor, head_start: HeadStart) -> None:
+    monitor.update(runs)
+    if options.buy and not (options.shots or options.scenes or options.stills or options.draft):
+        for run in runs:
+            head_start.look_at(run.plan)
 
 
 def _episodes(project: Project, options: RunOptions) -> list[str]:

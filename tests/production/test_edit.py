@@ -250,3 +250,18 @@ def test_from_rows_of_every_kind_to_a_film_and_versions_with_files_of_their_own(
     }
     assert "keeps the film" in show.orch("export", "ep01", "--shape", "1:1", "-o", tmp_path / FILM, code=2).text
     assert ((tmp_path / FILM).read_bytes(), show.status()["film"]) == (film, FILM)
+
+
+def test_approved_shots_are_encoded_while_the_run_waits_and_not_again(tmp_path, studio, monkeypatch):
+    monkeypatch.setattr("orchestrator.production.head_start._PAUSE", 0)
+    # At low priority, the encode could wait for ever behind other tests.
+    monkeypatch.setattr("psutil.Process.nice", lambda *_: None)
+    early = {}
+
+    def pieces():
+        return {path: path.stat().st_mtime_ns for path in tmp_path.glob(".orch-cache/assembly/ep01/*-*.mp4")}
+
+    studio.holds[sid(2, 1)] = lambda: early.update(pieces()) or bool(early)
+    Show(tmp_path, [shot(1, 1), shot(2, 1)]).render()
+    assert (len(early), len(pieces())) == (1, 2)
+    assert early.items() <= pieces().items()
