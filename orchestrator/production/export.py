@@ -111,7 +111,7 @@ def _edit(status: Status, request: Request) -> Edit:
         raise InputError(f"{plan.episode} still lacks {shots}. Run `orch render {plan.episode}`, or add --draft.")
     if edit.lacks_voices and not request.draft:
         raise InputError(f"{plan.episode} still lacks voices. Run `orch render {plan.episode}`, or add --draft.")
-    return _reshaped(edit, request.shape) if request.shape else edit
+    return reshaped(edit, request.shape) if request.shape else edit
 
 
 def _range(plan: Plan, request: Request) -> tuple[Step | None, Step | None]:
@@ -121,7 +121,7 @@ def _range(plan: Plan, request: Request) -> tuple[Step | None, Step | None]:
     return first, last
 
 
-def _reshaped(edit: Edit, shape: str) -> Edit:
+def reshaped(edit: Edit, shape: str) -> Edit:
     """The short side stays the show's, so 1280x720 gives 720x1280 and 720x720."""
     typed = re.fullmatch(r"\s*([1-9]\d{0,3})\s*[:x×]\s*([1-9]\d{0,3})\s*", shape.lower())
     across, down = map(int, typed.groups()) if typed else (0, 0)

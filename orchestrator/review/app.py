@@ -11,6 +11,7 @@ from werkzeug.exceptions import HTTPException
 from orchestrator.errors import InputError
 from orchestrator.qa.drawing import STYLES, TEMPLATE_GLOBALS, TEMPLATES
 from orchestrator.review.actions import actions
+from orchestrator.review.crops import Crops
 from orchestrator.review.export_job import ExportJob
 from orchestrator.review.exports import exports
 from orchestrator.review.guard import guard
@@ -31,7 +32,7 @@ _LARGEST_REQUEST = 4 * 2**20
 
 
 def create_app(reader: StatusReader, port: int) -> Flask:
-    state = AppState(reader, ServedFiles(reader.root), Proxies(), ExportJob(reader))
+    state = AppState(reader, ServedFiles(reader.root), Proxies(), Crops(), ExportJob(reader))
     # The Windows registry often calls these plain text, and a browser then refuses them.
     mimetypes.add_type("text/javascript", ".js")
     mimetypes.add_type("text/css", ".css")

@@ -1,4 +1,4 @@
-"""The routes that start an export and tell how far it has got."""
+"""The routes that start an export, tell how far it has got, and tell where a vertical one would crop."""
 
 from dataclasses import asdict
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 from flask import Blueprint, request
 from pydantic import TypeAdapter
 
+from orchestrator.production.edit import build_edit
 from orchestrator.production.export import Request
 from orchestrator.review.state import app_state
 
@@ -23,3 +24,12 @@ def start() -> dict[str, Any]:
 def progress() -> dict[str, Any]:
     state = app_state()
     return asdict(state.export.progress) | {"address": state.files.address(state.export.progress.file)}
+
+
+@exports.get("/shots/<shot>/crop")
+def crop(shot: str) -> dict[str, Any]:
+    state = app_state()
+    snapshot = state.reader.read()
+    edit = build_edit(snapshot.project, snapshot.plan, snapshot.ledger)
+    found = state.crops.of(edit, snapshot.plan.step(shot).id)
+    return asdict(found) if found else {"centres": [(0, 0.5)], "share": 0}

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from flask import current_app
 
+from orchestrator.review.crops import Crops
 from orchestrator.review.export_job import ExportJob
 from orchestrator.review.proxies import Proxies
 from orchestrator.review.reader import StatusReader
@@ -15,6 +16,7 @@ class AppState:
     reader: StatusReader
     files: ServedFiles
     proxies: Proxies
+    crops: Crops
     export: ExportJob
 
 

@@ -45,6 +45,20 @@ def test_putting_back_a_skipped_shot_that_would_be_bought_asks_first(tmp_path, s
     assert page.send("/decisions", {"choices": [undo], "quick": True})["price"] == 1
 
 
+def test_the_vertical_frame_is_shown_where_the_export_would_put_it(tmp_path, studio):
+    def moving_on_the_right(frames):
+        frames[:] = 90
+        for index, frame in enumerate(frames):
+            frame[4 * index : 4 * index + 30, 195:225] = 220
+        return frames
+
+    studio.script[sid(1, 1)] = [moving_on_the_right]
+    show = Show(tmp_path, [shot(1, 1)])
+    show.render()
+    centres = Page(show).client.get(f"/shots/{sid(1, 1)}/crop").json["centres"]
+    assert [centre for _, centre in centres] == pytest.approx([210 / 256] * 2, abs=0.07)
+
+
 def test_titles_stills_and_reused_shots_are_in_every_view(tmp_path, studio):
     write_picture(tmp_path / "map.png", picture(5))
     rows = [{"title_card": "Kiều <b>"}, {"footage": "map.png"}, {"reuse": sid(1, 1)}]

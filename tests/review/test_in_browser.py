@@ -343,10 +343,14 @@ def test_the_cut_is_edited_by_key_and_by_mouse_and_exported(tmp_path, studio, vi
 
     press(page, *["ArrowRight"] * 6, "i")
     expect(page.locator("#length")).to_have_text("0.75 s")
-    press(page, "-", "-", "l", ".")
+    press(page, "v")
+    expect(page.locator("#window")).to_have_attribute("data-words", "Automatic")
+    automatic = float(page.locator("#centre").input_value())
+    press(page, "-", "-", "l" if automatic < 0.5 else "j", ".")
     expect(captions).to_have_text(["02.01 1.0 s", "01.01 trimmed, volume, framed, moved", "03.01 1.0 s"])
     edited = events()[1]
-    assert (edited.shot, edited.trim_in, edited.volume, edited.centre) == (sid(1, 1), 0.25, -4, 0.55)
+    assert (edited.shot, edited.trim_in, edited.volume) == (sid(1, 1), 0.25, -4)
+    assert abs(edited.centre - automatic) == pytest.approx(0.05)
     press(page, "ArrowDown", "s")
     expect(captions.filter(has_text="03.01")).to_contain_text("skipped")
     assert len(events()) == 2
