@@ -2,6 +2,7 @@
 
 python -m benchmarks.season schedule [--wait 5]   103 shots from a renderer that only waits, then a rerun
 python -m benchmarks.season growth                plan and status at 1,000 and 10,000 approved shots
+python -m benchmarks.season per-take              CPU for each take in episodes of 120 and 9,600 shots
 python -m benchmarks.season workers CLIPS         orch qa on one Dask worker and on two
 """
 
@@ -19,11 +20,13 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.harness import compare, table, wall_time
-from orchestrator.graph.keys import render_key
+from orchestrator.graph.made_from import describe
 from orchestrator.project import Project
+from orchestrator.store.lineage import Lineage
+from orchestrator.store.records import SceneReview
 from tests.cluster.rig import Rig
 from tests.media import FPS, pan, write_clip
-from tests.shows import Show, shot
+from tests.shows import SHOT_LIST, Show, shot, sid
 
 #: Scenes of one chain each, 103 shots in all. The longest come last, where rendering in order would do worst.
 EPISODES = {
@@ -84,26 +87,51 @@ def approved_show(root: Path, count: int) -> Show:
     show.render("--offline")
     show.write([shot(1 + index // 10, 1 + index % 10) for index in range(count)])
     project = Project(root)
-    ledger = project.ledger("ep01")
+    ledger, maker = project.ledger("ep01"), project.rules().maker
     (model,) = ledger.takes
+    before = model
     for resolved in project.resolved_shots("ep01")[1:]:
-        file = project.layout.take(resolved.shot.id, 1, 1)
+        name, file = resolved.shot.id, project.layout.take(resolved.shot.id, 1, 1)
         os.link(root / model.file, root / file)
-        key = render_key(resolved.shot_key, model.digest if resolved.continuous else None)
+        made = describe(resolved, maker, before.uid if resolved.continuous else None)
+        lineage = Lineage(shot=name, shot_uid=name, series=name, made_from=made)
         result = model.result.model_copy(update={"clip": file})
-        ledger.save(
-            model.changed(
-                uid=resolved.shot.id,
-                shot=resolved.shot.id,
-                key=key,
-                shot_key=resolved.shot_key,
-                file=file,
-                result=result,
-            )
-        )
-    assert {step.state for step in project.plan(ledger).steps} == {"approved"}
+        before = ledger.save(model.changed(uid=name, shot=name, lineage=lineage, file=file, result=result))
+    plan = project.plan(ledger)
+    assert {step.state for step in plan.steps} == {"approved"}
+    for scene in plan.scenes:
+        ledger.save_scene_review(scene.id, SceneReview(signature=scene.signature, verdict=model.result.verdict))
     project.fingerprints.save()  # as a render would have
     return show
+
+
+def cpu_of(*arguments: object) -> float:
+    """Of orch and of all that it starts."""
+    before = os.times()
+    orch(*arguments)
+    after = os.times()
+    return after.children_user + after.children_system - before.children_user - before.children_system
+
+
+def per_take(folder: Path, takes: int = 12, rounds: int = 3) -> None:
+    """A run of twelve takes, less a run that finds them made. One more shot is never made, so neither is the film."""
+    print("| Shots | Twelve takes, CPU s | No take, CPU s | Each take, CPU s |")
+    print("|---|---|---|---|")
+    for count in (120, 9_600):
+        show = approved_show(folder / str(count), count)
+        rows = json.loads((show.root / SHOT_LIST).read_bytes())["shots"]
+        scene, frames = count // 10 + 1, pan(1, (FPS - 1) * takes + 1)
+        for link in range(takes):
+            write_clip(show.root / f"clips/{sid(scene, link + 1)}.mp4", frames[(FPS - 1) * link :][:FPS])
+        render = "render", "ep01", "--offline", "--scene", scene, "--project", show.root
+        full, empty = [], []
+        for attempt in range(rounds):
+            chain = [shot(scene, link + 1, prompt=f"Try {attempt}, shot {link}") for link in range(takes)]
+            show.write([*rows, *chain, shot(scene + 1, 1)])
+            full.append(cpu_of(*render))
+            empty.append(cpu_of(*render))
+        run, rest = statistics.median(full), statistics.median(empty)
+        print(f"| {count:,} | {run:.2f} | {rest:.2f} | {(run - rest) / takes:.3f} |", flush=True)
 
 
 def growth(folder: Path) -> None:
@@ -137,7 +165,7 @@ def workers(folder: Path, clips: Path, copies: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("what", choices=["schedule", "growth", "workers"])
+    parser.add_argument("what", choices=["schedule", "growth", "per-take", "workers"])
     parser.add_argument("clips", type=Path, nargs="?")
     parser.add_argument("--wait", type=float, default=5, help="seconds that a take needs")
     parser.add_argument("--copies", type=int, default=1, help="of the folder of clips")
@@ -149,6 +177,8 @@ def main() -> None:
             schedule(Path(scratch), given.wait)
         elif given.what == "growth":
             growth(Path(scratch))
+        elif given.what == "per-take":
+            per_take(Path(scratch))
         else:
             workers(Path(scratch), given.clips, given.copies)
 
