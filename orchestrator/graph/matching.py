@@ -147,19 +147,27 @@ class _Claims:
 
     def _follow_links(self, settled: list[int], least: Fit, listed_only: bool) -> None:
         """Gives each settled shot's neighbours the series that its takes continue, or that continue them."""
-        for index in settled:  # The list grows as neighbours are settled.
-            takes = self.series[index].takes
-            parents = [self._of_take[uid] for take in takes if (uid := take.made_from.parent or "") in self._of_take]
-            for neighbour, linked in (
-                (self._after.get(index), self.continuing(takes)),
-                (self.before.get(index), parents),
-            ):
-                if neighbour is None or neighbour in self.series:
-                    continue
-                own_id = self.shots[neighbour].shot.id
-                ranked = sorted(_latest_first(linked), key=lambda series: series.shot != own_id)
-                if any(self.offer(neighbour, series, least) for series in ranked if series.listed or not listed_only):
-                    settled.append(neighbour)
+        # A neighbour in the same chain is surer than one across a cut, which may have come there by chance.
+        for across_cuts in (False, True):
+            for index in settled:  # The list grows as neighbours are settled.
+                for neighbour, linked in self._neighbours(index):
+                    if neighbour in self.series or not (across_cuts or self.shots[max(index, neighbour)].continuous):
+                        continue
+                    own_id = self.shots[neighbour].shot.id
+                    ranked = sorted(_latest_first(linked), key=lambda series: series.shot != own_id)
+                    if any(
+                        self.offer(neighbour, series, least) for series in ranked if series.listed or not listed_only
+                    ):
+                        settled.append(neighbour)
+
+    def _neighbours(self, index: int) -> Iterator[tuple[int, list[Series]]]:
+        """The next shot and the one before, each with the series that are linked to this one's on that side."""
+        takes = self.series[index].takes
+        if index in self._after:
+            yield self._after[index], self.continuing(takes)
+        if index in self.before:
+            parents = (self._of_take.get(take.made_from.parent or "") for take in takes)
+            yield self.before[index], [series for series in parents if series]
 
 
 def _gather(takes: Iterable[Take], decisions: Iterable[Decision], choices: Choices | None) -> dict[str, Series]:
