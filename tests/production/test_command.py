@@ -35,7 +35,16 @@ if request["prompt"] == "then hang":
     pathlib.Path("written").touch()
     time.sleep(600)
 """
-posix = pytest.mark.skipif(os.name != "posix", reason="signals a process group")
+
+
+def close_terminal(process, how="SIGKILL", paid=True):
+    """Ends orch and all that shares its terminal. A paid script has none."""
+    if sys.platform != "win32":
+        return os.killpg(process.pid, getattr(signal, how))
+    orch = psutil.Process(process.pid)
+    for one in (orch, *(() if paid else orch.children(recursive=True))):
+        one.kill()
+    return None
 
 
 def scripted(root, rows, options="", render=""):
@@ -90,13 +99,12 @@ def test_a_failure_is_paid_for_unless_the_script_says_otherwise(tmp_path, monkey
     assert (show.states(), show.status()["spent"]) == (["needs_review"] * 2, 1)
 
 
-@posix
-@pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
+@pytest.mark.parametrize("stop", ["SIGKILL"] if sys.platform == "win32" else ["SIGINT", "SIGKILL"])
 def test_a_paid_script_outlives_the_run_and_is_not_run_twice(tmp_path, stop):
     show = scripted(tmp_path, [shot(1, 1, prompt="wait")], "price_per_second = 1", "budget = 5")
     process = started(show, sid(1, 1))
     assert "already running" in show.render(code=2).err
-    os.killpg(process.pid, getattr(signal, stop))
+    close_terminal(process, stop)
     assert b"Traceback" not in process.communicate()[0]
     assert show.states() == ["waiting"]
 
@@ -109,11 +117,10 @@ def test_a_paid_script_outlives_the_run_and_is_not_run_twice(tmp_path, stop):
     assert (len(calls(show, sid(1, 1))), show.status()["spent"]) == (1, 1)
 
 
-@posix
 def test_a_free_script_killed_with_the_run_simply_runs_again(tmp_path):
     show = scripted(tmp_path, [shot(1, 1, prompt="wait")])
     process = started(show, sid(1, 1))
-    os.killpg(process.pid, signal.SIGKILL)
+    close_terminal(process, paid=False)
     process.communicate()
     (tmp_path / "go").touch()
     show.render()
@@ -184,7 +191,6 @@ def test_a_missing_script_is_named_before_any_order(tmp_path):
     assert show.status()["spent"] == 0
 
 
-@posix
 def test_the_stores_stub_is_not_taken_for_python(tmp_path, monkeypatch):
     stub = tmp_path / "WindowsApps" / "python"
     stub.parent.mkdir()
