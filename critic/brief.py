@@ -38,6 +38,12 @@ class Brief(BaseModel):
     portraits: dict[str, Path] = {}
     #: The rest of the cast, who should not be in it.
     other_cast: dict[str, Path] = {}
+    #: The cast's other portraits, and the sheets of those in the shot, by name. Only the identity check sees them.
+    more_portraits: dict[str, tuple[Path, ...]] = {}
+    #: Everyone in the shot by name, the anchor first. Left empty, it is those in `portraits`.
+    people: tuple[str, ...] = ()
+    #: How closely each approved take of the anchor matched their portraits.
+    approved_likeness: tuple[float, ...] = ()
     #: What the show's bible says of this shot: its style, what to avoid, its people, place and props.
     bible: str = ""
     #: Its sheets and its pictures of places and props, by label. Model critics see them.
@@ -51,6 +57,7 @@ class Brief(BaseModel):
                 "portraits": {name: root / path for name, path in self.portraits.items()},
                 "references": {name: root / path for name, path in self.references.items()},
                 "other_cast": {name: root / path for name, path in self.other_cast.items()},
+                "more_portraits": {name: tuple(root / p for p in paths) for name, paths in self.more_portraits.items()},
             }
         )
 
@@ -58,5 +65,5 @@ class Brief(BaseModel):
     def areas(self) -> tuple[Area, ...]:
         """Those in which there is something to hold the take against."""
         spoken = self.dialogue.strip() and self.audio != "silent"
-        grounds = (True, True, self.portraits, spoken, self.prompt)
+        grounds = (True, True, self.portraits or self.people, spoken, self.prompt)
         return tuple(area for area, ground in zip(AREAS, grounds, strict=True) if ground)

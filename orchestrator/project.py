@@ -147,6 +147,7 @@ class Project:
             allow=settings.show.allow,
             gate=gate,
             checks=signature(CRITIC_VERSION, *checks_signature()),
+            checks_starts=True,
             critics=tuple(panel.prices(0)),
             critic_price=cache(panel.most_per_take),
         )

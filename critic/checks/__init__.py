@@ -14,6 +14,7 @@ _NAMES = (
     "opening",
     "size",
     "sound",
+    "identity",
     "speech",
 )
 

@@ -1,6 +1,7 @@
 """Compares pictures by what they show, with DINOv2. It serves where there is no human face to compare."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,45 @@ from detectors.learned.models import load
 _PATCH = 14
 #: The colour statistics, in RGB, of the pictures that the model was trained on.
 _MEAN, _DEVIATION = np.array([(0.485, 0.456, 0.406), (0.229, 0.224, 0.225)], np.float32)
+#: Squares to a picture when a character is looked for, who may fill only a small part of it.
+_SEARCH_PATCHES = 320
+#: What a unit of difference in Lab colour takes off a match. Lightness counts for less, as it goes with the scene.
+_COLOUR_COST = 0.004 * np.array([0.4, 1, 1], np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class Patches:
+    """Squares of a picture, with a row for each."""
+
+    vectors: NDArray[np.float32]
+    #: The mean colour in Lab. The model nearly ignores colour, by which drawn characters are best told apart.
+    colours: NDArray[np.float32]
+
+    def likeness_in(self, picture: "Patches") -> float:
+        """How well these squares are each matched somewhere in `picture`, from about 0.2 to 1."""
+        colour_gaps = np.linalg.norm((self.colours[:, None] - picture.colours[None]) * _COLOUR_COST, axis=2)
+        return float((self.vectors @ picture.vectors.T - colour_gaps).max(axis=1).mean())
+
+
+def all_patches(picture: Pixels) -> Patches:
+    """Raises `ModelUnavailable`."""
+    vectors, colours = _grids(picture)
+    return Patches(vectors.reshape(-1, vectors.shape[2]), colours.reshape(-1, 3))
+
+
+def subject_patches(portrait: Pixels) -> Patches:
+    """The quarter of a portrait that is least like its top and sides, which are taken for background."""
+    vectors, colours = _grids(portrait)
+    background = np.concatenate([vectors[0], vectors[:, 0], vectors[:, -1]]).mean(axis=0)
+    alike = vectors @ background
+    subject = alike <= np.quantile(alike, 0.25)
+    return Patches(vectors[subject], colours[subject])
+
+
+def _grids(picture: Pixels) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    vectors = _describe(picture, _SEARCH_PATCHES)[1]
+    means = cv2.resize(picture, (vectors.shape[1], vectors.shape[0]), interpolation=cv2.INTER_AREA)
+    return vectors, np.asarray(cv2.cvtColor(means.astype(np.float32) / 255, cv2.COLOR_BGR2LAB), np.float32)
 
 
 def embed(pictures: Sequence[Pixels], patches: int = 180) -> NDArray[np.float32]:

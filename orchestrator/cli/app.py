@@ -30,6 +30,7 @@ from orchestrator.cli import (
     status,
     sync,
 )
+from orchestrator.cli.models import models
 from orchestrator.cli.options import FirstProjectDir, remember_project
 from orchestrator.cli.terminal import err, say
 from orchestrator.errors import InputError
@@ -44,6 +45,7 @@ for decision in (decisions.approve, decisions.retake, decisions.allow, decisions
 for tool in (review.review, add.add, qa.qa, shots.shots, export.export, doctor.doctor, schema.schema):
     app.command()(tool)
 app.add_typer(edit.app, name="edit")
+app.add_typer(models, name="models")
 app.add_typer(episode, name="episode")
 episode.command("import")(import_.import_)
 for chore in (check.check, adopt.adopt, archive.archive, archive.restore):

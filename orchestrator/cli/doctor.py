@@ -11,16 +11,16 @@ _STYLES = {"ok": None, "absent": "dim", "fault": "red"}
 
 
 def doctor(as_json: Json = False, project: ProjectDir = None) -> None:
-    """Examine this machine: ffmpeg, OpenCV, keys, renderers and each optional part. Sends nothing."""
+    """Examine this machine: ffmpeg, OpenCV, keys, models, renderers and each optional part. Sends nothing."""
     from orchestrator.intake.doctor import examine
 
-    symptoms = examine(project)
-    faults = sum(symptom.state == "fault" for symptom in symptoms)
+    parts = examine(project)
+    faults = sum(status.state == "fault" for status in parts)
     if as_json:
-        print_json({"ok": not faults, "parts": [asdict(symptom) for symptom in symptoms]})
+        print_json({"ok": not faults, "parts": [asdict(status) for status in parts]})
     else:
-        width = max(len(symptom.part) for symptom in symptoms)
-        for symptom in symptoms:
-            say(f"{symptom.state:<7} {symptom.part:<{width}}  {symptom.message}", _STYLES[symptom.state])
+        width = max(len(status.part) for status in parts)
+        for status in parts:
+            say(f"{status.state:<7} {status.part:<{width}}  {status.message}", _STYLES[status.state])
         say(f"{counted(faults, 'fault')} to mend." if faults else "No faults. What is absent is optional.", "bold")
     raise typer.Exit(1 if faults else 0)

@@ -21,6 +21,11 @@ def qa(
     allow: Annotated[
         list[str] | None, typer.Option(metavar="KIND", help="A kind of finding that is intended. May be repeated.")
     ] = None,
+    portrait: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Who should be in the clips. Repeat it for more pictures of that person."),
+    ] = None,
+    line: Annotated[str, typer.Option(metavar="TEXT", show_default=False, help="What should be said in them.")] = "",
     read_text: Annotated[bool, typer.Option("--read-text", help="Read burned-in text with Tesseract.")] = False,
     language: Annotated[
         str | None, typer.Option(metavar="CODE", help="Tesseract's language for --read-text, such as vie.")
@@ -51,14 +56,21 @@ def qa(
         raise InputError(f"--report {report}: the report is a web page. Give a name that ends in .html.")
     limit = None if budget is None else Allowance(budget)
     standards = load_standards(
-        project, allow=allow or (), read_text=read_text, language=language, limit=limit, offline=offline
+        project,
+        allow=allow or (),
+        portraits=portrait or (),
+        line=line,
+        read_text=read_text,
+        language=language,
+        limit=limit,
+        offline=offline,
     )
     names = gather(paths)
     clips = [Path(name) for name in names]
 
     inspected = []
     with open_workers(cluster) as workers, progress_bar() as bar:
-        batch = Batch(standards, workers, Cache(afresh=no_cache), illustrated=report is not None)
+        batch = Batch(standards, workers, Cache(afresh=no_cache), with_pictures=report is not None)
         task = bar.add_task("Checking clips", total=len(clips) + scene)
         joins = batch.judge_scene(clips) if scene else None
         with closing(batch.inspect(clips)) as inspections:
@@ -77,6 +89,6 @@ def qa(
     if report:
         from orchestrator.qa.report import write_report
 
-        write_report(results, report)
+        write_report(results, standards.brief.dialogue, report)
         say(f"Report: {report}", console=err)
     raise typer.Exit(0 if results.approved else 1)

@@ -8,6 +8,7 @@ from rich import box
 from rich.table import Column, Table
 from rich.text import Text
 
+from critic.checks import identity
 from critic.verdict import VideoCriticVerdict
 from detectors.finding import Finding
 from orchestrator.cli.terminal import out, plain, say
@@ -66,7 +67,7 @@ def _findings(clip: Inspection) -> Text:
 def _finding(finding: Finding, clip: Inspection) -> Text:
     whole_clip = finding.start_frame == 0 and finding.end_frame >= clip.frames - 1
     detail = finding.message if whole_clip else span(finding, clip.fps)
-    if "unread" in finding.measures and not whole_clip:
+    if not whole_clip and ("unread" in finding.measures or finding.kind in identity.KINDS):
         detail += f" {finding.message}"
-    words = f' "{" ".join(finding.text.split())}"' if finding.text else ""
+    words = f' "{" ".join(finding.text.split())}"' if finding.text and finding.text not in detail else ""
     return Text.assemble((finding.kind, _STYLES[finding.severity]), plain(f" {detail}{words}"))

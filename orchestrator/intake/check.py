@@ -56,6 +56,7 @@ def check_episode(project: Project, name: str) -> Report:
     found += problems.unread_keys(listed, project.spelling)
     found += problems.gaps(ids)
     found += problems.cast_problems(episode, resolved_shots)
+    found += problems.face_problems(project, episode)
     found += problems.wrong_shapes(resolved_shots, show.width, show.height)
     found += problems.long_chains(resolved_shots)
     for more in (_planned(project, name, resolved_shots, ids), _drift(project, name, listed)):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 from typing import Literal
 
+from detectors.learned.catalogue import SFACE, YUNET
 from orchestrator.graph.anchor import Ownership
 from orchestrator.graph.plan import Plan
 from orchestrator.graph.resolve import ResolvedShot
@@ -94,6 +95,23 @@ def cast_problems(episode: Episode, resolved_shots: Sequence[ResolvedShot]) -> I
     for key, resolved in faceless.items():
         message = f"{episode.cast.name(key)} has no portrait in {FILE}, so nothing holds their face from cut to cut."
         yield Problem("advice", "cast", resolved.shot.id, message)
+
+
+def face_problems(project: Project, episode: Episode) -> Iterator[Problem]:
+    """What will weaken the identity check. It downloads no model."""
+    portraits = {key: own for key, own in Ownership(episode).portraits.items() if own}
+    if not portraits:
+        return
+    if problem := YUNET.problem() or SFACE.problem():
+        yield Problem("advice", "portrait", None, f"The faces in the portraits were not examined. {problem}")
+        return
+    from critic.identity.cast import person_from
+    from critic.identity.portraits import lookalikes, unusable_portraits
+
+    cast = [person_from(episode.cast.name(key), (project.root / p.path for p in own)) for key, own in portraits.items()]
+    yield from (Problem("warning", "portrait", None, message) for message in lookalikes(cast))
+    for person in cast:
+        yield from (Problem("advice", "portrait", None, message) for message in unusable_portraits(person))
 
 
 def wrong_shapes(resolved_shots: Sequence[ResolvedShot], width: int, height: int) -> Iterator[Problem]:

@@ -1,16 +1,21 @@
 """What the critic is told that a take was meant to be. Paths are within the show."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from critic.brief import Brief
+from critic.checks import identity
 from critic.kinds import VISIBLE_KINDS
 from orchestrator.graph.bible import ShotBible
 from orchestrator.graph.made_from import same_pixels
 from orchestrator.graph.plan import Step
+from orchestrator.graph.resolve import ResolvedShot
 from orchestrator.production.requests import fitted, reference
 from orchestrator.project import Project
 from orchestrator.show.pictures import Picture
 from orchestrator.store.records import Take
+
+_LATEST_APPROVED = 10
 
 
 def shot_brief(project: Project, step: Step) -> Brief:
@@ -30,6 +35,8 @@ def shot_brief(project: Project, step: Step) -> Brief:
         expected_text=shot.expected_text,
         portraits={name: Path(reference(project, picture)) for name, picture in resolved.portraits},
         other_cast={project.cast.name(key): Path(reference(project, picture)) for key, picture in absent.items()},
+        more_portraits=_more_portraits(project, resolved),
+        people=tuple(map(project.cast.name, resolved.anchor.people)),
         bible=str(resolved.bible.words),
         references=_references(project, resolved.bible),
     )
@@ -48,6 +55,31 @@ def take_brief(project: Project, step: Step, take: Take) -> Brief:
     allow = (*step.allow, "jump") if take.origin == "adopted" and tail else step.allow
     own = {"duration": take.duration, "allow": allow, "start_frame": start and Path(start), "continuous": bool(tail)}
     return shot_brief(project, step).model_copy(update=own)
+
+
+def approved_likeness(step: Step, takes: Iterable[Take]) -> tuple[float, ...]:
+    """How like their portraits the shot's anchor has been in the latest takes that passed with no doubt of it."""
+    found = []
+    for take in takes:
+        if not (take.lineage and take.made_from.character == step.resolved.anchor.key and take.passed):
+            continue
+        shot = take.result.verdict.shot if take.result else None
+        if shot and shot.likeness is not None and not any(f.kind in identity.KINDS for f in shot.findings):
+            found.append((take.ordered_at, shot.likeness))
+    return tuple(likeness for _, likeness in sorted(found)[-_LATEST_APPROVED:])
+
+
+def _more_portraits(project: Project, resolved: ResolvedShot) -> dict[str, tuple[Path, ...]]:
+    """A take may show a character as any of their pictures does."""
+    shown = dict(resolved.portraits)
+    more = {}
+    for key, own in resolved.ownership.portraits.items():
+        name = project.cast.name(key)
+        others = [picture for picture in own if picture != shown.get(name, own[0])]
+        sheets = [entry.picture for entry in resolved.bible.pictures if entry.kind == "sheet" and entry.name == name]
+        if others or sheets:
+            more[name] = tuple(Path(reference(project, picture)) for picture in (*others, *sheets))
+    return more
 
 
 def _references(project: Project, bible: ShotBible) -> dict[str, Path]:

@@ -11,11 +11,13 @@ from critic.policy import awaits_model, model_verdict_stands, rejection_stands
 from critic.settings import CriticSettings
 from critic.verdict import VideoCriticVerdict
 from critic.wording import ACTION_WORDS, repair_words
+from detectors.finding import Finding
 from orchestrator.graph.choice import choose, too_close_to_call
 from orchestrator.graph.plan import Step, Work
 from orchestrator.log import log
-from orchestrator.production.briefs import shot_brief, take_brief
+from orchestrator.production.briefs import approved_likeness, shot_brief, take_brief
 from orchestrator.production.outputs import move_aside
+from orchestrator.production.requests import reference
 from orchestrator.production.throttle import Throttle
 from orchestrator.project import Project
 from orchestrator.repair.job import GateJob
@@ -82,7 +84,15 @@ class Gate:
         log.info("%s take %d is chosen, as %s", step.id, best.number, why)
 
     def check_start(self, step: Step, signature: str) -> None:
-        self._ledger.save_start_check(StartCheck(signature=signature))
+        """Looks at who is in the shot's still or prepared picture, before any video is bought from it."""
+        project = self._project
+        picture = project.fingerprints.picture(step.still.file) if step.still else step.resolved.prepared
+        assert picture is not None
+        path, brief = project.root / reference(project, picture), shot_brief(project, step).under(project.root)
+        findings = self._workers.submit(_faults_of_still, path, brief, self._may_download).result()
+        said = {finding.severity: finding.message for finding in findings}
+        check = StartCheck(signature=signature, error=said.get("error", ""), doubt=said.get("warning", ""))
+        self._ledger.save_start_check(check)
 
     def _gate(self, step: Step, take: Take, scene_opener: GateResult | None) -> None:
         result = self._measure(step, take, scene_opener=scene_opener, whole=take.kind == "previs")
@@ -145,11 +155,12 @@ class Gate:
 
         project = self._project
         self._clear_damaged(take)
+        likeness = approved_likeness(step, self._ledger.takes)
         job = GateJob(
             root=project.root,
             take=take.file,
             digest=take.digest or "",
-            brief=take_brief(project, step, take),
+            brief=take_brief(project, step, take).model_copy(update={"approved_likeness": likeness}),
             settings=project.settings.critic,
             may_download=self._may_download,
             previous=step.made_after,
@@ -196,6 +207,14 @@ def _measured(clip: Path, brief: Brief, settings: CriticSettings, may_download: 
 
     with downloads(may_download):
         return evaluate_shot_gate(clip, brief, settings=settings)
+
+
+def _faults_of_still(picture: Path, brief: Brief, may_download: bool) -> list[Finding]:
+    from critic.identity.judge import judge_still
+    from detectors.learned.models import downloads
+
+    with downloads(may_download):
+        return judge_still(picture, brief)
 
 
 def _is_same_picture(first: Path, second: Path) -> bool:

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from critic import evaluate_scene_gate
+from critic.brief import Brief
 from critic.verdict import VideoCriticVerdict
+from detectors.learned.catalogue import MODELS
 from orchestrator.qa.cache import Cache, Entry, cache_key, content_digest
 from orchestrator.qa.inspection import Inspection, inspect_clip
 from orchestrator.qa.standards import Standards
@@ -19,70 +21,70 @@ class Batch:
     standards: Standards
     workers: Executor
     cache: Cache
-    #: Draw each clip's strip as well, which decodes it a second time.
-    illustrated: bool = False
+    #: Make each clip's pictures for the report as well, which decodes it a second time.
+    with_pictures: bool = False
 
     def inspect(self, clips: Sequence[Path]) -> Generator[Inspection, None, None]:
         """In the order given, each as soon as those before it are done."""
-        ordered: list[Future[Inspection]] = []
+        measurements: list[Future[Inspection]] = []
         answers: list[Future[Inspection]] = []
-        desk = ThreadPoolExecutor(MODEL_CALLS_AT_ONCE, thread_name_prefix="qa")
+        model_calls = ThreadPoolExecutor(MODEL_CALLS_AT_ONCE, thread_name_prefix="qa")
         try:
             for clip in clips:
                 digest = content_digest(clip)
                 measurement, key = self._measure(clip, digest)
-                ordered.append(measurement)
-                answers.append(desk.submit(self._conclude, clip, digest, measurement, key))
+                measurements.append(measurement)
+                answers.append(model_calls.submit(self._finish, clip, digest, measurement, key))
             for answer in answers:
                 yield answer.result()
         finally:
-            desk.shutdown(wait=False, cancel_futures=True)
-            for measurement in ordered:
+            model_calls.shutdown(wait=False, cancel_futures=True)
+            for measurement in measurements:
                 measurement.cancel()
 
     def judge_scene(self, clips: Sequence[Path]) -> Future[VideoCriticVerdict]:
         """It is one long task, so start it before the clips."""
-        brief, settings = self.standards.brief, self.standards.settings
+        allow, settings = self.standards.brief.allow, self.standards.settings
         # The notes name the clips, so the names are part of the answer.
-        key = cache_key("scene", brief, settings, ascii([clip.name for clip in clips]), *map(content_digest, clips))
+        names = ascii([clip.name for clip in clips])
+        key = cache_key("scene", Brief(allow=allow), settings, names, *map(content_digest, clips))
         if known := self.cache.recall(key, VideoCriticVerdict):
-            return _settled(known)
+            return _completed(known)
 
         def keep(done: Future[VideoCriticVerdict]) -> None:
             if not done.cancelled() and done.exception() is None:
                 self.cache.keep(key, done.result())
 
         paths = [clip.absolute() for clip in clips]
-        verdict = self.workers.submit(evaluate_scene_gate, paths, settings=settings, allow=[brief.allow] * len(paths))
+        verdict = self.workers.submit(evaluate_scene_gate, paths, settings=settings, allow=[allow] * len(paths))
         verdict.add_done_callback(keep)
         return verdict
 
     def _measure(self, clip: Path, digest: str | None) -> tuple[Future[Inspection], str | None]:
         """The measurement, and the key to keep it under if it is new."""
-        brief, settings = self.standards.brief, self.standards.settings
-        key = cache_key("measurement", digest, brief, settings)
+        standards = self.standards
+        # A run that may fetch a missing model must not be answered by one that went without it.
+        fetching = str(not standards.offline and any(m.extra_installed and m.missing_files() for m in MODELS))
+        key = cache_key("measurement", digest, standards.brief, standards.settings, fetching, *standards.pictures)
         known = self.cache.recall(key, Inspection)
-        if known is None or (self.illustrated and known.strip is None):
-            return self.workers.submit(inspect_clip, clip.absolute(), brief, settings, self.illustrated), key
-        return _settled(known), None
+        if known is not None and (known.strip or not self.with_pictures):
+            return _completed(known), None
+        options = {"with_pictures": self.with_pictures, "may_download": not standards.offline}
+        return self.workers.submit(inspect_clip, clip.absolute(), standards.brief, standards.settings, **options), key
 
-    def _conclude(self, clip: Path, digest: str | None, measurement: Future[Inspection], key: str | None) -> Inspection:
+    def _finish(self, clip: Path, digest: str | None, measurement: Future[Inspection], key: str | None) -> Inspection:
         inspection = measurement.result()
-        if self._lasting(inspection):
+        if _is_final(inspection, self.standards.brief):
             self.cache.keep(key, inspection)
-        return inspection.model_copy(update={"verdict": self._second_opinion(clip, digest, inspection.verdict)})
+        return inspection.model_copy(update={"verdict": self._ask_models(clip, digest, inspection.verdict)})
 
-    def _lasting(self, inspection: Inspection) -> bool:
-        """A file may be unreadable only for now, and text unread only until Tesseract is installed."""
-        unread = any(finding.kind == "burned_text" and finding.text is None for finding in inspection.findings)
-        return inspection.frames > 0 and not (self.standards.settings.read_text and unread)
-
-    def _second_opinion(self, clip: Path, digest: str | None, measured: VideoCriticVerdict) -> VideoCriticVerdict:
+    def _ask_models(self, clip: Path, digest: str | None, measured: VideoCriticVerdict) -> VideoCriticVerdict:
         """A model's verdict is kept too, so that it is paid for once."""
         standards = self.standards
         key = None
         if measured.approved and not standards.offline:
-            key = cache_key("opinion", digest, standards.brief, standards.settings, standards.rubric)
+            asked = (standards.brief, standards.settings, standards.rubric, *standards.pictures)
+            key = cache_key("opinion", digest, *asked)
         verdict = self.cache.recall(key, VideoCriticVerdict)
         if verdict is None:
             verdict = standards.panel.review(clip, standards.brief, measured)
@@ -91,7 +93,14 @@ class Batch:
         return verdict
 
 
-def _settled(known: Entry) -> Future[Entry]:
+def _is_final(inspection: Inspection, brief: Brief) -> bool:
+    """A file may be unreadable only for now, and a check left out only until Tesseract or its model is there."""
+    unread = any(finding.measures.get("unread") for finding in inspection.findings)
+    unchecked = set(inspection.verdict.unchecked) & set(brief.areas)
+    return inspection.frames > 0 and not unread and not unchecked
+
+
+def _completed(known: Entry) -> Future[Entry]:
     future: Future[Entry] = Future()
     future.set_result(known)
     return future

@@ -9,8 +9,10 @@ from critic.brief import Brief
 from critic.settings import CriticSettings
 from critic.verdict import VideoCriticVerdict
 from detectors.finding import Finding
+from detectors.learned.models import downloads
 from detectors.scan import scan
 from detectors.video import UnreadableMedia
+from orchestrator.qa.evidence import Face, faces_side_by_side
 from orchestrator.qa.strip import Strip, draw_strip
 
 
@@ -25,26 +27,38 @@ class Inspection(BaseModel):
     seconds: float = 0.0
     width: int = 0
     height: int = 0
+    #: Pictures for the report.
     strip: Strip | None = None
+    faces: tuple[Face, ...] = ()
 
     @property
     def findings(self) -> tuple[Finding, ...]:
         return self.verdict.shot.findings if self.verdict.shot else ()
 
+    @property
+    def doubted(self) -> bool:
+        """It passes, but a person should look."""
+        return self.verdict.approved and any(finding.severity == "warning" for finding in self.findings)
 
-def inspect_clip(path: Path, brief: Brief, settings: CriticSettings, illustrated: bool) -> Inspection:
+
+def inspect_clip(
+    path: Path, brief: Brief, settings: CriticSettings, *, with_pictures: bool, may_download: bool
+) -> Inspection:
     try:
         measured = scan(path, settings.scan)
     except UnreadableMedia:
         return Inspection(verdict=evaluate_shot_gate(path, brief, settings=settings))
+    with downloads(may_download):
+        verdict = evaluate_shot_gate(path, brief, settings=settings, scan=measured)
     inspection = Inspection(
-        verdict=evaluate_shot_gate(path, brief, settings=settings, scan=measured),
+        verdict=verdict,
         frames=measured.frames,
         fps=measured.fps,
         seconds=measured.seconds,
         width=measured.width,
         height=measured.height,
     )
-    if illustrated:
-        return inspection.model_copy(update={"strip": draw_strip(path, measured, inspection.findings)})
-    return inspection
+    if not with_pictures:
+        return inspection
+    strip, faces = draw_strip(path, measured, inspection.findings), faces_side_by_side(path, verdict, brief)
+    return inspection.model_copy(update={"strip": strip, "faces": faces})

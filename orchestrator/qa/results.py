@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from critic.verdict import VideoCriticVerdict
+from critic.wording import unchecked_line
 from detectors.finding import Finding
 from orchestrator.qa.inspection import Inspection
 
@@ -20,6 +21,10 @@ class Results:
         return sum(not clip.verdict.approved for _, clip in self.clips)
 
     @property
+    def doubted(self) -> int:
+        return sum(clip.doubted for _, clip in self.clips)
+
+    @property
     def approved(self) -> bool:
         return not self.rejected and (self.scene is None or self.scene.approved)
 
@@ -27,6 +32,8 @@ class Results:
     def summary(self) -> str:
         total = len(self.clips)
         summary = f"{total - self.rejected} of {total} {'clip passes' if total == 1 else 'clips pass'}"
+        if self.doubted:
+            summary += f", {self.doubted} with doubts"
         if self.scene:
             summary += f"; the joins {'pass' if self.scene.approved else 'do not pass'}"
         return summary
@@ -35,13 +42,15 @@ class Results:
     def caveats(self) -> list[str]:
         """What a pass does not cover, said once for the whole run."""
         unjudged = [c.verdict for _, c in self.clips if c.verdict.approved and c.verdict.tier == "heuristic"]
+        unchecked = unchecked_line(clip.verdict for _, clip in self.clips if clip.frames)
         if not unjudged:
-            return []
+            return [unchecked] if unchecked else []
         tiers: dict[str, list[str]] = defaultdict(list)
         for tier, why in dict.fromkeys(reason for verdict in unjudged for reason in verdict.passed_over.items()):
             tiers[why].append(tier)
         reasons = [f"{', '.join(names)}: {why}" for why, names in tiers.items()]
-        return [f"{len(unjudged)} passed on measurement alone: no model checked anatomy or physics.", *reasons[:4]]
+        alone = f"{len(unjudged)} passed on measurement alone: no model checked anatomy or physics."
+        return list(filter(None, [unchecked, alone, *reasons[:4]]))
 
 
 def clip_line(name: str, clip: Inspection) -> dict[str, Any]:

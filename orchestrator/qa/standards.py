@@ -1,7 +1,10 @@
 """What loose clips are held to: the show's settings if there is a show, with the command line over them."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
 from critic.brief import Brief
@@ -11,6 +14,9 @@ from critic.question import load_rubric
 from critic.settings import CriticSettings
 from critic.spending import SpendingLimit
 from orchestrator.errors import InputError, suggest
+from orchestrator.qa.cache import content_digest
+from orchestrator.show.paths import locate
+from orchestrator.show.pictures import opened
 from orchestrator.show.settings import FILE, Settings, find_root, load_settings
 
 
@@ -22,6 +28,13 @@ class Standards:
     #: The words that the models are given, which their cached verdicts depend on.
     rubric: str
     offline: bool
+
+    @cached_property
+    def pictures(self) -> list[str | None]:
+        """The digests of the brief's pictures, since a result lasts only as long as they stay the same."""
+        brief = self.brief
+        paths = chain(brief.portraits.values(), brief.other_cast.values(), *brief.more_portraits.values())
+        return [content_digest(path) for path in paths]
 
 
 def nearest_show(project: Path | None) -> tuple[Path | None, Settings]:
@@ -36,6 +49,8 @@ def load_standards(
     project: Path | None,
     *,
     allow: Sequence[str] = (),
+    portraits: Sequence[Path] = (),
+    line: str = "",
     read_text: bool = False,
     language: str | None = None,
     limit: SpendingLimit | None = None,
@@ -52,8 +67,38 @@ def load_standards(
         rubric = load_rubric(root / settings.rubric.replace("\\", "/") if root and settings.rubric else None)
     except ValueError as error:
         raise InputError(str(error)) from error
-    brief = Brief(allow=tuple(sorted({*show.show.allow, *_kinds(allow)})))
+    brief = _who_should_be_there([_portrait(path) for path in portraits], root, show).model_copy(
+        update={
+            "allow": tuple(sorted({*show.show.allow, *_kinds(allow)})),
+            "dialogue": line,
+            "speech_language": show.show.speech_language or "",
+        }
+    )
     return Standards(brief, settings, panel, rubric, offline)
+
+
+def _who_should_be_there(pictures: Sequence[Path], root: Path | None, show: Settings) -> Brief:
+    """A portrait from the show's cast brings its owner's name, and the rest of the cast as likely impostors."""
+    if not pictures:
+        return Brief()
+    cast = {}
+    for key, character in show.characters.items():
+        own = [root / locate(root, path) for path in character.portraits] if root else []
+        cast[character.name or key] = [path.resolve() for path in own if os.path.isfile(path)]  # noqa: PTH113
+    owner = next((name for name, own in cast.items() if pictures[0].resolve() in own), None)
+    name = owner or pictures[0].stem
+    others = {other: own[0] for other, own in cast.items() if own and owner and other != owner}
+    return Brief(portraits={name: pictures[0]}, more_portraits={name: tuple(pictures[1:])}, other_cast=others)
+
+
+def _portrait(path: Path) -> Path:
+    if not os.path.isfile(path):  # noqa: PTH113  Path.is_file raises on a name that is too long
+        raise InputError(f"--portrait {path}: there is no such file. Give a picture of who should be in the clips.")
+    try:
+        with opened(path):
+            return path.absolute()
+    except ValueError as error:
+        raise InputError(f"--portrait {path} {error}.") from error
 
 
 def _kinds(options: Sequence[str]) -> list[str]:

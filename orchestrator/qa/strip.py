@@ -2,6 +2,7 @@
 
 import base64
 from collections.abc import Sequence
+from itertools import takewhile
 from pathlib import Path
 
 import cv2
@@ -13,14 +14,16 @@ from critic.kinds import VISIBLE_KINDS
 from detectors.finding import Finding
 from detectors.frame import Pixels
 from detectors.scan import Scan
-from detectors.video import read_frames
+from detectors.video import open_clip
 
 #: Across the whole strip the cells are about this many times as wide as they are tall, whatever the clip's shape.
 STRIP_SHAPE = 16
 STILL_HEIGHT = 135
+#: The frames of the first few findings are kept this tall, so that they can be enlarged.
+LARGE_HEIGHT, MOST_ENLARGED = 720, 6
 CURVE_POINTS = 600
 #: Edited footage can have hundreds of cuts. Those past this number are listed without pictures.
-MOST_ILLUSTRATED = 40
+MOST_WITH_PICTURES = 40
 #: The motion curve's scale is at least this, so that grain in a still shot does not look like action.
 LEAST_MOTION_SCALE = 4.0
 
@@ -46,15 +49,20 @@ def draw_strip(path: Path, scan: Scan, findings: Sequence[Finding]) -> Strip:
     count = min(scan.frames, 32, max(4, round(STRIP_SHAPE / shape)))
     cells = tuple(int((cell + 0.5) * scan.frames / count) for cell in range(count))
     visible = [(place, finding) for place, finding in enumerate(findings) if finding.kind in VISIBLE_KINDS]
-    evidence = {place: _evidence(finding, scan.frames) for place, finding in visible[:MOST_ILLUSTRATED]}
+    evidence = {place: _evidence(finding, scan.frames) for place, finding in visible[:MOST_WITH_PICTURES]}
     wanted = sorted({*cells}.union(*evidence.values()))
-    pictures = read_frames(path, wanted, width=min(scan.width, max(16, round(STILL_HEIGHT * shape))))
+    large = {frame for frames in list(evidence.values())[:MOST_ENLARGED] for frame in frames}
+    stills = {}
+    with open_clip(path) as clip:
+        for frame in takewhile(lambda frame: frame.index <= wanted[-1], clip.frames()):
+            if frame.index in wanted:
+                stills[frame.index] = to_jpeg(frame.bgr(), LARGE_HEIGHT if frame.index in large else STILL_HEIGHT)
     motion_scale = round(max(LEAST_MOTION_SCALE, 1.5 * float(np.percentile(scan.motion, 95))), 1)
     return Strip(
         frames=scan.frames,
         cells=cells,
         evidence=evidence,
-        stills={frame: _jpeg(picture) for frame, picture in sorted(pictures.items())},
+        stills=stills,
         luma=_curve(scan.luma, 255),
         motion=_curve(scan.motion, motion_scale),
         motion_scale=motion_scale,
@@ -67,8 +75,12 @@ def _evidence(finding: Finding, frames: int) -> tuple[int, ...]:
     return tuple(sorted(frame for frame in shown if 0 <= frame < frames))
 
 
-def _jpeg(picture: Pixels) -> str:
-    return base64.b64encode(cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 72])[1].tobytes()).decode()
+def to_jpeg(picture: Pixels, most_height: int) -> str:
+    """In base64. It is never enlarged."""
+    height = min(most_height, picture.shape[0])
+    size = max(1, round(picture.shape[1] * height / picture.shape[0])), height
+    small = cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
+    return base64.b64encode(cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, 72])[1].tobytes()).decode()
 
 
 def _curve(series: ArrayLike, scale: float) -> str:

@@ -81,6 +81,7 @@ def test_advice_leaves_an_episode_in_order(tmp_path):
         ("chain", sid(1, 1)),
         ("shape", sid(1, 1)),
         ("gap", "ep01_scene03"),
+        ("portrait", None),
     }
 
 

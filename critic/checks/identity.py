@@ -1,0 +1,27 @@
+"""Holds who is in a take against the anchor's portraits and the rest of the cast. The work is in critic/identity."""
+
+from critic.checks.protocol import Check, CheckInput, CheckResult, Kind
+from detectors.learned.catalogue import DINOV2, SFACE, YUNET
+
+KINDS = {
+    "wrong_character": Kind(
+        (0.8, 0.8),
+        "The main character is the person in the reference portrait, with exactly that face, and nobody else.",
+        inheritable=True,
+    ),
+    "identity_drift": Kind(
+        (0.4, 0.8),
+        "The main character keeps the face of the reference portrait from the first frame to the last.",
+        trim_margin=0,
+        inheritable=True,
+    ),
+}
+
+
+def run(take: CheckInput) -> CheckResult:
+    from critic.identity.judge import judge_take
+
+    return judge_take(take)
+
+
+CHECK = Check("identity", KINDS, run, version=1, models=(YUNET, SFACE, DINOV2), once=True)

@@ -1,0 +1,144 @@
+"""Judges who is in a photoreal take by their face. An error costs a paid take, so anything unsure is a doubt."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from critic.checks.protocol import CheckResult
+from critic.identity.cast import DRAWN, Person, ShotCast, how_drawn
+from critic.identity.drift import changed_run, first_face
+from critic.identity.evidence import FirstFace, IdentityEvidence
+from critic.identity.limits import PASS, REJECT, TWINS, pass_mark
+from critic.identity.sightings import KNOWN, FrameFaces, Sighting, likeness_of, sightings_in
+from detectors.finding import Severity, found
+
+#: How much more like another of the cast a face must be, for a doubt and for a rejection.
+_DOUBTFUL_LEAD, _CERTAIN_LEAD = 0.08, 0.2
+#: Frames that must agree before a take is rejected.
+_AGREEING = 3
+
+
+@dataclass(frozen=True)
+class _Identification:
+    """Whose some faces are."""
+
+    #: To the anchor's portraits.
+    likeness: float
+    looks_like: Person | None
+    #: They are surely not the anchor's.
+    certain: bool
+
+    def in_words(self, anchor: str) -> str:
+        if self.looks_like:
+            return f"looks like {self.looks_like.name}, not {anchor}"
+        return f"is not {anchor}'s" if self.certain else f"may not be {anchor}'s"
+
+
+def judge_faces(
+    frames: Sequence[FrameFaces], cast: ShotCast, cuts: Sequence[int] = (), chain_start: FirstFace | None = None
+) -> CheckResult:
+    """`frames` run from the take's first to its last. One frame alone is a still."""
+    name, sightings = cast.anchor.name, sightings_in(frames, cast)
+    evidence = IdentityEvidence(anchor=name, first_face=chain_start)
+    needed = min(_AGREEING, len(frames))
+    clear = [sighting for sighting in sightings if sighting.face.clear]
+    mark = pass_mark(cast) if len(clear) >= needed else PASS
+    # One blurred face may be a pattern in a curtain.
+    if not clear and len(sightings) < 2 and not any(sighting.likeness >= KNOWN for sighting in sightings):
+        return _unseen(frames, cast, evidence)
+
+    whole = _identify(sightings, cast, needed)
+    recognised = whole.likeness >= mark and not whole.looks_like
+    glimpsed = any(s.likeness >= KNOWN and not _identify([s], cast, 1).looks_like for s in sightings)
+    own_start = first_face(sightings) if recognised or glimpsed else None
+    if own_start is None:
+        message = f"The face {whole.in_words(name)} (likeness {whole.likeness:.2f}; {mark:.2f} would pass)"
+        return _fault("wrong_character", (0, frames[-1].index), message, sightings, whole, evidence, grave=False)
+
+    likeness = round(whole.likeness, 3)
+    evidence = evidence.model_copy(update={"first_face": chain_start or own_start})
+    within = changed_run(sightings, own_start, cuts)
+    run = within or (changed_run(sightings, chain_start, cuts) if chain_start else [])
+    if not run:
+        return CheckResult(evidence=evidence, likeness=likeness)
+
+    later = _identify(run, cast, needed)
+    span = _span(run, sightings, frames[-1].index)
+    # After a cut, a stranger may be whoever the anchor is talking to.
+    reverse_shot = any(span[0] <= cut <= run[0].frame.index for cut in cuts) and not later.looks_like
+    ends_the_take = span[1] == frames[-1].index
+    grave = ends_the_take and later.likeness < REJECT and sum(sighting.face.clear for sighting in run) >= 2
+    if reverse_shot or not ends_the_take:
+        later = _Identification(later.likeness, later.looks_like, certain=False)
+    was, when = (
+        own_start if within or not chain_start else chain_start,
+        "in this take" if within else "earlier in the chain",
+    )
+    message = (
+        f"From {run[0].frame.seconds:.1f} s the face {later.in_words(name)} "
+        f"(likeness {later.likeness:.2f}; it was {was.likeness:.2f} {when})"
+    )
+    return _fault("identity_drift", span, message, run, later, evidence, grave=grave)
+
+
+def _identify(sightings: Sequence[Sighting], cast: ShotCast, needed: int) -> _Identification:
+    faces = [sighting.face for sighting in sightings]
+    likeness = likeness_of(cast.anchor, faces)
+    rival = max(cast.others, key=lambda other: likeness_of(other, faces), default=None)
+    theirs = likeness_of(rival, faces) if rival else 0.0
+    if rival is None or theirs < max(KNOWN, likeness + _DOUBTFUL_LEAD):
+        rival, certain = None, likeness < REJECT and _nobody_could_be_the_anchor(sightings, cast)
+    else:
+        certain = theirs >= likeness + _CERTAIN_LEAD and cast.anchor.likeness_to(rival) < TWINS
+    certain = certain and sum(sighting.conclusive for sighting in sightings) >= needed
+    photographic = max(how_drawn(cast.anchor.faces), how_drawn(faces)) < DRAWN
+    return _Identification(likeness, rival, certain and photographic)
+
+
+def _nobody_could_be_the_anchor(sightings: Sequence[Sighting], cast: ShotCast) -> bool:
+    """A stranger's face proves nothing if it may be a co-star's, or if someone beside it is never seen clearly."""
+    good_portraits = any(face.clear for face in cast.anchor.faces) and all(star.faces for star in cast.co_stars)
+    with_another = [s for s in sightings if len(s.frame.prominent) > 1]
+    seen_together = sum(s.conclusive for s in with_another) >= _AGREEING
+    return good_portraits and (len(with_another) < _AGREEING or seen_together)
+
+
+def _span(run: Sequence[Sighting], sightings: Sequence[Sighting], last: int) -> tuple[int, int]:
+    """Everything between the good frames on either side, so that a trim leaves nothing of the change."""
+    good = [s.frame.index for s in sightings if s.likeness >= PASS and s not in run]
+    before = max((index for index in good if index < run[0].frame.index), default=-1)
+    after = min((index for index in good if index > run[-1].frame.index), default=last + 1)
+    return before + 1, after - 1
+
+
+def _fault(
+    kind: str,
+    span: tuple[int, int],
+    message: str,
+    sightings: Sequence[Sighting],
+    who: _Identification,
+    evidence: IdentityEvidence,
+    *,
+    grave: bool,
+) -> CheckResult:
+    """A `grave` doubt keeps the take, but no shot is made from its tail."""
+    severity: Severity = "error" if who.certain else "warning"
+    grave = grave or who.certain or who.looks_like is not None
+    finding = found(kind, span, message, severity, likeness=who.likeness, grave=grave)
+    shown = max(sightings, key=lambda sighting: (sighting.face.clear, sighting.face.confidence))
+    looks_like = who.looks_like.name if who.looks_like else ""
+    evidence = evidence.model_copy(update={"looks_like": looks_like, "frame": shown.frame.index, "box": shown.face.box})
+    return CheckResult([finding], evidence=evidence, likeness=round(who.likeness, 3))
+
+
+def _unseen(frames: Sequence[FrameFaces], cast: ShotCast, evidence: IdentityEvidence) -> CheckResult:
+    name = cast.anchor.name
+    faces = [face for frame in frames for face in frame.faces[:1] if face.clear]
+    if not (faces and cast.co_stars):
+        return CheckResult(unchecked="No face is seen well enough to tell whose it is.", evidence=evidence)
+    star = max(cast.co_stars, key=lambda star: likeness_of(star, faces))
+    finding = found(
+        "wrong_character", (0, frames[-1].index), f"{star.name}'s face is seen, but not {name}'s", "warning"
+    )
+    shown = next(frame for frame in frames if faces[0] in frame.faces)
+    update = {"looks_like": star.name, "frame": shown.index, "box": faces[0].box}
+    return CheckResult([finding], evidence=evidence.model_copy(update=update))

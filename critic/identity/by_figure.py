@@ -1,0 +1,50 @@
+"""Judges a drawn character or an animal by their whole figure. It is too rough to reject a take, so it only doubts."""
+
+from collections.abc import Mapping
+
+from critic.checks.protocol import CheckResult
+from critic.identity.cast import Person, ShotCast
+from critic.identity.evidence import IdentityEvidence
+from detectors.finding import found
+from detectors.frame import Pixels
+from detectors.learned.subjects import Patches, all_patches
+
+_PASS = 0.48
+#: How much better another of the cast must match.
+_LEAD = 0.08
+#: A figure that the take opens on has gone or changed if its likeness falls by this much, to under the pass mark.
+_FALL = 0.22
+
+
+def judge_figure(pictures: Mapping[int, Pixels], cast: ShotCast, fps: float = 24.0) -> CheckResult:
+    """`pictures` are by frame, and end with the take's last. Raises `ModelUnavailable`."""
+    name, frames = cast.anchor.name, list(pictures)
+    patches = [all_patches(picture) for picture in pictures.values()]
+    own = [_likeness(cast.anchor, picture) for picture in patches]
+    rivals = [_rival(cast, picture, likeness) for picture, likeness in zip(patches, own, strict=True)]
+    right = [likeness >= _PASS and not rival for likeness, rival in zip(own, rivals, strict=True)]
+    best = round(max(own), 3)
+
+    if not any(right):
+        kind, since, when = "wrong_character", 0, "The"
+    elif right[-1] or not (rivals[-1] or own[-1] <= best - _FALL):
+        return CheckResult(evidence=IdentityEvidence(anchor=name), likeness=best)
+    else:
+        last_right = max(place for place, is_right in enumerate(right) if is_right)
+        kind, since, when = "identity_drift", frames[last_right] + 1, f"By {frames[last_right + 1] / fps:.1f} s the"
+    what = f"figure looks like {rivals[-1]}, not {name}" if rivals[-1] else f"picture may not show {name}"
+    message = f"{when} {what} (likeness {own[-1]:.2f}, by the whole figure)"
+    finding = found(kind, (since, frames[-1]), message, "warning", likeness=own[-1])
+    evidence = IdentityEvidence(anchor=name, looks_like=rivals[-1], frame=frames[-1])
+    return CheckResult([finding], evidence=evidence, likeness=best)
+
+
+def _rival(cast: ShotCast, picture: Patches, own: float) -> str:
+    """The name of whoever else of the cast the picture shows instead, or ""."""
+    theirs, name = max(((_likeness(other, picture), other.name) for other in cast.others), default=(0.0, ""))
+    return name if theirs >= max(_PASS, own) + _LEAD else ""
+
+
+def _likeness(person: Person, picture: Patches) -> float:
+    figures = [portrait.figure for portrait in person.portraits]
+    return max((figure.likeness_in(picture) for figure in figures if figure), default=0.0)

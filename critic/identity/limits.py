@@ -1,0 +1,26 @@
+"""How like their portraits the anchor must be. docs/identity.md gives the measurements behind these figures."""
+
+from critic.identity.cast import ShotCast
+
+#: Under the first likeness a face is doubted, and under the second it is someone else's.
+PASS, REJECT = 0.27, 0.18
+#: Two portraits this alike may as well be of one person.
+TWINS = 0.6
+
+#: A take must have this share of the likeness that the nearest of the cast has to the anchor, portrait to portrait,
+_SHARE_OF_THE_CAST = 0.9
+#: and be no further than this under the worst of the anchor's approved takes, once there are a few.
+_UNDER_THE_APPROVED, _FEWEST_APPROVED = 0.2, 3
+_HIGHEST_PASS = 0.42
+
+
+def pass_mark(cast: ShotCast) -> float:
+    """The show's own pass mark for a clear face. A cast of one origin, age and costume look more alike than most.
+
+    It adds doubts only. Raising `REJECT` in the same way rejected right takes.
+    """
+    alike = [cast.anchor.likeness_to(other) for other in (*cast.co_stars, *cast.others)]
+    marks = [PASS, *(likeness * _SHARE_OF_THE_CAST for likeness in alike if likeness < TWINS)]
+    if len(cast.approved_likeness) >= _FEWEST_APPROVED:
+        marks.append(min(cast.approved_likeness) - _UNDER_THE_APPROVED)
+    return min(max(marks), _HIGHEST_PASS)

@@ -1,0 +1,63 @@
+"""In each frame, the face that is most likely the anchor's."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from critic.identity.cast import Person, ShotCast
+from detectors.learned.faces import Face
+
+#: In a crowd, only this many of the largest faces are compared.
+_MOST_FACES = 4
+#: A face that is narrower than this share of the largest is in the background.
+_PROMINENT = 0.7
+#: At this likeness a face is that person's, and the smaller faces need not be looked at.
+KNOWN = 0.42
+
+
+@dataclass(frozen=True)
+class FrameFaces:
+    index: int
+    seconds: float
+    #: Largest first.
+    faces: Sequence[Face]
+
+    @property
+    def prominent(self) -> list[Face]:
+        return [face for face in self.faces if face.box[2] >= _PROMINENT * self.faces[0].box[2]]
+
+
+@dataclass(frozen=True)
+class Sighting:
+    frame: FrameFaces
+    face: Face
+    #: To the anchor's portraits.
+    likeness: float
+
+    @property
+    def conclusive(self) -> bool:
+        """Whether, if this is not the anchor, nobody in the frame is. A face turned aside might be."""
+        prominent = self.frame.prominent
+        return self.face.clear and len(prominent) <= _MOST_FACES and all(face.clear for face in prominent)
+
+
+def sightings_in(frames: Iterable[FrameFaces], cast: ShotCast) -> list[Sighting]:
+    """Co-stars' faces are passed over, so a frame may have no sighting."""
+    sightings = []
+    for frame in frames:
+        candidates = []
+        for face in frame.faces[:_MOST_FACES]:
+            likeness = cast.anchor.likeness(face.vector)
+            if any(star.likeness(face.vector) >= max(KNOWN, likeness) for star in cast.co_stars):
+                continue
+            candidates.append(Sighting(frame, face, likeness))
+            if likeness >= KNOWN:
+                break
+        if candidates:
+            sightings.append(max(candidates, key=lambda sighting: sighting.likeness))
+    return sightings
+
+
+def likeness_of(person: Person, faces: Iterable[Face]) -> float:
+    """The mean of the best three. A right face often matches badly, but a wrong one seldom matches well."""
+    return fmean(sorted(person.likeness(face.vector) for face in faces)[-3:])
