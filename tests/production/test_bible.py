@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from tests import standins
-from tests.media import picture, read_clip, read_picture, write_picture
+from tests.media import pan, picture, read_clip, read_picture, tone, write_clip, write_picture
 from tests.show.test_character_sheet import figures
 from tests.shows import Show, portrait, shot, sid
 
@@ -67,10 +67,10 @@ def test_a_bible_added_to_a_finished_show_buys_nothing_and_marks_its_shots_outda
 
 def test_a_script_gets_the_bible_the_references_the_speakers_and_the_end_frame(tmp_path):
     lines = [{"speaker": "Thúy Kiều", "text": "Ai đó?"}]
-    rows = [shot(1, 1, dialogue=lines, end_frame="end.png", music="tune.wav", **IN_THE_GARDEN)]
+    rows = [shot(1, 1, dialogue=lines, end_frame="end.png", music="tune.mp4", **IN_THE_GARDEN)]
     run = json.dumps(["python", "-S", "-c", "import shutil, sys; shutil.copy(sys.argv[1], 'sent.json')", "{request}"])
     show = add_bible(Show(tmp_path, rows, "command", "max_takes = 1", f"[renderers.command]\nrun = {run}"))
-    (tmp_path / "tune.wav").write_bytes(b"RIFF")
+    write_clip(tmp_path / "tune.mp4", pan(1, 2), sound=tone(1))
     show.render(code=1)
     sent = json.loads((tmp_path / "sent.json").read_bytes())
     assert sent["prompt"] == rows[0]["prompt"]
