@@ -142,11 +142,17 @@ async function agree() {
     failed(question, error);
   }
   recording = false;
+  if (!dialog.open) giveUp();
+}
+
+function giveUp() {
+  open?.resolve();
+  open = null;
 }
 
 function failed(question, error) {
   if (open !== question) return;
-  if (form.note.value && !error.refusal) {
+  if (dialog.open && form.note.value && !error.refusal) {
     byId("problem").textContent = error.message;
     return;
   }
@@ -172,9 +178,7 @@ form.addEventListener("submit", (event) => {
   if (open) agree();
 });
 dialog.addEventListener("close", () => {
-  if (dialog.open || recording) return;
-  open?.resolve();
-  open = null;
+  if (!dialog.open && !recording) giveUp();
 });
 // A page that the Back button brings back is no longer in the middle of a decision.
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
