@@ -26,7 +26,7 @@ Box = tuple[int, int, int, int]
 
 
 def small_picture(path: Path, side: int, box: Box | None = None) -> bytes:
-    with opened(path) as image:
+    with opened(path, None if box else side) as image:
         return _jpeg(_around(image, box), side)
 
 

@@ -1,7 +1,6 @@
 """The pages."""
 
-from flask import Blueprint, abort, redirect, render_template, request
-from werkzeug import Response
+from flask import Blueprint, abort, render_template, request
 
 from orchestrator.errors import InputError
 from orchestrator.graph.plan import State, Step
@@ -41,33 +40,20 @@ def shot(shot: str) -> bytes:
 
 
 @views.get("/queue")
-def queue() -> bytes | Response:
+def queue() -> bytes:
     """Opens the doubt named by `next` if it still stands, or else the worst but for `after`, just decided."""
     snapshot = app_state().reader.read()
     doubts = find_doubts(snapshot)
     wanted = [request.args.get("next", ""), *(shot for shot in doubts if shot != request.args.get("after")), *doubts]
     if found := next((shot for shot in wanted if shot in doubts), None):
-        return redirect(f"/queue/{found}")
+        return _queue_page(snapshot, doubts[found].step, doubts)
     return _page("queue.html", snapshot, doubts)
 
 
 @views.get("/queue/<shot>")
 def doubt(shot: str) -> bytes:
     snapshot = app_state().reader.read()
-    step, doubts = _step(snapshot, shot), find_doubts(snapshot)
-    order = list(doubts)
-    place = order.index(step.id) if step.id in doubts else -1
-    following = order[(place + 1) % len(order)] if order else ""
-    return _shot_page(
-        snapshot,
-        step,
-        doubts,
-        queue=[doubts[other] for other in order[max(0, place - QUEUE_REACH) : place + QUEUE_REACH + 1]],
-        place=place + 1,
-        following=following,
-        neighbours=[f"/queue/{order[n]}" if 0 <= n < len(order) else None for n in (place - 1, place + 1)],
-        next_doubt=f"/queue/{following}" if following else "/queue",
-    )
+    return _queue_page(snapshot, _step(snapshot, shot), find_doubts(snapshot))
 
 
 @views.get("/faces")
@@ -126,6 +112,22 @@ def _page(template: str, snapshot: Snapshot, doubts: dict[str, Doubt] | None = N
         approved=sum(step.state is State.APPROVED for step in snapshot.plan.steps),
         **context,
     ).encode(errors="replace")
+
+
+def _queue_page(snapshot: Snapshot, step: Step, doubts: dict[str, Doubt]) -> bytes:
+    order = list(doubts)
+    place = order.index(step.id) if step.id in doubts else -1
+    following = order[(place + 1) % len(order)] if order else ""
+    return _shot_page(
+        snapshot,
+        step,
+        doubts,
+        queue=[doubts[other] for other in order[max(0, place - QUEUE_REACH) : place + QUEUE_REACH + 1]],
+        place=place + 1,
+        following=following,
+        neighbours=[f"/queue/{order[n]}" if 0 <= n < len(order) else None for n in (place - 1, place + 1)],
+        next_doubt=f"/queue/{following}" if following else "/queue",
+    )
 
 
 def _shot_page(snapshot: Snapshot, step: Step, doubts: dict[str, Doubt], **context: object) -> bytes:

@@ -112,8 +112,8 @@ def copy_for_reference(source: Path, target: Path) -> None:
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[Image.Image]:
-    """Upright and in RGB, with anything transparent laid over grey."""
+def opened(path: Path, side: int | None = None) -> Iterator[Image.Image]:
+    """Upright and in RGB, with anything transparent laid over grey. A JPEG is shrunk to fit a `side` that is given."""
     too_large = (
         f"is over the limit of {MAX_PICTURE_PIXELS // 10**6} megapixels or {MAX_FILE_BYTES // 2**20} MB. Shrink it"
     )
@@ -123,6 +123,8 @@ def opened(path: Path) -> Iterator[Image.Image]:
         with warnings.catch_warnings(action="ignore"), Image.open(path, formats=FORMATS) as image:
             if image.width * image.height > MAX_PICTURE_PIXELS:
                 raise Image.DecompressionBombError
+            if side and image.format == "JPEG":
+                image.thumbnail((side, side), reducing_gap=1)  # which decodes only as much of it as is needed
             upright = ImageOps.exif_transpose(image)
             if upright.mode.startswith("I;16"):
                 upright = upright.point(lambda level: level / 257)

@@ -153,6 +153,8 @@ commands({
   undo,
 });
 
+// A refresh must bring this doubt again, not whichever is the worst by then.
+if (inQueue) history.replaceState(null, "", `/queue/${heading.dataset.shot}`);
 sessionStorage.setItem("shot", heading.dataset.shot); // the film opens here
 document.querySelector("#queue [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
 start();
