@@ -121,7 +121,7 @@ def show(episode: Episode, renderer: RendererName = None, as_json: Json = False,
 def _details(event: "Event", step: "Step") -> list[str]:
     trimmed = event.trim_in or event.trim_out
     details = {
-        "not made yet": event.is_slate,
+        "waits for a render": event.is_slate,
         f"footage {step.shot.footage}": step.shot.footage,
         f"reuses {step.shot.reuse}": step.shot.reuse,
         f'title "{" / ".join((event.title or "").splitlines())[:40]}"': event.title is not None,

@@ -97,8 +97,7 @@ class Framer:
 
 def plan_crop(samples: Sequence[Sample], window: float, *, may_widen: bool) -> Crop:
     """`window` is as much as fills the frame. The crop jumps only where the picture cuts."""
-    cuts = [index for index, sample in enumerate(samples) if index == 0 or sample.cut is not None]
-    shots = [samples[start:end] for start, end in pairwise([*cuts, len(samples)])]
+    shots = [samples[part] for part in subject.between_cuts(samples)]
     widths = [high - low for shot in shots if _has_face(shot) for low, high in _faces(shot)]
     share = window
     if may_widen and widths:

@@ -3,22 +3,29 @@
 Places run from 0 to 1 along one side of the picture: across it, or else down it.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from detectors.frame import Pixels
+from detectors.frame import Frame, Pixels
+from detectors.learned.catalogue import SFACE, YUNET
+from detectors.learned.faces import Face, find_faces
+from detectors.learned.models import ModelUnavailable, downloads, ensure
 from detectors.video import open_clip
+from orchestrator.errors import InputError
 from orchestrator.post.edit import Event
+from orchestrator.post.face_tracks import follow
 from orchestrator.show import pictures
 
 _SAMPLES_A_SECOND = 6
-#: In pixels: the side of the square in which action is measured, and the width at which faces are sought.
-_ACTION_SIDE, _FACE_WIDTH = 128, 640
+_MOST_FACES = 6
+#: In pixels: the side of the square in which action is measured, and the long side at which faces are sought.
+_ACTION_SIDE, _FACE_SIDE = 128, 960
 #: In levels. A cut changes the picture by at least this, and by several times what the frame before did.
 _CUT = 22
 
@@ -39,29 +46,55 @@ class Sample:
 
 
 def prepare(*, may_download: bool) -> str | None:
-    return None
+    """Fetches the face models if they are missing. Returns why no face can be sought, or None."""
+    with downloads(may_download):
+        problem = ensure(YUNET)
+        if problem is None:
+            ensure(SFACE)
+    return problem
 
 
-def abilities() -> object:
-    return None
+def abilities() -> tuple[bool, bool]:
+    """Whether faces can be found, and told apart."""
+    return YUNET.problem() is None, SFACE.problem() is None
 
 
 def watch(root: Path, event: Event, across: bool) -> list[Sample]:
-    samples, before = [], None
+    samples, found, sides, before = [], [], [], None
+    axis, sees_faces = 0 if across else 1, abilities()[0]
     for time, picture, cut in _pictures(root, event):
         small = cv2.resize(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), (_ACTION_SIDE,) * 2, interpolation=cv2.INTER_AREA)
         grey = small.astype(np.float32)
-        action = _action(grey, before if cut is None else None).mean(axis=0 if across else 1)
-        samples.append(Sample(time, action, cut=cut))
+        samples.append(Sample(time, _action(grey, before if cut is None else None).mean(axis=axis), cut=cut))
+        found.append(_faces_in(picture) if sees_faces else [])
+        sides.append(picture.shape[1 - axis])
         before = grey
+    portrait = root / event.portrait if event.portrait else None
+    for shot in between_cuts(samples):
+        for offset, face in follow(found[shot], portrait).items():
+            index = shot.start + offset
+            low, width = face.box[axis] / sides[index], face.box[axis + 2] / sides[index]
+            samples[index] = replace(samples[index], face=(low, low + width))
     return samples
+
+
+def between_cuts(samples: Sequence[Sample]) -> list[slice]:
+    cuts = [index for index, sample in enumerate(samples) if index == 0 or sample.cut is not None]
+    return [slice(start, end) for start, end in pairwise([*cuts, len(samples)])]
+
+
+def _faces_in(picture: Pixels) -> list[Face]:
+    try:
+        return find_faces(picture)[:_MOST_FACES]
+    except ModelUnavailable as error:
+        raise InputError(str(error)) from error
 
 
 def _pictures(root: Path, event: Event) -> Iterator[tuple[float, Pixels, float | None]]:
     """Of the part that is shown, with its first and last frames and those on both sides of a cut."""
     if event.clip is None:
         with pictures.opened(root / str(event.still)) as still:
-            still.thumbnail((_FACE_WIDTH, _FACE_WIDTH))
+            still.thumbnail((_FACE_SIDE, _FACE_SIDE))
             yield 0.0, np.ascontiguousarray(np.asarray(still)[..., ::-1]), None
         return
     with open_clip(root / event.clip.path, rough=True) as clip:
@@ -70,20 +103,24 @@ def _pictures(root: Path, event: Event) -> Iterator[tuple[float, Pixels, float |
             if frame.time >= (event.trim_out or np.inf) and before is not None:
                 break
             if frame.time + 1 / clip.fps <= event.trim_in:
+                # Should the clip end early, its last frame is what shows.
                 unsampled = frame
                 continue
-            width = min(frame.size[0], round(_FACE_WIDTH * frame.size[0] / max(frame.size)))
             thumbnail = cv2.resize(frame.planes[0], (32, 32), interpolation=cv2.INTER_AREA).astype(np.int16)
             earlier, change = change, 255.0 if before is None else float(np.abs(thumbnail - before).mean())
             is_cut = change > max(_CUT, 3 * earlier)
             if is_cut and unsampled:
-                yield unsampled.time, unsampled.bgr(width), None
+                yield unsampled.time, _picture(unsampled), None
             before, unsampled = thumbnail, frame
             if is_cut or frame.time >= due:
-                yield frame.time, frame.bgr(width), frame.time if is_cut else None
+                yield frame.time, _picture(frame), frame.time if is_cut else None
                 due, unsampled = frame.time + 0.99 / _SAMPLES_A_SECOND, None
         if unsampled:
-            yield unsampled.time, unsampled.bgr(_FACE_WIDTH), None
+            yield unsampled.time, _picture(unsampled), None
+
+
+def _picture(frame: Frame) -> Pixels:
+    return frame.bgr(min(frame.size[0], round(_FACE_SIDE * frame.size[0] / max(frame.size))))
 
 
 def _action(grey: NDArray[np.float32], before: NDArray[np.float32] | None) -> NDArray[np.float32]:

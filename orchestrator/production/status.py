@@ -93,10 +93,12 @@ class Status:
     def warnings(self) -> list[tuple[Step, Finding]]:
         """On the takes in the film that no person has approved, worst first."""
         found = []
+        # With fit = "fill", another shape has been provided for.
+        expected = ("shape",) if self.project.settings.film.fit == "fill" else ()
         for step in self.plan.steps:
             evaluation = step.result.verdict.shot if step.result and not step.history.approval else None
             findings = evaluation.findings if evaluation and not (step.previs or step.skipped) else ()
-            found += [(step, f) for f in findings if f.severity == "warning" and f.kind not in step.allow]
+            found += [(step, f) for f in findings if f.severity == "warning" and f.kind not in (*step.allow, *expected)]
         return sorted(found, key=lambda pair: -KINDS.get(pair[1].kind, Kind()).cost[1])
 
     def services(self, steps: Sequence[Step]) -> list[str]:

@@ -1,5 +1,7 @@
 """Trims, stills, titles, burned subtitles and crops, as they show in the film."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -7,6 +9,7 @@ from PIL import Image
 from orchestrator.errors import InputError
 from orchestrator.media import titles
 from orchestrator.media.lettering import font_problem
+from orchestrator.post import face_tracks
 from orchestrator.post.assemble import assemble
 from orchestrator.post.framing import plan_crop
 from orchestrator.post.subject import Sample
@@ -121,3 +124,15 @@ def test_the_crop_jumps_at_a_cut_and_widens_for_a_close_up_only_in_a_version():
     assert centres(plan_crop(two, 0.316, may_widen=True), two) == pytest.approx([0.3] * 6 + [0.7] * 6)
     close = faces([0.5] * 6, width=0.4)
     assert plan_crop(close, 0.316, may_widen=False).share < 0.316 < 0.4 < plan_crop(close, 0.316, may_widen=True).share
+
+
+def test_the_crop_follows_the_anchor_past_a_larger_face_and_never_flits(tmp_path, monkeypatch):
+    def person(left, width, vector):
+        return SimpleNamespace(box=(left, 50, width, width), confidence=0.9, well_placed=True, vector=np.array(vector))
+
+    anchor, other = person(100, 60, (1.0, 0)), person(600, 90, (0, 1.0))
+    found = [[other] if n in (5, 6) else [anchor] if n in (10, 11) else [other, anchor] for n in range(20)]
+    assert {face.box for face in face_tracks.follow(found, None).values()} == {other.box}
+    Image.new("RGB", (8, 8)).save(tmp_path / "portrait.png")
+    monkeypatch.setattr(face_tracks, "find_faces", lambda picture: [anchor])
+    assert {face.box for face in face_tracks.follow(found, tmp_path / "portrait.png").values()} == {anchor.box}
