@@ -41,7 +41,7 @@ def import_(
 ) -> None:
     """Make an episode's shot list from a spreadsheet, Markdown or another tool's JSON. Importing again merges."""
     from orchestrator.intake.importing.forecast import forecast
-    from orchestrator.intake.importing.importer import Choices, add_to_cast, draft_import, install
+    from orchestrator.intake.importing.importer import Choices, draft_import, install
     from orchestrator.intake.start import propose
 
     show = open_project(project)
@@ -51,11 +51,10 @@ def import_(
         _print_reading(draft)
         _print_shots(draft, outlook, every=dry_run)
         _print_price(draft, outlook)
-    copy, proposal, joined = None, None, []
+    copy, proposal = None, None
     if not dry_run:
         copy = install(show, draft)
         proposal = propose(show.root) if draft.cast_is_guessed else None
-        joined = add_to_cast(show.root, draft.newcomers)
     if as_json:
         return print_json(_as_json(draft, outlook) | {"written": None if dry_run else draft.listed.label, "copy": copy})
     say(f"{'Would write' if dry_run else 'Wrote'} {draft.listed.label}.", "bold")
@@ -64,8 +63,6 @@ def import_(
     if proposal:
         say("orch.toml was as `orch init` left it, so its cast now follows the names in this list.")
         print_proposal(proposal)
-    if joined:
-        say(f"Added to the cast in orch.toml: {', '.join(joined)}.")
     return None if dry_run else say(f"Next: `orch episode check {draft.episode}`.")
 
 
@@ -81,7 +78,7 @@ def _as_json(draft: "Draft", outlook: "Forecast") -> dict[str, Any]:
         "bible": draft.listed.bible.model_dump(exclude_defaults=True),
         "newcomers": [character.name for character in draft.newcomers.values()],
         "changes": draft.changes and asdict(draft.changes),
-        "seconds": sum(shot.duration for shot in draft.listed.shots),
+        "seconds": round(sum(shot.duration for shot in draft.listed.shots), 3),
         "to_render": [step.id for step in outlook.to_make],
         "estimated_cost": outlook.min_cost,
         "examples": [{"shot": step.id} | sent.as_json() for step, orders in outlook.examples for sent in orders],
@@ -109,7 +106,7 @@ def _print_reading(draft: "Draft") -> None:
     for note in draft.notes:
         say(note, "yellow")
     if faceless:
-        say(f"New to the cast, and with no portrait to hold their face: {_some(faceless)}.", "yellow")
+        say(f"Not in the cast, so no portrait holds their face: {_some(faceless)}. Add them in orch.toml.", "yellow")
 
 
 def _print_shots(draft: "Draft", outlook: "Forecast", *, every: bool) -> None:

@@ -75,7 +75,7 @@ def propose(root: Path) -> ExistingFiles:
 
 
 def _settings_for(found: ExistingFiles) -> str:
-    cast = "".join(cast_table(key, character) for key, character in found.cast.items())
+    cast = "".join(_table(key, character) for key, character in found.cast.items())
     return _SETTINGS.format(show=found.show) + (cast or _NO_CAST)
 
 
@@ -88,7 +88,7 @@ def _copy_starter(root: Path) -> None:
                 write_bytes(target, source.read_bytes())
 
 
-def cast_table(key: str, character: Character) -> str:
+def _table(key: str, character: Character) -> str:
     portraits = "".join(f"\n    {_quoted(path)}," for path in character.portraits)
     return (
         f"\n[characters.{key if re.fullmatch('[a-z0-9_]+', key) else _quoted(key)}]\n"

@@ -70,7 +70,8 @@ class Cast:
         self._longest = max(map(len, self._called), default=0)
 
     def name(self, key: str) -> str:
-        return self.characters[key].name or key
+        """Someone who is in one episode only is known to the show's cast by their key."""
+        return (self.characters[key].name if key in self.characters else "") or key
 
     def find(self, name: str) -> str:
         """The key for a key, name or alias, or NOBODY. Raises ValueError unless it means just one."""

@@ -80,10 +80,12 @@ def gather(
 
 def _with_bible(settings: Settings, cast: Cast, bible: EpisodeBible) -> Settings:
     characters = dict(cast.characters)
-    for name, description in bible.characters.items():
-        with suppress(ValueError):  # A shot that names a stranger says so.
+    for name, guest in bible.characters.items():
+        if not cast.knows(name) and fold(name) not in ("", NOBODY):
+            characters.setdefault(fold(name), guest.model_copy(update={"name": guest.name or name}))
+        with suppress(ValueError):  # A name that could be two people's is reported by the shots that use it.
             if (key := cast.find(name)) in characters and not characters[key].description:
-                characters[key] = characters[key].model_copy(update={"description": description})
+                characters[key] = characters[key].model_copy(update={"description": guest.description})
     avoid = ", ".join(dict.fromkeys(filter(None, (settings.show.avoid, bible.avoid))))
     changes: dict[str, Any] = {
         "characters": characters,

@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from orchestrator.show.cast import Character
 from orchestrator.show.shot import Text
 from orchestrator.show.table import Table
 
@@ -13,8 +14,8 @@ class EpisodeBible(Table):
     """It takes the place of the show's."""
     avoid: Text = ""
     """It is added to the show's."""
-    characters: dict[str, Text] = Field(default_factory=dict)
-    """Descriptions, by name, for members of the cast who have none."""
+    characters: dict[str, Character] = Field(default_factory=dict)
+    """By name. One whom the show's cast lacks joins it for this episode; any other only gets a missing description."""
     locations: dict[str, Text] = Field(default_factory=dict)
     """Descriptions, by name, of locations that orch.toml does not have."""
     props: dict[str, Text] = Field(default_factory=dict)

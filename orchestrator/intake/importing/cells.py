@@ -47,6 +47,10 @@ class Cells:
     def column(self, field: str) -> str | None:
         return next(iter(self.columns(field)), None)
 
+    def preferred(self, field: str) -> str | None:
+        """The field's first column, as `--map` would name it."""
+        return next((column.replace(" + ", "+") for column in self._table.mapping.get(field, ())), None)
+
     def peek(self, field: str) -> Any:
         column = self.column(field)
         return None if column is None else self.row.cells[column]

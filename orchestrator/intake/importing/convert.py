@@ -136,6 +136,7 @@ class Converter:
             row.keep(row.column("prompt"))
         elif prompt:
             fields = {"prompt": self._look.styled(row, prompt)} | self._people.read(row) | self._look.read(row)
+            self._people.notice(prompt)
             fields["allow"] = ["black", "fade_in"] if opens_black(prompt) else None
         else:
             row.refuse(
@@ -159,7 +160,9 @@ class Converter:
             row.refuse(f"{row.column('prompt')}: should be a string of words, not {value}")
         if row.sharers("prompt") > 1:
             row.note(f"One '{row.column('prompt')}' spans several rows, and each row is bought as a shot")
-        return self._front.filled_in(as_text(value)) if not means_none(value) else ""
+        text = as_text(value) if not means_none(value) else ""
+        quoted = re.fullmatch(r'["“]([^"“”]+)["”]', text)
+        return self._front.filled_in(quoted[1] if quoted else text)
 
     def _as_written(self, row: Cells) -> dict[str, Any]:
         fields = {}

@@ -8,7 +8,6 @@ from orchestrator.graph.resolve import resolve_rows
 from orchestrator.intake.importing.importer import Draft
 from orchestrator.production.preview import Preview, previews
 from orchestrator.project import Project
-from orchestrator.show.cast import Cast
 from orchestrator.show.episode import gather
 from orchestrator.show.shot_list import ShotList, parse_shot_list, read_shot_list
 
@@ -30,8 +29,7 @@ class Forecast:
 
 
 def forecast(project: Project, draft: Draft) -> Forecast:
-    cast = Cast(dict(project.cast.characters) | draft.newcomers)
-    keyframes, settings = _keyframes(project, draft), project.settings
+    keyframes, cast, settings = _keyframes(project, draft), project.cast, project.settings
     episode = gather(draft.episode, project.root, cast, draft.listed, keyframes, project.fingerprints.picture, settings)
     found, rows = Forecast(problems=list(episode.problems)), resolve_rows(episode)
     try:

@@ -12,7 +12,7 @@ from orchestrator.intake.importing.values import as_text, files_in, is_words, jo
 from orchestrator.intake.importing.vocabulary import UNKNOWN, concepts
 from orchestrator.show.cast import fold
 
-_PLACEHOLDER = re.compile(r"\$?\{\{? ?([\w. -]{1,60}?) ?\}?\}|\[([A-Z][A-Z0-9_ -]{1,60})\]")
+_PLACEHOLDER = re.compile(r"\$?\{\{? ?([\w. -]{1,60}?) ?\}?\}|\[([A-Za-z][\w -]{1,60})\]")
 _NAMING = {"id", "name", "character", "location", "prop", "picture", "reference"}
 _TECHNICAL = {"setup", "rate", "file", "note", "duration", "sound", "music", "voice", "narration", "subtitle", "avoid"}
 _DEPTH = 3
@@ -114,7 +114,7 @@ class Front:
                 text = _entry(name, value).description or as_text(value)
                 self._source.grow(len(text))
                 return text
-        if placeholder[1]:
+        if placeholder[1] or placeholder[2].isupper():
             self._source.note("Nothing says what these stand for, so they are sent as they are", placeholder[0])
         return placeholder[0]
 

@@ -69,7 +69,7 @@ _RULES = (
     ("narration", 0, "narration", "text script"),
     ("narration", 1, "narration", f"{_SPEECH} prompt"),
     ("narration", 2, "voice|sound text|script", ""),
-    ("narration", 3, "script|voice", "text"),
+    ("narration", 3, "script|voice", "text reference"),
     ("narration_file", 0, "narration|voice", "file sound"),
     ("speaker", 0, "speaker", "name id character dialogue sound"),
     ("sound", 0, "sound", "effects music ambience description note mood voice summary"),

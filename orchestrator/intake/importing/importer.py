@@ -23,7 +23,7 @@ from orchestrator.intake.importing.merge import Changes, Entries, Entry, assumed
 from orchestrator.intake.importing.numbering import OrderBy
 from orchestrator.intake.importing.people import People
 from orchestrator.intake.importing.rows import Source
-from orchestrator.intake.start import cast_table, is_as_proposed
+from orchestrator.intake.start import is_as_proposed
 from orchestrator.project import Project
 from orchestrator.show.cast import Character
 from orchestrator.show.document import entries, read_json
@@ -31,7 +31,6 @@ from orchestrator.show.episode_bible import BIBLE_KEY
 from orchestrator.show.ids import EPISODE, parse_id
 from orchestrator.show.limits import MAX_FILE_BYTES
 from orchestrator.show.paths import inside_show, locate
-from orchestrator.show.settings import FILE, load_settings
 from orchestrator.show.shot import SCENE_FIELDS, field_key
 from orchestrator.show.shot_list import ShotList, parse_shot_list
 from orchestrator.store.records import Record, UnreadableRecord
@@ -109,11 +108,14 @@ def draft_import(project: Project, typed: str, paths: Sequence[Path], choices: C
     look = Look(front, project.settings, [name for name, columns in headings.corrections.items() if not columns])
     converter = Converter(Table(source, mapping, headings.corrections), headings, front, people, look, exists)
     converted = converter.shots(episode, order_by, front.frame_rate() or project.settings.show.fps)
-    bible = look.bible | ({"characters": people.descriptions} if people.descriptions else {})
+    bible = look.bible | ({"characters": people.bible} if people.bible else {})
     record = LastImport(
         shots=[one.shot for one in converted], bible=bible, corrections=dict(headings.corrections), order_by=order_by
     )
-    unread = leftovers.in_rows((one.row for one in converted), mapping) + leftovers.beside_rows(front.unread())
+    unread = leftovers.in_rows(((one.row, "prompt" in one.shot) for one in converted), mapping) + leftovers.beside_rows(
+        front.unread()
+    )
+    unread += leftovers.of_characters(people.unused())
     label = project.layout.shot_list(episode)
     draft = Draft(episode, mapping, source.notes, unread, people.newcomers, record, ShotList(label), guessed)
     top = {key: value for key, value in source.front.items() if field_key(key) not in ("episode", "shots", "scenes")}
@@ -134,22 +136,6 @@ def install(project: Project, draft: Draft) -> str | None:
             write_bytes(path, data)
     draft.record.write(project.root / _record_path(project, draft.episode))
     return copies.get(draft.listed.label)
-
-
-def add_to_cast(root: Path, newcomers: dict[str, Character]) -> list[str]:
-    """Their tables go at the end of orch.toml, so that nothing which is there changes. Returns their names."""
-    before, cast = (root / FILE).read_bytes(), Project(root).cast
-    added = {key: one for key, one in newcomers.items() if not cast.knows(one.name) and key not in cast.characters}
-    if not added:
-        return []
-    tables = "\n" + "".join(cast_table(key, character) for key, character in added.items())
-    write_bytes(root / FILE, before + tables.replace("\n", "\r\n" if b"\r\n" in before else "\n").encode())
-    try:
-        load_settings(root)
-    except InputError:  # The cast is an inline table, which TOML lets nothing add to.
-        write_bytes(root / FILE, before)
-        return []
-    return [character.name for character in added.values()]
 
 
 def _record_path(project: Project, episode: str) -> str:
@@ -213,7 +199,11 @@ def _merged(
     own_top = {
         k: v for k, v in own_top.items() if field_key(k) not in ("episode", "shots", "scenes") and not parse_id(k)
     }
-    before, own, new = last.bible if last else {}, current.bible.model_dump(exclude_defaults=True), top[BIBLE_KEY]
+    before, own, new = (
+        last.bible if last else {},
+        current.bible.model_dump(mode="json", exclude_defaults=True),
+        top[BIBLE_KEY],
+    )
     bible = merge_values(before, own, new)
     for table in ("characters", "locations", "props"):
         # An entry that the file no longer has may still be named by a shot that was added in orch.

@@ -6,15 +6,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from orchestrator.intake.importing.cells import Cells, Mapping
+from orchestrator.intake.importing.front import Entry
 from orchestrator.intake.importing.values import files_in, is_words, sample, word_count
 from orchestrator.intake.importing.vocabulary import concepts
 from orchestrator.show.paths import CLIP_SUFFIXES, SOUND_SUFFIXES
 
 HARMLESS = "Nothing that orch makes depends on it."
 _UNTOLD = "The video model is not told this."
+#: Headings with these are about the production, and not about what is seen or heard.
+_BOOKKEEPING = {"note", "status", "setup", "output", "id", "number", "rate", "count"}
 #: The first whose concepts the heading has one of: what is lost, and the field that would take it.
 _COSTS = (
-    ({"note", "status", "setup", "output", "id", "number", "name", "rate", "count"}, HARMLESS, None),
     ({"avoid"}, "The video model is not told to avoid this.", "avoid"),
     ({"narration", "script", "voice"}, "It is neither spoken nor subtitled.", "narration"),
     ({"dialogue", "speaker"}, "It is neither spoken nor subtitled.", "dialogue"),
@@ -27,6 +29,7 @@ _COSTS = (
     ({"character", "subject"}, "No portrait is chosen by it, and the video model is not told it.", "prompt"),
     ({"prompt", "video", "motion", "description", "visual", "action", "summary", "camera", "mood"}, _UNTOLD, "prompt"),
     ({"style", "location", "prop", "kind"}, _UNTOLD, "prompt"),
+    ({"name"}, "It is not shown on the screen, and the video model is not told it.", None),
 )
 
 
@@ -40,15 +43,24 @@ class Leftover:
     cost: str
 
 
-def in_rows(rows: Iterable[Cells], mapping: Mapping) -> list[Leftover]:
+def in_rows(rows: Iterable[tuple[Cells, bool]], mapping: Mapping) -> list[Leftover]:
+    """Each row comes with whether a renderer makes it."""
     values: dict[str, list[Any]] = defaultdict(list)
-    for row in rows:
+    of_shots_to_make = set()
+    for row, is_made in rows:
         for column, value in row.unread().items():
             values[column].append(value)
+            if is_made:
+                of_shots_to_make.add(column)
     read_as = {part: f for f, columns in mapping.items() for column in columns for part in column.split(" + ")}
     found = []
     for column, (first, *rest) in values.items():
-        cost = _partly_read(read_as[column]) if column in read_as else _cost(column, first, mapping)
+        if column in read_as and column not in of_shots_to_make:
+            cost = "No video is bought for these shots."
+        elif column in read_as and read_as[column] != "footage":
+            cost = _partly_read(read_as[column], column)
+        else:
+            cost = _cost(column, first, mapping)
         found.append(Leftover(column, 1 + len(rest), sample(first), cost))
     return found
 
@@ -56,29 +68,39 @@ def in_rows(rows: Iterable[Cells], mapping: Mapping) -> list[Leftover]:
 def beside_rows(front: dict[str, Any]) -> list[Leftover]:
     found = []
     for name, value in front.items():
-        harmless = concepts(name) & _COSTS[0][0] or word_count(value) < 6
-        found.append(Leftover(name, None, sample(value), HARMLESS if harmless else "No prompt is told this."))
+        said, cost = concepts(name.rpartition(".")[2]), HARMLESS
+        if is_words(value) and not said & (_BOOKKEEPING | {"name"}):
+            unknown = _UNTOLD if word_count(value) > 5 else HARMLESS
+            cost = next((cost for wanted, cost, _ in _COSTS if wanted & said), unknown)
+        found.append(Leftover(name, None, sample(value), cost))
     return found
 
 
-def _partly_read(field: str) -> str:
-    if field in ("start_frame", "end_frame", "music", "ambience", "narration_file", "footage"):
+def of_characters(unused: Iterable[Entry]) -> list[Leftover]:
+    cost = "No shot lists this character, so the video model is not told how they look. Name them in a column."
+    return [Leftover(entry.name, None, sample(entry.description), cost) for entry in unused]
+
+
+def _partly_read(field: str, column: str) -> str:
+    if field in ("start_frame", "end_frame", "music", "ambience", "narration_file"):
         return "The shot does not use it: no such file is in the show, or the shot is not one that takes it."
     if field in ("dialogue", "narration", "sound"):
         return "Only the spoken words are read. The video model is not told the sounds and directions."
+    if field.startswith("transition"):
+        return "The join plays as a cut."
     if field == "asset_ref":
         return "A shot takes one reference. List the others in orch.toml as portraits, sheets or pictures."
     if field == "screen_text":
-        return "It is not shown on the screen. Map it to subtitle to show it, or to expected_text to have it drawn."
+        return f'It is not shown on the screen. To show it as a subtitle, add --map "subtitle={column}".'
     if field in ("character", "characters"):
         return "Only the names are read."
-    return HARMLESS if field in ("method", "status", "speaker") else "It is not used in these shots."
+    return HARMLESS if field in ("method", "status", "speaker", "start", "end") else "It is not used in these shots."
 
 
 def _cost(column: str, value: Any, mapping: Mapping) -> str:
     said = concepts(column)
     if files_in(value):
-        return f'The picture is not sent. To start from it, add --map "start_frame={column}".'
+        return f'The picture is not sent. To use it, add --map "start_frame={column}" or --map "asset_ref={column}".'
     if files_in(value, CLIP_SUFFIXES):
         return f'The clip is not used, and a take is bought. To use it, add --map "footage={column}".'
     if files_in(value, SOUND_SUFFIXES):
@@ -87,6 +109,8 @@ def _cost(column: str, value: Any, mapping: Mapping) -> str:
         timed = said & {"duration", "time", "timecode", "seconds", "frame"}
         unmet = timed and not {"duration", "frames", "start", "end"} & mapping.keys()
         return f'Each shot is bought at 10 s. If it is a length, add --map "duration={column}".' if unmet else HARMLESS
+    if "note" in said or (said & _BOOKKEEPING and word_count(value) < 8):
+        return HARMLESS
     unknown = (_UNTOLD, "prompt") if word_count(value) > 2 else (HARMLESS, None)
     cost, field = next(((cost, field) for wanted, cost, field in _COSTS if wanted & said), unknown)
     if field is None:

@@ -20,7 +20,7 @@ from orchestrator.intake.importing.headings import (
 )
 from orchestrator.intake.importing.numbering import scene_number
 from orchestrator.intake.importing.rows import Source
-from orchestrator.intake.importing.timing import time_within
+from orchestrator.intake.importing.timing import stated_length, time_within
 from orchestrator.intake.importing.values import as_text, join_sentences, named_part, sample, word_count
 from orchestrator.intake.importing.vocabulary import concepts
 from orchestrator.show.shot import field_key
@@ -77,14 +77,16 @@ class Mapper:
         for field, column in own:
             if field not in self._headings.corrections:
                 self._assign(field, [*self._mapping.get(field, ()), column])
+        if self._mapping.get("prompt") == []:
+            raise InputError("--map prompt=: a shot needs a prompt. Name its column, as in --map prompt=Description.")
         self._choose_prompt()
         self._choose_scene_and_shot()
         for field in dict.fromkeys((*LABELS, *_FIRST, *FIELDS)):
             if field not in self._mapping and field != "prompt":
                 self._assign(field, self._best(field))
-        self._settle_times()
         if "prompt" not in self._mapping:
             self._last_resort_prompt()
+        self._settle_times()
         return {field: self._mapping[field] for field in FIELDS if self._mapping.get(field)}
 
     def _assign(self, field: str, columns: list[str]) -> None:
@@ -185,6 +187,8 @@ class Mapper:
             self._source.note(f"There is no video prompt, so '{stills[0]}' serves for the video too.")
         elif likely := [column for _, column in self._ranked("prompt")][:1]:
             self._assign("prompt", likely)
+        elif not wordy and (shown := self._mapping.get("screen_text")) and self._words(shown[0]) >= 4:
+            self._mapping["prompt"] = self._mapping.pop("screen_text")
         elif len(wordy) == 1 or (wordy and all("." in column for column in wordy)):
             self._assign("prompt", [self._join(wordy)])
             self._source.note("No heading says which text is the prompt, so it was told by its length.")
@@ -217,12 +221,14 @@ class Mapper:
                 self._free[mapping.pop(field)[0]] = None
         if any(field in mapping for field in ("duration", "frames", "start", "end")):
             return
-        for column in (column for field in LABELS for column in mapping.get(field, ())):
-            if 2 * sum(bool(time_within(value)) for value in self._values[column]) > len(self._values[column]):
+        places = [(column, time_within) for field in LABELS for column in mapping.get(field, ())]
+        for column, find in (*places, *((column, stated_length) for column in mapping["prompt"])):
+            found = [find(row.cells.get(column)) for row in self._source.rows]
+            if 2 * sum(map(bool, found)) > len(found):
                 name = f"length in {column}"
                 self._source.joined[name], mapping["duration"] = [], [name]
-                for row in self._source.rows:
-                    row.cells[name] = time_within(row.cells.get(column))
+                for row, length in zip(self._source.rows, found, strict=True):
+                    row.cells[name] = length
                 return
 
     def _changes(self, column: str) -> int:

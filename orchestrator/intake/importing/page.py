@@ -14,7 +14,7 @@ from orchestrator.intake.importing.vocabulary import UNKNOWN, concepts
 _BOLD_LABEL = re.compile(r"\W{0,4}?(?:\*\*|__)([^*_\n]{1,60}?)(?::(?:\*\*|__)|(?:\*\*|__) ?:)\s*(.*)")
 _PLAIN_LABEL = re.compile(r"([^:\n]{1,40}):(?:\s+(.*)|$)")
 _BOLD_LINE = re.compile(r"\W{0,4}?\*\*([^*]{1,120})\*\*(?:\s*[(\[—–-].{0,80})?")
-_NUMBERED = re.compile(r"\W*(?:shot|scene|clip|cảnh|phân cảnh|segment)\s*[0-9]", re.IGNORECASE)
+_NUMBERED = re.compile(r"\W*(?:shot|scene|clip|cảnh|phân cảnh|segment|panel|prompt|sc|sh?)[\s#-]*[0-9]", re.IGNORECASE)
 _BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
 _BAR = re.compile(r"(?<!\\)\|")
 #: The level of a heading that is only a line in bold.
@@ -61,6 +61,8 @@ class _Reader:
         self.sections = [Section("", 0, 0)]
         #: The label that the next lines belong to.
         self._open: str | None = None
+        #: How deep in lists the paragraph in hand is, and the one that has that label.
+        self._depth = self._label_depth = 0
         self._read(self._parser.parse("\n".join(self._lines)))
 
     def _read(self, tokens: list[Token]) -> None:
@@ -74,12 +76,17 @@ class _Reader:
             elif token.type == "tr_close":
                 self._check_row(section.tables[-1])
             elif token.type == "fence":
-                self._add_text(token.content.strip(), section.blocks, ends_field=True)
+                self._open = self._open if self._awaited() else None
+                self._add_text(token.content.strip(), section.blocks)
+                self._open = None
             elif token.type == "inline" and before.type in ("th_open", "td_open"):
                 section.tables[-1][-1][1].append(_cell(token))
             elif token.type == "inline" and before.type == "heading_open":
                 self._open_section(_plain(token), int(before.tag[1]), line)
             elif token.type == "inline":
+                self._depth = token.level
+                if not self._awaited() and self._depth <= self._label_depth:
+                    self._open = None
                 quoted = tokens[index - 2].type == "blockquote_open"
                 self._paragraph(token.content, line, section.blocks if quoted else section.prose)
 
@@ -123,8 +130,6 @@ class _Reader:
                 self._start_field(text, "")
             else:
                 self._add_text(text, unlabelled)
-        if not self._awaited():
-            self._open = None
 
     def _start_fields(self, raw: str) -> None:
         """One line may have several: `**Length:** 5s | **Camera:** low`."""
@@ -134,19 +139,19 @@ class _Reader:
 
     def _start_field(self, name: str, text: str) -> None:
         fields = self.sections[-1].fields
-        self._open = name.strip()
-        fields[self._open] = f"{fields.get(self._open, '')}\n{text}".strip()
+        if name.strip() != self._open:
+            self._open, self._label_depth = name.strip(), self._depth
+        fields[name.strip()] = f"{fields.get(name.strip(), '')}\n{text}".strip()
 
     def _awaited(self) -> bool:
         """Whether a label has had no text yet."""
         return self._open is not None and not self.sections[-1].fields[self._open]
 
-    def _add_text(self, text: str, unlabelled: list[str], *, ends_field: bool = False) -> None:
+    def _add_text(self, text: str, unlabelled: list[str]) -> None:
         if self._open is not None:
             self._start_field(self._open, text)
         elif text:
             unlabelled.append(text)
-        self._open = None if ends_field else self._open
 
     def _inline(self, raw: str) -> str:
         return _plain(self._parser.parseInline(raw)[0])

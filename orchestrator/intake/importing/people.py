@@ -10,6 +10,7 @@ from orchestrator.intake.importing.front import Entry
 from orchestrator.intake.importing.values import as_text, files_in, means_none
 from orchestrator.intake.importing.vocabulary import concepts
 from orchestrator.show.cast import NOBODY, Cast, Character, fold
+from orchestrator.show.limits import MAX_PROMPT_LENGTH
 from orchestrator.show.paths import comparable
 
 _BETWEEN_NAMES = re.compile(r"[,;|\n&+/、]| và | and | với ")
@@ -45,10 +46,20 @@ class People:
         self._described = described
         self._exists = exists
         self._resolved: dict[str, tuple[str, str]] = {}
-        #: Those who are not in the cast yet, by the key that they will have.
+        #: Those who are not in the show's cast, by folded name.
         self.newcomers: dict[str, Character] = {}
         #: What the list says that people look like, by name.
-        self.descriptions: dict[str, str] = {}
+        self._descriptions: dict[str, str] = {}
+
+    @property
+    def bible(self) -> dict[str, dict[str, Any]]:
+        """The characters of the episode's own bible."""
+        found: dict[str, dict[str, Any]] = {
+            one.name: {"portraits": list(one.portraits)} if one.portraits else {} for one in self.newcomers.values()
+        }
+        for name, description in self._descriptions.items():
+            found.setdefault(name, {})["description"] = description[:MAX_PROMPT_LENGTH]
+        return found
 
     def is_name(self, text: str) -> bool:
         return self._key(text) is not None or fold(text) in self._described or fold(text) in self.newcomers
@@ -85,6 +96,18 @@ class People:
             "asset_ref": next(iter(own or pictures), None),
         }
 
+    def notice(self, prompt: str) -> None:
+        """Gives the bible the list's description of anyone whom a prompt names."""
+        words = f"_{fold(prompt)}_" if self._described else ""
+        for entry in self._described.values():
+            if entry.description and f"_{fold(entry.name)}_" in words and self._key(entry.name):
+                self._descriptions[entry.name] = entry.description
+
+    def unused(self) -> list[Entry]:
+        """Those in the list's own table whose description reaches no shot."""
+        used = set(self._descriptions.values())
+        return list(dict.fromkeys(e for e in self._described.values() if e.description and e.description not in used))
+
     def _names(self, cell: Any) -> list[str]:
         whole = as_text(cell) if isinstance(cell, str) else ""
         return [whole] if whole and (self.is_name(whole) or means_none(whole)) else names_in(cell)
@@ -117,7 +140,7 @@ class People:
             portraits = tuple(filter(self._exists, entry.pictures)) if entry else ()
             self.newcomers.setdefault(fold(name), Character(name=name, portraits=portraits))
         if entry and entry.description:
-            self.descriptions[name] = entry.description
+            self._descriptions[name] = entry.description
         return name, note
 
     def _key(self, name: str) -> str | None:

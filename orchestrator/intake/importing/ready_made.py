@@ -57,13 +57,15 @@ def ready_made(row: Cells, prompt: str, for_a_model: bool, exists: Callable[[str
             row.take_from(column)
             row.note("Your own footage or picture is used, and no video is bought")
             return {"footage": paths[0]}
-    others = [as_text(value) for column, value in row.unread().items() if is_words(value) and _describes(column)]
-    about = prompt or as_text(row.peek("still_prompt")) or max(others, key=len, default="")
+    other = _description(row)
+    about = prompt or as_text(row.peek("still_prompt")) or as_text(row.row.cells.get(other or ""))
     about = about or next((as_text(row.peek(f)) for f in ("footage", "start_frame") if row.column(f)), "")
     if kind is None and not about and not row.column("narration") and not row.column("dialogue"):
         return None
     why = f"Marked as {kind}" if kind else "No video prompt"
     cure = "To buy video instead, add --map method=." if kind else "To buy video instead, give it a prompt."
+    if kind is None and other and (own := row.preferred("prompt")):
+        cure = f'To buy video from \'{other}\' instead, add --map "prompt={own}" --map "prompt={other}".'
     row.note(f"{why}, so a card holds its place. Put a `footage` for its `title_card` when you have it. {cure}")
     return {"title_card": f"[{kind or 'to come'}] {sample(about, 120) if about else ''}".strip()}
 
@@ -73,8 +75,11 @@ def opens_black(prompt: str) -> bool:
     return bool(_OPENS_BLACK.fullmatch(fold(opening)))
 
 
-def _describes(column: str) -> bool:
-    return bool(concepts(column) & {"description", "visual", "action", "summary", "prompt", "overlay", "text", "name"})
+def _description(row: Cells) -> str | None:
+    """The unread column that best says what the row is."""
+    telling = {"description", "visual", "action", "summary", "prompt", "text", "name"}
+    columns = [column for column, value in row.unread().items() if is_words(value) and concepts(column) & telling]
+    return min(columns, key=lambda column: (len(concepts(column) - telling), "name" in concepts(column)), default=None)
 
 
 def _kind(row: Cells, prompt: str, for_a_model: bool) -> str | None:
@@ -95,7 +100,7 @@ def _kind(row: Cells, prompt: str, for_a_model: bool) -> str | None:
         marks = value if isinstance(value, list) else [value]
         if not prompt and any(isinstance(mark, str) and (marked_kind(mark) == "black") for mark in marks):
             return "black"
-    about = prompt or next((as_text(v) for column, v in row.unread().items() if _describes(column)), "")
+    about = prompt or as_text(row.row.cells.get(_description(row) or ""))
     words = fold(about[:400])
     if opens_black(about) and words.count("_") < _MOST_WORDS_OF_BLACK and not _THEN_A_PICTURE.search(words):
         return "black"

@@ -23,6 +23,7 @@ _NO_LINE = re.compile(
     r"none|nil|n_a|tbd|silence|silent|im_lang|khong_co|(?:no|without)_(?:dialog(?:ue)?|lines?|speech|vo|narration|"
     r"voice_?over|words)(?:_.*)?|khong(?:_co)?(?:_loi)?_(?:thoai|loi|dan|binh)(?:_.*)?|(?:music|sfx|ambient)_only"
 )
+_LANGUAGE = re.compile(r"(?!id|at|vo|no|fx|in|to)[a-z]{2}(?:-[A-Z]{2})?")
 _NOT_SPEECH = {"sound", "effects", "music", "ambience", "overlay", "text", "note", "camera", "mood", "subtitle"}
 _SOUNDS = {"sound", "effects", "music", "ambience"}
 
@@ -31,6 +32,8 @@ _SOUNDS = {"sound", "effects", "music", "ambience"}
 class _Speech:
     lines: list[dict[str, Any]] = field(default_factory=list)
     narration: list[str] = field(default_factory=list)
+    #: The same words in other languages.
+    translations: dict[str, list[str]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -42,10 +45,12 @@ class _Part:
     text: str
     #: The line's recording and time, where it is written as an object.
     more: dict[str, Any] = field(default_factory=dict)
+    #: The other members of that object.
+    rest: dict[str, Any] = field(default_factory=dict)
 
 
 def read_speech(row: Cells, is_name: Callable[[str], bool], *, someone_seen: bool) -> dict[str, Any]:
-    """The shot's `dialogue` and `narration`."""
+    """The shot's `dialogue` and `narration`, and as its `subtitle` any translations of them."""
     speech, done = _Speech(), set[str]()
     speaker = as_text(row.take("speaker")) if row.column("dialogue") or row.column("narration") else ""
     for name in ("dialogue", "narration", "sound"):
@@ -58,7 +63,8 @@ def read_speech(row: Cells, is_name: Callable[[str], bool], *, someone_seen: boo
             done.add(column)
     plain = all(line.keys() == {"text"} for line in speech.lines)
     dialogue = "\n".join(line["text"] for line in speech.lines) if plain else speech.lines
-    return {"dialogue": dialogue or None, "narration": " ".join(speech.narration) or None}
+    subtitle = {language: " ".join(texts) for language, texts in speech.translations.items()}
+    return {"dialogue": dialogue or None, "narration": " ".join(speech.narration) or None, "subtitle": subtitle or None}
 
 
 def has_speech(value: Any) -> bool:
@@ -81,7 +87,9 @@ def _read_cell(
         if _is_no_line(part.text):
             row.note(f"'{part.text.strip()[:30]}' was read as no line")
             continue
-        if not whole or (part.how and not _is_narrator(part)):
+        for language in filter(_LANGUAGE.fullmatch, part.rest):
+            speech.translations.setdefault(language, []).append(as_text(part.rest[language]))
+        if not whole or not all(map(_LANGUAGE.fullmatch, part.rest)) or (part.how and not _is_narrator(part)):
             row.keep(column)
         who = ("" if label <= {"dialogue", "voice"} else part.who) or attributed or speaker
         narrated = _is_narrator(_Part(who, part.how, "")) or (not who and not someone_seen and either)
@@ -136,14 +144,17 @@ def _object_parts(line: dict[str, Any], is_name: Callable[[str], bool]) -> Itera
         keys = [key for key in given if concepts(key) & set(wanted) and concepts(key) <= allowed]
         return [given[key] for key in sorted(keys, key=lambda key: len(concepts(key)))]
 
-    words = having("text", "dialogue", "narration", "summary", "script") or having("english", "language")
+    words = having("text", "dialogue", "narration", "summary", "script") or [
+        given[key] for key in given if _LANGUAGE.fullmatch(key)
+    ]
     who = having("speaker", "character") or having("name") or having("voice")
     if words and not isinstance(words[0], str):
         yield from _parts(words[0], is_name)
     elif words:
         more = {field_key(key): value for key, value in given.items() if field_key(key) in ("file", "at")}
         how = " ".join(map(as_text, having("kind", "method")))
-        yield _Part(as_text(who[0]) if who else "", how, words[0], more)
+        rest = {key: value for key, value in given.items() if value not in (words[0], *who[:1], how, *more.values())}
+        yield _Part(as_text(who[0]) if who else "", how, words[0], more, rest)
     elif not who:
         named = {key: text for key, text in given.items() if UNKNOWN in concepts(key) or is_name(key)}
         yield from (_Part(key, "", text) for key, text in named.items() if isinstance(text, str))

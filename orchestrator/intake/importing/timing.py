@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 from statistics import median
 from typing import Any
 
@@ -64,6 +64,12 @@ def time_within(label: Any) -> str | None:
     """As in `Shot 3 (0:10-0:15)`."""
     found = _WITHIN_LABEL.search(str(label)[:200])
     return found[0] if found else None
+
+
+def stated_length(prompt: Any) -> str | None:
+    """As in `… Duration: 8 seconds.`"""
+    found = re.search(rf"(?:duration|length|thời lượng)\W{{1,6}}({_SECONDS})", str(prompt), re.IGNORECASE)
+    return found[1] if found else None
 
 
 def _tidied(value: Any) -> str:
@@ -166,13 +172,13 @@ def _ends_of(typed: str) -> tuple[str, str]:
 def _are_running_times(first: Cells, times: list[Times]) -> bool:
     """Whether a column of single times says when each shot comes, and not how long it is."""
     column = first.column("duration") or ""
-    rising = all(len(mark) == 1 for mark in times) and all(a < b for a, b in pairwise(times))
-    if not rising or len(times) < 2 or first.is_chosen("duration"):
+    rising = all(len(mark) == 1 for mark in times) and all(a <= b for a, b in pairwise(times))
+    if not rising or 2 * len(set(times)) <= max(len(times), 2) or first.is_chosen("duration"):
         return False
     said = concepts(column)
     if times[0] == (0,) or "timecode" in said:
         return True
-    if "time" not in said or "duration" in said or len(times) < 3:
+    if "time" not in said or "duration" in said or len(set(times)) < max(len(times), 3):
         return False
     if ":" in str(first.take("duration")):
         return True
@@ -183,16 +189,24 @@ def _are_running_times(first: Cells, times: list[Times]) -> bool:
 
 
 def _from_marks(rows: Sequence[Cells], field: str, marks: dict[int, float], *, starts: bool) -> list[float | None]:
-    indices, column = list(marks), rows[next(iter(marks))].column(field)
-    gaps = [_between(rows[b], f"{marks[a]:g} s", f"{marks[b]:g} s", marks[b] - marks[a]) for a, b in pairwise(marks)]
+    column = rows[next(iter(marks))].column(field)
     if field == "duration":
         said, other = ("starts", "end") if starts else ("ends", "start")
         rows[0].source.note(f"""'{column}' is read as when each shot {said}. If not, add --map "{other}={column}".""")
+    # Shots that have one time between them share the time until the next.
+    groups = [(mark, list(indices)) for mark, indices in groupby(marks, marks.__getitem__)]
+    gaps = [_between(rows[later[0]], f"{a:g} s", f"{b:g} s", b - a) for (a, _), (b, later) in pairwise(groups)]
     if not starts:
-        return _shared_out(rows, field, dict(zip(indices, [marks[indices[0]], *gaps], strict=True)))
-    if gaps:
-        rows[indices[-1]].note(f"Nothing says when the last shot ends, so it gets the usual {tidy(median(gaps))} s")
-    return _shared_out(rows, field, dict(zip(indices, [*gaps, median(gaps)], strict=True)) if gaps else {})
+        gaps.insert(0, groups[0][0])
+    elif gaps:
+        rows[max(marks)].note(f"Nothing says when the last shot ends, so it gets the usual {tidy(median(gaps))} s")
+        gaps.append(median(gaps))
+    seconds = {}
+    for (_, indices), gap in zip(groups, gaps, strict=False):
+        seconds |= dict.fromkeys(indices, gap / len(indices))
+        if len(indices) > 1:
+            rows[indices[0]].note(f"Shots with the same '{column}' share the time to the next")
+    return _shared_out(rows, field, seconds)
 
 
 def _from_start_and_end(rows: Sequence[Cells], fps: float) -> list[float | None]:

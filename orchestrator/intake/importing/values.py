@@ -15,7 +15,7 @@ _YES = ("true", "yes", "y", "x", "1", "co")
 _NO = ("false", "no", "n", "0", "khong")
 _NONE = re.compile(r"none|no|nil|na|nobody|no_one|khong(?:_co)?(?:_ai|_nhan_vat)?|no_characters?")
 #: Parts of a structured prompt that need no name in front of them.
-_BODY = {"prompt", "text", "description", "visual", "action", "summary", "subject", "scene", "shot", "english"}
+_BODY = {"prompt", "text", "description", "visual", "action", "summary", "subject", "scene", "shot", "english", "affix"}
 
 
 def as_text(value: Any) -> str:

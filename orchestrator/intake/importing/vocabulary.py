@@ -27,12 +27,12 @@ _WORDS = {
     "action": "action happens what_happens blocking hanh_dong dien_bien dien_xuat",
     "summary": "summary synopsis content story plot noi_dung tom_tat",
     "text": "text copy words van_ban chu",
-    "dialogue": "dialogue dialog line speech spoken say said quote thoai loi_thoai hoi_thoai doi_thoai loi_noi loi",
+    "dialogue": "dialogue dialog line speech spoken say said quote thoai loi_thoai hoi_thoai doi_thoai loi_noi",
     "narration": """narration narrator narrate narrative_text voiceover voice_over vo v_o tts commentary loi_dan
         loi_binh loi_ke loi_doc thuyet_minh dan_chuyen nguoi_dan nguoi_ke nguoi_dan_chuyen nguoi_ke_chuyen
         long_tieng""",
     "voice": "voice giong giong_doc giong_noi",
-    "script": "script transcript kich_ban",
+    "script": "script transcript kich_ban loi",
     "speaker": "speaker nguoi_noi ai_noi",
     "subtitle": "subtitle sub phu_de",
     "overlay": """overlay onscreen on_screen screen super caption lower_third ost headline typography man_hinh
@@ -48,12 +48,12 @@ _WORDS = {
     "prop": "prop dao_cu",
     "style": "style look aesthetic art_direction phong_cach",
     "affix": "suffix prefix preamble global base common shared master default lock block bible guide",
-    "avoid": "negative neg avoid exclude tranh phu_dinh",
+    "avoid": "negative neg avoid never exclude tranh phu_dinh",
     "camera": """camera cam angle framing lens movement move size composition goc_may goc_quay co_canh may_quay
         chuyen_dong_may bo_cuc""",
     "mood": """lighting light mood atmosphere color colour palette emotion expression tone wardrobe costume weather vfx
         effect time_of_day anh_sang mau_sac cam_xuc bieu_cam trang_phuc hieu_ung""",
-    "duration": "duration dur length len runtime run_time thoi_luong do_dai",
+    "duration": "duration dur min_duration max_duration min_length length len runtime run_time thoi_luong do_dai",
     "time": "time timing thoi_gian",
     "timecode": "timecode time_code tc timestamp time_stamp timeline at moc moc_thoi_gian thoi_diem range span",
     "seconds": "s sec second giay",
