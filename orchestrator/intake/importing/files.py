@@ -8,7 +8,7 @@ from orchestrator.errors import InputError
 from orchestrator.intake.importing.headings import Headings
 from orchestrator.intake.importing.markdown import is_markdown, read_markdown
 from orchestrator.intake.importing.nested import read_nested
-from orchestrator.intake.importing.rows import Source
+from orchestrator.intake.importing.rows import Source, as_typed
 from orchestrator.intake.importing.sheet import read_csv
 from orchestrator.intake.importing.workbook import read_workbook
 from orchestrator.show.limits import MAX_FILE_BYTES
@@ -76,4 +76,4 @@ def _text(file: Path) -> str:
     if "\0" in text:
         cure = 'Save it again as UTF-8: in a spreadsheet, as "CSV UTF-8". Or import the .xlsx itself.'
         raise InputError(f"{file.name} is not UTF-8 text. {cure}")
-    return text
+    return as_typed(text)

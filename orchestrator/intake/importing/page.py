@@ -10,6 +10,7 @@ from markdown_it.token import Token
 from orchestrator.errors import InputError
 from orchestrator.intake.importing.sheet import MAX_COLUMNS, MAX_ROWS, Grid, Struck, too_large
 from orchestrator.intake.importing.vocabulary import UNKNOWN, concepts
+from orchestrator.show.limits import MAX_PROMPT_LENGTH
 
 _BOLD_LABEL = re.compile(r"\W{0,4}?(?:\*\*|__)([^*_\n]{1,60}?)(?::(?:\*\*|__)|(?:\*\*|__) ?:)\s*(.*)")
 _PLAIN_LABEL = re.compile(r"([^:\n]{1,40}):(?:\s+(.*)|$)")
@@ -141,7 +142,9 @@ class _Reader:
         fields = self.sections[-1].fields
         if name.strip() != self._open:
             self._open, self._label_depth = name.strip(), self._depth
-        fields[name.strip()] = f"{fields.get(name.strip(), '')}\n{text}".strip()
+        # A field that is over the limit is refused later. Till then it need not grow.
+        if len(before := fields.get(name.strip(), "")) <= MAX_PROMPT_LENGTH:
+            fields[name.strip()] = f"{before}\n{text}".strip()
 
     def _awaited(self) -> bool:
         """Whether a label has had no text yet."""

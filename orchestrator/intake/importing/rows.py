@@ -1,6 +1,7 @@
 """A shot list of any format, as rows of named cells."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
@@ -73,6 +74,7 @@ class Source:
 
     def add(self, row: Row) -> None:
         """A small file can make a huge list, since a merged cell or a scene's field goes with each of its shots."""
+        row.cells = {column: as_typed(v) if isinstance(v, str) else v for column, v in row.cells.items()}
         self.rows.append(row)
         self.grow(sum(len(column) + len(str(value)) for column, value in row.cells.items()))
 
@@ -92,6 +94,11 @@ class Source:
 
     def values(self, column: str) -> list[Any]:
         return [row.cells[column] for row in self.rows if row.has(column)]
+
+
+def as_typed(text: str) -> str:
+    """Without what a Mac or a web page does to text: accents stored apart, and spaces that do not break."""
+    return unicodedata.normalize("NFC", text).replace("\N{NO-BREAK SPACE}", " ")
 
 
 def says_nothing(cell: Any) -> bool:

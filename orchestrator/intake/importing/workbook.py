@@ -20,7 +20,7 @@ from openpyxl.worksheet.cell_range import CellRange
 from orchestrator.errors import InputError, suggest
 from orchestrator.intake.importing.headings import Headings, find_column
 from orchestrator.intake.importing.numbering import scene_number
-from orchestrator.intake.importing.rows import Garbled, Source
+from orchestrator.intake.importing.rows import Garbled, Source, as_typed
 from orchestrator.intake.importing.sheet import (
     MAX_COLUMNS,
     MAX_ROWS,
@@ -219,4 +219,4 @@ def _value(cell: Any, marks: _Marks) -> Any:
         if "s" in re.sub(r"\[\$.*?\]", "", cell.number_format).lower():
             return str(value)
         return Garbled(str(value), f"is hours and minutes, which the spreadsheet made of it. {_AS_TEXT}")
-    return unescape(value) if isinstance(value, str) else value
+    return as_typed(unescape(value)) if isinstance(value, str) else value
