@@ -75,7 +75,9 @@ leaves = words | st.none() | st.booleans() | st.integers() | st.floats()
 documents = st.recursive(
     leaves, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(names, inner), max_leaves=9
 )
-near_lists = st.lists(st.dictionaries(names, words | documents, max_size=5).map(lambda row: {"prompt": "a"} | row), max_size=3)
+near_lists = st.lists(
+    st.dictionaries(names, words | documents, max_size=5).map(lambda row: {"prompt": "a"} | row), max_size=3
+)
 grids = st.lists(st.lists(names | words | st.just('"'), max_size=4).map(",".join), max_size=5).map("\n".join)
 marks = st.sampled_from(["## Scene 1", "### Shot 2", "**S1**", "**Prompt:**", "- **Length:** 4s", "```", "> ", "~~a~~"])
 rows = st.lists(names | words, min_size=2, max_size=2).map("|".join)

@@ -19,6 +19,8 @@ class Look:
         self._left_unread = left_unread
         self._described = {"locations": front.table("location"), "props": front.table("prop")}
         self._same_for_all: dict[str, str] = {}
+        #: The first way in which each name was written.
+        self._spellings: dict[str, str] = {}
         #: The episode's own bible, which goes at the top of its shot list.
         self.bible: dict[str, Any] = {}
 
@@ -61,10 +63,9 @@ class Look:
         name = entry.name if entry else typed
         if key := _known(typed, getattr(self._settings, table)) or _known(name, getattr(self._settings, table)):
             return key
-        entries = self.bible.setdefault(table, {})
-        key = _known(name, entries) if len(entries) < 500 else None
-        entries.setdefault(key or name, (entry and entry.description) or name)
-        return key or name
+        key = self._spellings.setdefault(fold(name), name)
+        self.bible.setdefault(table, {}).setdefault(key, (entry and entry.description) or name)
+        return key
 
 
 def _known(typed: str, keys: Collection[str]) -> str | None:
