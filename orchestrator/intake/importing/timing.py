@@ -201,7 +201,7 @@ def _from_marks(rows: Sequence[Cells], field: str, marks: dict[int, float], *, s
     elif gaps:
         rows[max(marks)].note(f"Nothing says when the last shot ends, so it gets the usual {tidy(median(gaps))} s")
         gaps.append(median(gaps))
-    seconds = {}
+    seconds: dict[int, float] = {}
     for (_, indices), gap in zip(groups, gaps, strict=False):
         seconds |= dict.fromkeys(indices, gap / len(indices))
         if len(indices) > 1:
