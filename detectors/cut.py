@@ -12,6 +12,8 @@ from detectors.tracking import Tracker
 
 #: A step this many times its neighbours stands out, whatever moves around it.
 _SPIKE = 2.5
+#: Two drawings of one scene have histograms within this many levels of each other.
+_SAME_COLOURS = 12
 
 
 def find_cuts(strip: Strip, tracker: Tracker, settings: CutSettings) -> dict[int, Finding]:
@@ -25,7 +27,7 @@ def find_cuts(strip: Strip, tracker: Tracker, settings: CutSettings) -> dict[int
         if cuts.isdisjoint((at - 1, at, at + 1, at + 2)):
             cuts.update(search.double_step(at))
     cuts |= {at for at in nominated if cuts.isdisjoint((at - 1, at, at + 1)) and search.is_jump(at, cuts)}
-    return {at: search.describe(at) for at in sorted(cuts)}
+    return {at: search.describe(at) for at in sorted(cuts) if not search.is_next_drawing(at)}
 
 
 class _Search:
@@ -85,12 +87,31 @@ class _Search:
             and strip.motion[at] >= _SPIKE * strip.motion[around].max()
         )
 
+    def is_next_drawing(self, at: int) -> bool:
+        """Between holds every step is a leap, so there a leap is no cut."""
+        return bool(self.strip.stepped[at] and not self._flat(at) and self.lost(at - 1, at) < self.settings.lost)
+
+    def may_be_next_drawing(self, at: int) -> bool:
+        """A wholly new pose loses as much detail as a weak cut, but keeps the colours."""
+        if not self.strip.stepped[at] or self.lost(at - 1, at) >= self.settings.lost_alone:
+            return False
+        # Sorting makes it blind to where things are.
+        levels = np.sort(self.strip.small[at - 1 : at + 1].reshape(2, -1).astype(np.int16))
+        tints = np.sort(self.strip.chroma[at - 1 : at + 1].reshape(2, -1, 2).astype(np.int16), axis=1)
+        recoloured = np.abs(levels[1] - levels[0]).mean() + 2 * np.abs(tints[1] - tints[0]).mean()
+        return bool(recoloured < _SAME_COLOURS)
+
     def describe(self, at: int) -> Finding:
         frame, _ = self.strip.span(at, at)
         change = self.strip.motion[at]
         if self._flat(at):
             return found("cut", (frame, frame), "a cut to or from a blank picture", change=change, blank=1)
-        return found("cut", (frame, frame), "a cut to another shot", change=change, lost=self.lost(at - 1, at))
+        lost = self.lost(at - 1, at)
+        if self.may_be_next_drawing(at):
+            return found(
+                "cut", (frame, frame), "a cut, or a very different drawing", "warning", change=change, lost=lost
+            )
+        return found("cut", (frame, frame), "a cut to another shot", change=change, lost=lost)
 
     def _flat(self, at: int) -> bool:
         return bool(self.strip.contrast[at - 1 : at + 1].min() < FLAT)

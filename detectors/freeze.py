@@ -24,6 +24,8 @@ _LONE_SECONDS = 0.17
 _BESIDE_SECONDS = 0.2
 #: A blink changes less than this share of the picture.
 _BLINK_SHARE = 0.01
+#: Animation holds a drawing for up to this many seconds.
+_DRAWING_SECONDS = 0.55
 
 
 def still_steps(small: Pixels, keys: Flags, fps: float, settings: FreezeSettings) -> tuple[Flags, Curve]:
@@ -66,7 +68,13 @@ def _unmoving(pictures: Pixels, jumps: Flags, mean: Curve, length: int, settings
 
 
 def find_freezes(
-    still: Flags, moved: Curve, motion: Curve, edits: Sequence[Span], fps: float, settings: FreezeSettings
+    still: Flags,
+    moved: Curve,
+    motion: Curve,
+    stepped: Flags,
+    edits: Sequence[Span],
+    fps: float,
+    settings: FreezeSettings,
 ) -> list[Finding]:
     """`edits` are the cuts, fades and dissolves."""
     end = len(still) - 1
@@ -88,6 +96,8 @@ def find_freezes(
             message = f"still for {seconds:.1f} s, but for a small movement"
         elif all(edge in (0, end) or any(overlap((edge, edge), edit, 2) for edit in edits) for edge in hold):
             message = f"a still picture, such as a title card, shown for {seconds:.1f} s"
+        elif seconds < _DRAWING_SECONDS and stepped[hold[0] : hold[1] + 1].any():
+            message = f"a drawing is held for {seconds:.1f} s"
         else:
             severity = "error" if seconds >= settings.min_seconds else "info"
             place = " at the start" if hold[0] == 0 else " at the end" if hold[1] == end else ""

@@ -10,14 +10,18 @@ from numpy.typing import NDArray
 from detectors.audio import Audio, Meter
 from detectors.finding import Finding, found
 from detectors.frame import Frame, Pixels
+from detectors.gaps import find_gaps
 from detectors.letterbox import LetterboxDetector
-from detectors.reel import Reel
 from detectors.samples import Sampler
+from detectors.seams import find_seams
 from detectors.settings import ScanSettings
+from detectors.sheet import find_sheet
 from detectors.sound import find_sound_faults
 from detectors.text.captions import CaptionDetector
 from detectors.thumbnail import in_colour
+from detectors.tone import ToneMeter, ToneReading
 from detectors.video import Clip, Source, open_clip
+from detectors.windows import WindowedSearch
 
 __all__ = ["Scan", "scan"]
 
@@ -48,6 +52,8 @@ class Scan:
     audio: Audio | None
     samples: tuple[Frame, ...] = ()
     """About a dozen whole frames from first to last, for the models to look at."""
+    tones: tuple[ToneReading, ...] = ()
+    """Of the first second and some later frames, for `find_decay`."""
     thumbnails: Pixels | None = None
     """BGR, about 128 by 72. Kept only on request, at 28 kB a frame."""
     ends: tuple[Frame, Frame] | None = None
@@ -67,26 +73,33 @@ def scan(
         meter = Meter() if clip.has_sound else None
         decoded = clip.frames(meter)
         first = last = next(decoded)
-        reel, thumbnails = Reel(settings, clip.fps), []
+        search, thumbnails = WindowedSearch(settings, clip.fps), []
         sampler = Sampler(round(clip.seconds * clip.fps), clip.fps)
+        tones = ToneMeter(round(clip.seconds * clip.fps), clip.fps)
         watchers: list[LetterboxDetector | CaptionDetector] = [LetterboxDetector(settings.letterbox, clip.fps)]
         if settings.text.enabled:
             watchers.append(CaptionDetector(settings.text, clip.fps, *first.size))
         for last in chain([first], decoded):
-            for detector in (reel, sampler, *watchers):
+            for detector in (search, sampler, tones, *watchers):
                 detector.feed(last)
             if keep_thumbnails:
                 thumbnails.append(in_colour(last))
             if progress and last.index % _PROGRESS_STRIDE == 0:
                 progress(last.index, max(last.index + 1, round(clip.seconds * clip.fps)))
         count, seconds = last.index + 1, last.time + (last.duration or 1 / clip.fps)
+        shown_until = seconds
         fps = clip.fps if abs(count / clip.fps - seconds) <= 1.5 / clip.fps else count / seconds
         seconds = count / fps
         audio = meter.finish(clip.start) if meter else None
         damage = list(_damage(clip, count))
 
-    frames, findings = reel.finish(fps)
+    frames, findings = search.finish(fps)
     findings += [*damage, *(finding for watcher in watchers for finding in watcher.finish())]
+    samples = sampler.finish()
+    findings += find_gaps(frames["time"], shown_until, settings.freeze) + find_seams(samples, settings.seams)
+    if not any(finding.kind == "panels" for finding in findings):
+        findings += find_sheet(samples)
+    findings = [finding for finding in findings if not _is_part_of_text(finding, findings)]
     if audio:
         findings += find_sound_faults(audio, frames["time"], seconds, settings.sound)
     if progress:
@@ -103,10 +116,17 @@ def scan(
         sharpness=frames["sharpness"].copy(),
         times=frames["time"].copy(),
         audio=audio,
-        samples=sampler.finish(),
+        samples=samples,
+        tones=tones.finish(),
         thumbnails=np.array(thumbnails) if keep_thumbnails else None,
         ends=(first, last) if keep_thumbnails and not (first.between or last.between) else None,
     )
+
+
+def _is_part_of_text(finding: Finding, findings: list[Finding]) -> bool:
+    """A caption that comes late is a stamp as well, and one fault gets one finding."""
+    captions = [other for other in findings if other.kind == "burned_text" and other.severity == "error"]
+    return finding.kind == "stamp" and any(c.start_frame <= finding.start_frame + 1 <= c.end_frame for c in captions)
 
 
 def _damage(clip: Clip, count: int) -> Iterator[Finding]:

@@ -123,6 +123,64 @@ class LetterboxSettings(_Table):
     """The shortest stretch of bars, unless the clip is shorter."""
 
 
+class DecaySettings(_Table):
+    """A stop is a doubling."""
+
+    burn: float = Field(0.9, gt=0)
+    """The stops by which clipping, local colour and local contrast may grow, added up."""
+    patches: float = Field(0.5, gt=0)
+    """The stops by which local colour alone may grow, in the same view."""
+    tint: float = Field(0.25, gt=0)
+    """The stops by which the same view may turn greener or more magenta than any daylight would make it."""
+    outlines: float = Field(0.3, gt=0)
+    """The stops by which detail may rise while overall contrast falls as far, in the same view."""
+    melt: float = Field(0.9, gt=0)
+    """The stops of detail that may be lost."""
+    subject: Share = 0.6
+    """With the extra `vision`: the cosine distance from the first frame at which a picture may have melted."""
+    grave: Ratio = 1.6
+    """At this many times a limit, nothing more is bought from the take's tail."""
+
+
+class NoiseSettings(_Table):
+    layout: Share = 0.2
+    """In noise, the means of 16 equal parts of the picture hold less than this share of its variance."""
+    likeness: Share = 0.6
+    """In noise, the middle of a frame correlates under this with every part of the frame before."""
+    min_seconds: Seconds = 0.25
+    """The shortest noise that is reported, unless the clip is shorter."""
+
+
+class StampSettings(_Table):
+    min_change: Level = 20
+    """The least by which a stamp differs from what it covers."""
+    max_seconds: Reach = 2.0
+    """A stamp is sought this far from the end."""
+
+
+class BlinkingSettings(_Table):
+    min_change: Level = 20
+    """The least by which a pixel leaves the picture in a blink."""
+    min_share: Share = 0.015
+    """The least share of the picture that blinks."""
+    blinks: int = Field(3, ge=1)
+    """This many in one place are reported."""
+
+
+class ReversalSettings(_Table):
+    likeness: Share = 0.2
+    """A frame repeats an earlier one when it differs from it by this share of its difference from the turning point."""
+    min_seconds: Seconds = 0.7
+    """The shortest stretch of backward action."""
+
+
+class SeamSettings(_Table):
+    min_step: Level = 4
+    """A line is a step of this much, plus twice the steps beside it."""
+    length: Share = 0.7
+    """The share of the picture's width or height along which a line must show."""
+
+
 class RampGateSettings(_Table):
     """The mean-luma ramp gate, which counts in frames."""
 
@@ -172,5 +230,11 @@ class ScanSettings(_Table):
     dissolve: DissolveSettings = DissolveSettings()
     flicker: FlickerSettings = FlickerSettings()
     letterbox: LetterboxSettings = LetterboxSettings()
+    decay: DecaySettings = DecaySettings()
+    noise: NoiseSettings = NoiseSettings()
+    stamp: StampSettings = StampSettings()
+    blinking: BlinkingSettings = BlinkingSettings()
+    reversal: ReversalSettings = ReversalSettings()
+    seams: SeamSettings = SeamSettings()
     sound: SoundSettings = SoundSettings()
     text: TextSettings = TextSettings()

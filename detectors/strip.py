@@ -24,6 +24,10 @@ FLAT = 2.0
 _REPEAT_SECONDS = 1 / 8
 #: A repeat differs from its original by less than this many levels, and this share of the steps around it.
 _REPEAT_LEVELS, _REPEAT_SHARE = 1.5, 0.25
+#: A new drawing differs from the last by at least this many levels, and this many times as much as a held one does.
+_LEAST_DRAWING, _HOLD_RATIO = 0.8, 4
+#: Footage is stepped when there are so many new drawings within so many seconds, and this share of its frames are held.
+_FEWEST_DRAWINGS, _STEPPED_SECONDS, _HELD_SHARE = 3, 1.25, 0.45
 #: A bar never gets brighter than this.
 _BAR_LEVEL = 10
 #: A flash leaves the picture correlated with itself by more than this.
@@ -38,7 +42,8 @@ class Strip:
     def __init__(self, small: Pixels, chroma: Pixels, fps: float, settings: CutSettings) -> None:
         level = small.mean(axis=(1, 2))
         flashes = _flashes(small, level, fps, settings)
-        repeats = _repeats(steps(small), fps)
+        motion = steps(small)
+        repeats = _repeats(motion, fps)
         self._count = len(small)
         self._kept = np.flatnonzero(~(repeats | flashes))
         rows, columns = _inside_bars(small[level > _BAR_LEVEL])
@@ -50,6 +55,7 @@ class Strip:
         self.motion = steps(self.small)
         self.detail = np.array([_band_pass(picture) for picture in self.small]).reshape(len(self), -1)
         """A row for each picture: its edges without its lighting."""
+        self.stepped = stepped_frames(motion, fps)[self._kept]
         self.after_flash = np.diff(np.cumsum(flashes)[self._kept], prepend=0) > 0
 
     def __len__(self) -> int:
@@ -86,6 +92,20 @@ def steps(frames: Pixels) -> Curve:
     """The mean difference of each frame from the one before."""
     rows = differences(frames)
     return np.asarray(rows.sum(axis=1, dtype=np.uint32) / rows.shape[1], np.float64)
+
+
+def stepped_frames(motion: Curve, fps: float) -> NDArray[np.bool_]:
+    """Where the footage moves as drawn animation does: a change, a hold, another change."""
+    beside = np.minimum(np.r_[np.inf, np.inf, motion[1:-1]][: len(motion)], np.r_[motion[1:], np.inf])
+    changes = motion > np.maximum(_LEAST_DRAWING, _HOLD_RATIO * beside)
+    if changes.sum() < _FEWEST_DRAWINGS:
+        return np.zeros(len(motion), np.bool_)
+    holds = motion < min(_LEAST_DRAWING, np.median(motion[changes]) / _HOLD_RATIO)
+    reach = max(1, round(_STEPPED_SECONDS * fps))
+    changed, held, frames = (
+        np.convolve(flags, np.ones(2 * reach + 1))[reach:-reach] for flags in (changes, holds, np.ones(len(motion)))
+    )
+    return np.asarray((changed >= _FEWEST_DRAWINGS) & (held >= _HELD_SHARE * frames))
 
 
 def _repeats(motion: Curve, fps: float) -> NDArray[np.bool_]:

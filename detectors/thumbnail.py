@@ -31,8 +31,8 @@ class Thumbnail(NamedTuple):
 def shrink(frame: Frame) -> Thumbnail:
     """A true area average would read the whole plane. This reads 64 samples for each pixel, far more cheaply."""
     width, height = _stored_size(frame)
-    y, u, v = frame.planes
-    sampled = cv2.resize(y, (2 * width, 2 * height))
+    _, u, v = frame.planes
+    sampled = sampled_luma(frame)
     luma = _halved(_halved(sampled))
     quarter = (width // 4, height // 4)
     return Thumbnail(
@@ -40,6 +40,12 @@ def shrink(frame: Frame) -> Thumbnail:
         np.asarray(cv2.merge([cv2.resize(u, quarter), cv2.resize(v, quarter)]), np.uint8),
         cv2.meanStdDev(cv2.Laplacian(sampled, cv2.CV_16S))[1].item() ** 2,
     )
+
+
+def sampled_luma(frame: Frame) -> Pixels:
+    """As stored, at twice `thumbnail_size`."""
+    width, height = _stored_size(frame)
+    return np.asarray(cv2.resize(frame.planes[0], (2 * width, 2 * height)), np.uint8)
 
 
 def in_colour(frame: Frame) -> Pixels:

@@ -10,7 +10,9 @@ from critic.checks.protocol import Check
 _NAMES = (
     "picture",
     "lettering",
+    "artefacts",
     "blur",
+    "decay",
     "opening",
     "size",
     "sound",

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from detectors import ScanSettings, split_shots
 from detectors.frame import UPRIGHT, Frame
-from detectors.reel import Reel
+from detectors.windows import WindowedSearch
 from tests.media import picture
 
 PICTURES = [picture(seed, 64, 36)[..., 0] for seed in range(3)]
@@ -28,12 +28,12 @@ def test_shots_and_transitions_always_tile(moves, fps):
     for target, blend, stay, speed in moves:
         lumas += list(np.linspace(lumas[-1], PICTURES[target], blend + 2)[1:-1].astype(np.uint8))
         lumas += [np.roll(PICTURES[target], speed * step, axis=1) for step in range(stay)]
-    reel = Reel(ScanSettings(), fps)
+    search = WindowedSearch(ScanSettings(), fps)
     for index, luma in enumerate(lumas):
         planes = [luma, *[np.full_like(luma, 128)] * 2]
         frame = Frame(av.VideoFrame.from_ndarray(np.array(planes), "yuvj444p"), index, index / fps, UPRIGHT, (64, 36))
-        reel.feed(frame)
-    _, findings = reel.finish(fps)
+        search.feed(frame)
+    _, findings = search.finish(fps)
 
     assert all(0 <= found.start_frame <= found.end_frame < len(lumas) for found in findings)
     parts = split_shots(SimpleNamespace(findings=findings, frames=len(lumas)))

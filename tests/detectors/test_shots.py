@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from detectors import ScanSettings, reel, scan, split_shots
+from detectors import ScanSettings, scan, split_shots, windows
 from tests.media import pan, write_clip
 
 NO_TEXT = ScanSettings.model_validate({"text": {"enabled": False}})
@@ -39,8 +39,8 @@ def test_shots_and_transitions_tile_the_file(edit):
 @pytest.mark.parametrize("window", [44, 90, 140])
 def test_the_borders_between_windows_change_nothing(edit, monkeypatch, window):
     whole = scan(edit, NO_TEXT)
-    monkeypatch.setattr(reel, "WINDOW", window)
-    monkeypatch.setattr(reel, "MARGIN", 30)
+    monkeypatch.setattr(windows, "WINDOW", window)
+    monkeypatch.setattr(windows, "MARGIN", 30)
     windowed = scan(edit, NO_TEXT)
     spans = [[(f.kind, f.start_frame, f.end_frame) for f in scanned.findings] for scanned in (whole, windowed)]
     assert spans[0] == spans[1]

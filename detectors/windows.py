@@ -6,16 +6,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from detectors.black import black_frames, find_black
+from detectors.blinking import find_blinking
 from detectors.cut import find_cuts
 from detectors.dissolve import find_dissolves
 from detectors.fade import find_fades, gate_fades
 from detectors.finding import Finding
 from detectors.flicker import find_flicker, gain_steps
-from detectors.frame import Frame
+from detectors.frame import Frame, Pixels
 from detectors.freeze import find_freezes, still_steps
-from detectors.runs import runs, span_of
+from detectors.noise import find_noise, noise_frames
+from detectors.reversal import find_reversal
+from detectors.runs import overlap, runs, span_of
 from detectors.settings import ScanSettings
-from detectors.strip import Strip, steps
+from detectors.stamp import find_stamp
+from detectors.strip import Strip, stepped_frames, steps
 from detectors.thumbnail import Thumbnail, shrink
 from detectors.tracking import Tracker
 
@@ -25,7 +29,7 @@ WINDOW, MARGIN = 1440, 360
 #: What is kept of each frame, for as long as the scan lasts.
 _RECORD = np.dtype(
     [(name, np.float64) for name in ("time", "luma", "motion", "sharpness", "gain", "moved")]
-    + [(name, np.bool_) for name in ("black", "still")]
+    + [(name, np.bool_) for name in ("black", "still", "stepped", "noise")]
 )
 
 
@@ -35,7 +39,7 @@ class _Held(NamedTuple):
     key: bool
 
 
-class Reel:
+class WindowedSearch:
     def __init__(self, settings: ScanSettings, fps: float) -> None:
         self._settings, self._fps = settings, fps
         self._held: list[_Held] = []
@@ -43,8 +47,11 @@ class Reel:
         """The index of the first frame held."""
         self._records: list[NDArray[np.void]] = []
         self._transitions: list[Finding] = []
+        self._blinking: list[Finding] = []
+        self._size = (0, 0)
 
     def feed(self, frame: Frame) -> None:
+        self._size = frame.size
         self._held.append(_Held(shrink(frame), frame.time, frame.key))
         if len(self._held) == WINDOW + 2 * MARGIN:
             self._examine(len(self._held) - MARGIN)
@@ -52,30 +59,50 @@ class Reel:
 
     def finish(self, fps: float) -> tuple[NDArray[np.void], list[Finding]]:
         """A record for each frame, and the findings."""
-        self._examine(len(self._held))
+        luma = self._examine(len(self._held))
         frames, settings = np.concatenate(self._records), self._settings
         transitions = _reconcile(self._transitions, len(frames))
         fades = [span_of(finding) for finding in transitions if finding.kind.startswith("fade")]
         still, edits = frames["still"] & ~frames["black"], [span_of(finding) for finding in transitions]
+        # These two spoil a take's ending, so the last window is all that they need.
+        stamp = find_stamp(luma, self._size, self._fps, settings.stamp)
+        reversal = find_reversal(luma, self._fps, settings.reversal)
+        endings = [self._placed(finding) for finding in (stamp, reversal) if finding]
+        flicker, black = find_flicker(frames["gain"], fps, settings.flicker), find_black(frames["black"], fades, fps)
+        named = [span_of(finding) for finding in (*flicker, *black)]
         return frames, [
             *transitions,
-            *find_black(frames["black"], fades, fps),
-            *find_freezes(still, frames["moved"], frames["motion"], edits, fps, settings.freeze),
-            *find_flicker(frames["gain"], fps, settings.flicker),
+            *flicker,
+            *black,
+            *(blinks for blinks in self._blinking if not any(overlap(span_of(blinks), span) for span in named)),
+            *(ending for ending in endings if not any(overlap(span_of(ending), edit, 1) for edit in edits)),
+            *find_noise(frames["noise"], fps, settings.noise),
+            *find_freezes(still, frames["moved"], frames["motion"], frames["stepped"], edits, fps, settings.freeze),
         ]
 
-    def _examine(self, stop: int) -> None:
+    def _placed(self, finding: Finding) -> Finding:
+        """Counts its frames from the start of the footage, and not of the window."""
+        first, last = (self._offset + edge for edge in span_of(finding))
+        return finding.model_copy(update={"start_frame": first, "end_frame": last})
+
+    def _examine(self, stop: int) -> Pixels:
+        """Searches the window up to `stop`, and returns its thumbnails."""
         settings, start = self._settings, MARGIN if self._offset else 0
         thumbnails, times, keys = zip(*self._held, strict=True)
         luma, chroma, sharpness = map(np.array, zip(*thumbnails, strict=True))
-        fps = (len(times) - 1) / (times[-1] - times[0]) if len(times) > 1 else self._fps
-        fps = min(240.0, round(fps, 2) or 0.01)
+        # One long frame must not make the rest seem slow.
+        intervals = np.diff(times) if len(times) > 1 else np.array([1 / self._fps])
+        self._fps = fps = min(240.0, round(1 / intervals[intervals < 8 * np.median(intervals)].mean(), 2) or 0.01)
         frames = np.zeros(len(luma), _RECORD)
         frames["time"], frames["sharpness"] = times, sharpness
         frames["luma"], frames["motion"], frames["gain"] = luma.mean(axis=(1, 2)), steps(luma), gain_steps(luma)
         frames["black"] = black_frames(luma, settings.black)
         frames["still"], frames["moved"] = still_steps(luma, np.array(keys), fps, settings.freeze)
+        frames["stepped"] = stepped_frames(frames["motion"], fps)
+        frames["noise"] = noise_frames(luma, frames["motion"], settings.noise)
         self._records.append(frames[start:stop].copy())
+        blinking = find_blinking(luma, frames["motion"], fps, settings.blinking)
+        self._blinking += [self._placed(finding) for finding in blinking if start <= finding.start_frame < stop]
 
         strip = Strip(luma, chroma, fps, settings.cut)
         tracker = Tracker(strip)
@@ -86,8 +113,8 @@ class Reel:
         for finding in (*cuts.values(), *fades.values(), *dissolves, *ramps):
             # Two windows may place an edge differently, so both report what lies near their border.
             if start - MARGIN / 8 <= sum(span_of(finding)) / 2 < stop + MARGIN / 8:
-                first, last = (self._offset + edge for edge in span_of(finding))
-                self._transitions.append(finding.model_copy(update={"start_frame": first, "end_frame": last}))
+                self._transitions.append(self._placed(finding))
+        return luma
 
 
 def _reconcile(transitions: list[Finding], count: int) -> list[Finding]:

@@ -1,0 +1,99 @@
+"""A picture that burns or melts, within the take or since its chain began. These are doubts, and buy no retake."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from critic.checks.protocol import Check, CheckInput, CheckResult, Kind
+from detectors.baseline import Baseline
+from detectors.finding import Finding, found
+from detectors.learned.catalogue import DINOV2
+from detectors.learned.models import ModelUnavailable
+
+if TYPE_CHECKING:
+    from detectors.tone import ToneReading
+
+KINDS = dict.fromkeys(("burn", "decay"), Kind(trim_margin=0, visible=True, inheritable=True))
+#: Frames with these faults say nothing of the picture's tone.
+_NO_PICTURE = ("black", "fade_in", "fade_out", "noise")
+#: Nothing melts in fewer seconds than this, so a shorter chain does not need the model.
+_SOONEST_MELT = 3.0
+#: At this strength, a fault that grows from take to take is grave.
+_GROWING = 1.25
+
+
+def run(take: CheckInput) -> CheckResult:
+    from critic.light import asks_for_light_change
+    from detectors.decay import baseline_of, find_decay
+
+    limits = take.settings.scan.decay
+    chain = take.previous.evidence("decay", Baseline) if take.previous and take.brief.continuous else None
+    readings = [r for r in take.scan.tones if not any(_hides(finding, r.frame) for finding in take.findings)]
+    shot = _one_shot(take, readings)
+    if not shot:
+        return CheckResult(evidence=chain)
+    own = baseline_of(shot)
+    if chain is None or shot[0] is not readings[0]:
+        chain = own
+    findings = find_decay(shot, chain, limits)
+    if chain is not own:
+        findings += find_decay(shot, own, limits)
+    if len(shot) < len(readings) and not {"cut", "dissolve"} & set(take.brief.allow):
+        # A picture that falls apart is full of what pass for cuts.
+        findings += [f for f in find_decay(readings, baseline_of(readings), limits) if f.kind == "decay"]
+    if asks_for_light_change(take.brief.prompt) or "colour_drift" in take.brief.allow:
+        findings = [f for f in findings if f.kind != "burn" or f.measures["grave"]]
+    chain = chain.model_copy(update={"seconds": chain.seconds + shot[-1].time - shot[0].time})
+    if chain.seconds >= _SOONEST_MELT:
+        # The model only adds to the tests above, so the picture counts as checked without it.
+        with suppress(ModelUnavailable):
+            chain, melts = _ask_model(take, shot, chain)
+            findings += melts
+    strongest = {f.kind: f for f in sorted(findings, key=lambda f: (f.measures["grave"], f.measures["strength"]))}
+    findings = [_as_trend(finding, chain.strength) for finding in strongest.values()]
+    chain = chain.model_copy(update={"strength": max((f.measures["strength"] for f in findings), default=0)})
+    # What this shot is allowed to become is where the next one starts from.
+    restarts = strongest.keys() & set(take.brief.allow)
+    return CheckResult(findings, evidence=None if restarts else chain)
+
+
+def _as_trend(finding: Finding, earlier: float) -> Finding:
+    """A fault that the take before had too, and that has grown, will not go away."""
+    if earlier and finding.measures["strength"] >= max(earlier, _GROWING):
+        return finding.model_copy(update={"measures": finding.measures | {"grave": 1.0}})
+    return finding
+
+
+def _hides(finding: Finding, frame: int) -> bool:
+    return finding.kind in _NO_PICTURE and finding.start_frame - 2 <= frame <= finding.end_frame + 2
+
+
+def _one_shot(take: CheckInput, readings: list[ToneReading]) -> list[ToneReading]:
+    """The take's last shot if it is meant to have several. Otherwise its longest, which is what a trim would keep."""
+    edits = [f for f in take.findings if f.kind in ("cut", "dissolve")]
+    if meant := [f.end_frame for f in edits if f.severity == "info"]:
+        return [r for r in readings if r.frame >= max(meant)]
+    plain = [f.start_frame for f in edits if f.measures.get("lost", 0) >= take.settings.scan.cut.lost_alone]
+    first, stop = max(pairwise([0, *plain, take.scan.frames]), key=lambda span: span[1] - span[0])
+    return [r for r in readings if first <= r.frame < stop]
+
+
+def _ask_model(take: CheckInput, shot: list[ToneReading], chain: Baseline) -> tuple[Baseline, list[Finding]]:
+    from detectors.learned.melt import melted_by, subject_of
+
+    first, last = shot[0].frame, shot[-1].frame
+    frames = [frame for frame in take.scan.samples if first <= frame.index <= last]
+    if len(frames) < 4:
+        return chain, []
+    chain = chain if chain.subject else chain.model_copy(update={"subject": subject_of(frames[0])})
+    limit = take.settings.scan.decay.subject
+    if not (distance := melted_by(chain.subject, [frames[-3], frames[-1]], limit)):
+        return chain, []
+    # Where it began is not known, so no trim is offered.
+    message = "the picture no longer shows what it began with, and seems to have melted"
+    return chain, [found("decay", (first, last), message, "warning", strength=distance / limit, grave=0, inherited=0)]
+
+
+CHECK = Check("picture", KINDS, run, version=1, models=(DINOV2,), once=True)
