@@ -163,10 +163,10 @@ def test_a_listed_sheet_is_never_a_start_frame_or_an_end_frame(tmp_path, studio,
     assert (request.end_frame, list(map(str, request.references))) == (None, ["Thúy Kiều's sheet"])
 
 
-def test_a_portrait_that_looks_like_a_sheet_is_only_a_reference(tmp_path, studio):
-    show = Show(tmp_path, [shot(1, 1)])
+def test_a_portrait_that_looks_like_a_sheet_is_only_a_reference_unless_panels_are_allowed(tmp_path, studio):
+    show = Show(tmp_path, [shot(1, 1), shot(2, 1, allow="panels")])
     figures(["navy"] * 4).save(tmp_path / KIEU)
-    assert [row["start_frame"]["path"] for row in show.status()["shots"]] == [None]
+    assert [row["start_frame"]["path"] for row in show.status()["shots"]] == [None, KIEU]
     (message,) = messages(show, "safeguard")
     assert f"{KIEU} is a character sheet" in message
     (order,) = orders(show, sid(1, 1), "--renderer", "gemini")
