@@ -1,26 +1,22 @@
 """What a person needs to see in order to judge a finding: pictures side by side, or a line against what was heard."""
 
-import re
-import unicodedata
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 
+from critic.identity.evidence import IdentityEvidence
 from critic.kinds import KINDS
 from detectors.finding import Finding
 from orchestrator.graph.plan import Step
+from orchestrator.qa.evidence import Box, Words, compare_words, face_in_portrait
 from orchestrator.review.doubts import FACE_KINDS, SPEECH_KINDS
-from orchestrator.review.previews import Box
 from orchestrator.review.reader import Snapshot
 from orchestrator.review.state import app_state
 from orchestrator.review.viewers import Viewer, clip_of
 from orchestrator.review.wording import shot_number
+from orchestrator.show.paths import locate
 
 MOST_SHOWN = 4
 _CHAIN_KINDS = ("burn", "decay", "colour_drift", "soft")
 _OPENING_KINDS = ("start_mismatch", "jump", "colour_shift")
-
-#: Each word, and whether the other side lacks it.
-Words = list[tuple[str, bool]]
 
 
 @dataclass(frozen=True)
@@ -44,22 +40,6 @@ def evidence_for(viewer: Viewer, step: Step, snapshot: Snapshot) -> list[Evidenc
     return [evidence for evidence in found if evidence.figures or evidence.line][:MOST_SHOWN]
 
 
-def compare_words(line: str, heard: str) -> tuple[Words, Words]:
-    """Whatever their case and punctuation."""
-    written, said = line.split(), heard.split()
-    blocks = SequenceMatcher(None, _plain(written), _plain(said), autojunk=False).get_matching_blocks()
-    in_line = {block.a + offset for block in blocks for offset in range(block.size)}
-    in_heard = {block.b + offset for block in blocks for offset in range(block.size)}
-    return (
-        [(word, place not in in_line) for place, word in enumerate(written)],
-        [(word, place not in in_heard) for place, word in enumerate(said)],
-    )
-
-
-def _plain(words: list[str]) -> list[str]:
-    return [re.sub(r"\W", "", unicodedata.normalize("NFC", word)).casefold() for word in words]
-
-
 def _evidence(finding: Finding, viewer: Viewer, step: Step, snapshot: Snapshot) -> Evidence:
     if finding.kind in SPEECH_KINDS:
         line, heard = compare_words(step.shot.dialogue, finding.text or "")
@@ -78,8 +58,7 @@ def _figures(finding: Finding, viewer: Viewer, step: Step, snapshot: Snapshot) -
     if finding in viewer.join_faults:
         return [_last_frame(snapshot.before(step)), here(0)]
     if finding.kind in FACE_KINDS:
-        anchor = [_picture(portrait.path, f"{name}’s portrait") for name, portrait in step.resolved.portraits[:1]]
-        return [*anchor, here((start + end) // 2, box=finding.box), _lookalike(finding, snapshot)]
+        return _faces(viewer, step, snapshot) or [_portrait(step), here((start + end) // 2)]
     if finding.kind in _CHAIN_KINDS:
         return [_chain_opening(step) or here(0), here(end)]
     if finding.kind in _OPENING_KINDS:
@@ -91,11 +70,30 @@ def _figures(finding: Finding, viewer: Viewer, step: Step, snapshot: Snapshot) -
     return [here(start - 1, "Before"), here((start + end) // 2, "During")] if start else [here(start), here(end)]
 
 
-def _lookalike(finding: Finding, snapshot: Snapshot) -> Figure | None:
-    cast = snapshot.project.cast
-    key = cast.find(finding.text) if finding.text else None
-    portraits = cast.characters[key].portraits if key and key in cast.characters else ()
-    return _picture(portraits[0], f"{finding.text}’s portrait") if portraits else None
+def _faces(viewer: Viewer, step: Step, snapshot: Snapshot) -> list[Figure | None]:
+    """The anchor, the face in the take, and whoever that looks like. Empty unless the face check picked a frame."""
+    take, project = viewer.take, snapshot.project
+    verdicts = (take.recheck.verdict if take.recheck else None, viewer.verdict)
+    left = (verdict.evidence("identity", IdentityEvidence) for verdict in verdicts if verdict)
+    found = next((evidence for evidence in left if evidence and evidence.frame is not None), None)
+    if found is None or found.frame is None:
+        return []
+
+    def portrait(path: str, name: str) -> Figure | None:
+        box = face_in_portrait(project.root / path) if found.box else None
+        return _picture(path, f"{name}’s portrait", box)
+
+    anchor = [portrait(picture.path, name) for name, picture in step.resolved.portraits[:1]]
+    face = _frame(app_state().files.address(take.file), found.frame, f"This take, frame {found.frame}", found.box)
+    other = project.cast.characters.get(project.cast.find(found.looks_like) or "") if found.looks_like else None
+    lookalike = (
+        [portrait(locate(project.root, other.portraits[0]), found.looks_like)] if other and other.portraits else []
+    )
+    return [*anchor, face, *lookalike]
+
+
+def _portrait(step: Step) -> Figure | None:
+    return next((_picture(picture.path, f"{name}’s portrait") for name, picture in step.resolved.portraits), None)
 
 
 def _chain_opening(step: Step) -> Figure | None:

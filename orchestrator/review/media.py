@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict
 from detectors import UnreadableMedia, scan
 from orchestrator.media.ffmpeg import FfmpegError
 from orchestrator.qa.cache import Cache, cache_key
+from orchestrator.qa.evidence import Box
 from orchestrator.qa.strip import Strip, draw_strip
 from orchestrator.review import previews
 from orchestrator.review.state import app_state
@@ -95,7 +96,7 @@ def _cannot_draw(error: Exception) -> Response:
     return Response(str(error).encode(errors="replace"), 422, mimetype="text/plain")
 
 
-def _box() -> previews.Box | None:
+def _box() -> Box | None:
     """The part of a picture that is asked for, as `?box=x,y,width,height`."""
     if "box" not in request.args:
         return None

@@ -12,17 +12,13 @@ from PIL import Image, ImageOps
 from detectors.frame import Frame
 from detectors.video import UnreadableMedia, open_clip
 from orchestrator.media.ffmpeg import run, target
+from orchestrator.qa.evidence import Box, head_around
 from orchestrator.show.pictures import opened
 
 #: On each side of a join.
 LOOP_SECONDS = 1.0
 LOOP_SIDE = 1280
 _CELL = (160, 90)
-#: Shown round a face or a caption, as a share of its longer side.
-_MARGIN = 0.3
-
-#: x, y, width and height in pixels.
-Box = tuple[int, int, int, int]
 
 
 def small_picture(path: Path, side: int, box: Box | None = None) -> bytes:
@@ -81,10 +77,8 @@ def _image(frame: Frame) -> Image.Image:
 def _around(image: Image.Image, box: Box | None) -> Image.Image:
     if box is None:
         return image
-    x, y, width, height = box
-    margin = round(_MARGIN * max(width, height))
-    right, bottom = min(image.width, x + width + margin), min(image.height, y + height + margin)
-    return image.crop((max(0, x - margin), max(0, y - margin), right, bottom))
+    x, y, width, height = head_around(box)
+    return image.crop((x, y, min(image.width, x + width), min(image.height, y + height)))
 
 
 def _jpeg(image: Image.Image, side: int) -> bytes:

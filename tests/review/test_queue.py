@@ -9,19 +9,21 @@ from PIL import Image
 
 from detectors.finding import Finding
 from orchestrator.project import Project
-from orchestrator.review.evidence import compare_words
+from orchestrator.qa.evidence import compare_words
 from tests.review.page import PAID, Page, step_of
 from tests.shows import Show, blacked, flashed, shot, sid
 
 pytestmark = pytest.mark.usefixtures("fast")
 
 
-def plant(show, name, kind, **fields):
+def plant(show, name, kind, evidence=None, **fields):
     """Gives the shot's take a warning that only a model could find."""
     take = step_of(show, name).history.accepted
     finding = Finding(kind=kind, start_frame=4, end_frame=20, severity="warning", message=f"A {kind}", **fields)
     verdict = take.result.verdict
-    verdict = verdict.model_copy(update={"shot": verdict.shot.model_copy(update={"findings": (finding,)})})
+    verdict = verdict.model_copy(
+        update={"shot": verdict.shot.model_copy(update={"findings": (finding,), "evidence": evidence or {}})}
+    )
     Project(show.root).ledger("ep01").save(take.changed(result=take.result.model_copy(update={"verdict": verdict})))
 
 
@@ -39,7 +41,8 @@ def test_the_worst_comes_first_and_each_has_its_evidence(tmp_path, studio):
     show.render(code=1)
     plant(show, sid(2, 3), "burn")
     plant(show, sid(3, 1), "wrong_speech", text="row row the goat")
-    plant(show, sid(4, 1), "wrong_character", box=(100, 40, 40, 40), text="Kim Trọng")
+    face = {"anchor": "Thúy Kiều", "looks_like": "Kim Trọng", "frame": 7, "box": (100, 40, 40, 40)}
+    plant(show, sid(4, 1), "wrong_character", {"identity": face})
     page = Page(show)
 
     assert page.queue()[:4] == [
@@ -50,8 +53,8 @@ def test_the_worst_comes_first_and_each_has_its_evidence(tmp_path, studio):
     ]
     assert sorted(page.queue()[4:]) == [("Warning", "01.01"), ("Warning", "02.03")]
     faces = evidence(page, sid(4, 1))
-    assert list(faces) == ["Thúy Kiều’s portrait", "This take, frame 12", "Kim Trọng’s portrait"]
-    assert faces["This take, frame 12"].size == (64, 64)
+    assert list(faces) == ["Thúy Kiều’s portrait", "This take, frame 7", "Kim Trọng’s portrait"]
+    assert faces["This take, frame 7"].size == (72, 72)
     assert re.findall("<mark>(.*?)</mark>", page.markup(f"/queue/{sid(3, 1)}")) == ["boat.", "goat"]
     assert list(evidence(page, sid(2, 3))) == ["The chain’s first frame, in 02.01", "This take, frame 20"]
     before, during = (picture.convert("L").getextrema()[1] for picture in evidence(page, sid(5, 1)).values())
