@@ -48,6 +48,8 @@ def export(
         done = exports.export(
             status, request, output, lambda step, steps: bar.update(task, completed=step, total=steps)
         )
+    if kind == "chapters":
+        say(done.path.read_text(encoding="utf-8"))
     for note in done.notes:
         say(note, "yellow")
     say(f"Wrote {done.path}")

@@ -136,3 +136,22 @@ def test_the_crop_follows_the_anchor_past_a_larger_face_and_never_flits(tmp_path
     Image.new("RGB", (8, 8)).save(tmp_path / "portrait.png")
     monkeypatch.setattr(face_tracks, "find_faces", lambda picture: [anchor])
     assert {face.box for face in face_tracks.follow(found, tmp_path / "portrait.png").values()} == {anchor.box}
+
+
+def test_a_moving_crop_and_a_widened_one_show_what_was_planned(tmp_path, monkeypatch, each_ffmpeg):
+    frames = flat([90] * 24, WIDE)
+    for index, frame in enumerate(frames):
+        frame[40:70, 30 + 5 * index : 44 + 5 * index] = (0, 0, 255)
+    write_clip(tmp_path / "walk.mp4", frames)
+    close = np.full((108, 192, 3), 90, np.uint8)
+    close[30:80, 20:106] = (255, 0, 0)
+    Image.fromarray(close).save(tmp_path / "close.png")
+    seen = {"walk": faces((37 + 20 * np.arange(7)) / 192, 14 / 192), "close": faces([63 / 192], 86 / 192)}
+    monkeypatch.setattr("orchestrator.post.subject.watch", lambda root, shown, across: seen[shown.shot])
+    events = event("walk.mp4", shot="walk"), event(None, 2, shot="close", still="close.png")
+    cut = edit(tmp_path, *events, size=TALL, fit="fill").model_copy(update={"is_version": True})
+    film = pictures(film_of(cut)).astype(int)
+    red = (film[..., 2] - film[..., 0] > 150)[:, 48]
+    assert red[:24].sum(axis=1) == pytest.approx([12] * 24, abs=2)
+    assert (red[-1].sum(), red[-1, 0], red[-1, -1]) == (pytest.approx(46, abs=3), False, False)
+    assert film[-1, 0].max(axis=1).min() > 60
