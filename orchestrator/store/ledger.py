@@ -25,6 +25,7 @@ from orchestrator.store.records import (
     UnreadableRecord,
     Upgrade,
     VoiceOrder,
+    now,
     with_lineage,
 )
 from orchestrator.store.results import GateResult
@@ -199,7 +200,14 @@ class Ledger:
             self._write(self._decisions[name], f"decisions/{name}")
         for charge in former._charges.values():
             self._save_charge(charge)
-        rename(former.folder, former.folder.with_name(f"{former.episode} (moved to {self.episode})"))
+        for order in former.voice_orders:
+            self.save_voice(order)
+        # Its jobs stay where they are, since a script may still be writing there.
+        moved = former.folder / f"moved to {self.episode} {now():%Y-%m-%d %H%M%S}"
+        moved.mkdir()
+        for kind in ("decisions", "charges", "voices", "takes"):
+            if (former.folder / kind).is_dir():
+                rename(former.folder / kind, moved / kind)
 
     def film(self) -> Film | None:
         return self._read_derived("film.json", Film)
