@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from itertools import count, pairwise
+from itertools import count, pairwise, product
 
 from orchestrator.graph.keys import signature
 from orchestrator.graph.made_from import Fit, fit
@@ -63,9 +63,9 @@ def match_shots(
         choice = saved.get(resolved.shot.id)
         if choice and choice.chain == chains[index] and choice.series in known:
             claims.offer(index, known[choice.series], Fit.NEAR)  # Nothing in its chain has been edited or moved.
-    for least in (Fit.EXACT, Fit.NEAR):
-        claims.settle(least, listed_only=True)
-        claims.settle(least, listed_only=False)
+    for least, listed_only in product((Fit.EXACT, Fit.NEAR), (True, False)):
+        if claims.free and len(claims.series) < len(shots):
+            claims.settle(least, listed_only=listed_only)
 
     uids = _shot_uids(shots, claims.series, known.values(), saved)
     matches = []
@@ -150,8 +150,8 @@ class _Claims:
         # A neighbour in the same chain is surer than one across a cut, which may have come there by chance.
         for across_cuts in (False, True):
             for index in settled:  # The list grows as neighbours are settled.
-                for neighbour, linked in self._neighbours(index):
-                    if neighbour in self.series or not (across_cuts or self.shots[max(index, neighbour)].continuous):
+                for neighbour, linked in self._unsettled_neighbours(index):
+                    if not (across_cuts or self.shots[max(index, neighbour)].continuous):
                         continue
                     own_id = self.shots[neighbour].shot.id
                     ranked = sorted(_latest_first(linked), key=lambda series: series.shot != own_id)
@@ -160,12 +160,12 @@ class _Claims:
                     ):
                         settled.append(neighbour)
 
-    def _neighbours(self, index: int) -> Iterator[tuple[int, list[Series]]]:
+    def _unsettled_neighbours(self, index: int) -> Iterator[tuple[int, list[Series]]]:
         """The next shot and the one before, each with the series that are linked to this one's on that side."""
         takes = self.series[index].takes
-        if index in self._after:
+        if self._after.get(index, index) not in self.series:
             yield self._after[index], self.continuing(takes)
-        if index in self.before:
+        if self.before.get(index, index) not in self.series:
             parents = (self._of_take.get(take.made_from.parent or "") for take in takes)
             yield self.before[index], [series for series in parents if series]
 

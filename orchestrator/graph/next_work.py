@@ -98,7 +98,8 @@ class NextWork:
         if said and said[-1] == "refresh":
             return True
         parent_goes = step.parent is not None and step.parent.refreshing
-        return may_refresh and bool(step.changes or parent_goes) and self._rules.refresh(step.shot, take)
+        wanted = self._rules.refresh is not None and self._rules.refresh(step.shot, take)
+        return wanted and may_refresh and bool(step.changes or parent_goes)
 
     def _refresh(self, step: Step, *, asked: bool) -> None:
         """Works towards a replacement as for a new shot. Whatever goes wrong, the shot stays approved."""

@@ -190,7 +190,7 @@ class Step:
         made = describe(self.resolved, self.maker, parent, still)
         return Lineage(shot=self.id, shot_uid=self.match.shot_uid, series=self.match.series.id, made_from=made)
 
-    @property
+    @cached_property
     def clip_signature(self) -> str:
         take, result = self.history.accepted, self.result
         return signature(take.digest, result.recipe.model_dump_json(exclude_defaults=True)) if take and result else ""

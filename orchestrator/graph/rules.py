@@ -46,7 +46,7 @@ class Rules:
     critics: tuple[str, ...] = ()
     critic_price: Callable[[float], float] = lambda seconds: 0.0
     #: Whether a shot's take is to be bought again if it is outdated.
-    refresh: Callable[[Shot, Take], bool] = lambda shot, take: False
+    refresh: Callable[[Shot, Take], bool] | None = None
     #: Make a start frame for every cut that lacks one, and no video.
     stills_only: bool = False
     #: Judge approved takes by today's checks.

@@ -57,10 +57,11 @@ def new_take(project: Project, ledger: Ledger, step: Step, maker: Maker, *, stil
 def next_number(ledger: Ledger, step: Step, kind: str) -> int:
     """Past the takes that were made under its id, those that it has brought from another, and any stray file's."""
     own = (take for series in step.match.everything for take in series.takes)
-    takes = [*own, *(take for take in ledger.takes if take.shot == step.id)]
+    shot = step.id
+    takes = [*own, *(take for take in ledger.takes if take.shot == shot)]
     numbers = [take.number for take in takes if take.kind == kind]
     videos = ledger.layout.root / ledger.layout.paths.videos
     if kind == "video" and videos.is_dir():
         names = os.listdir(videos)  # noqa: PTH208  names alone are much quicker
-        numbers += [take_number(name) for name in names if name.lower().startswith(f"{step.id}_")]
+        numbers += [take_number(name) for name in names if name.lower().startswith(shot + "_")]
     return max(numbers, default=0) + 1

@@ -1,5 +1,6 @@
 """A run from start to end: the lock, open jobs, the checks before spending, the loop, the film."""
 
+import gc
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -105,7 +106,9 @@ class Outcome:
 
     def status(self, run: EpisodeRun) -> Status:
         """As a plain `orch status` would give it now."""
-        rules = replace(self.rules, refresh=lambda shot, take: False, stills_only=False, recheck=False)
+        if not (self.rules.refresh or self.rules.stills_only or self.rules.recheck):
+            return Status(run.project, run.ledger, self.rules, run.plan_with_remarks(self.rules))
+        rules = replace(self.rules, refresh=None, stills_only=False, recheck=False)
         return Status(run.project, run.ledger, rules, run.project.plan(run.ledger, rules, resolved_shots=run.shots))
 
     @property
@@ -142,6 +145,8 @@ def produce(
         except InputError:
             driver.finish_tasks()  # what is paid for comes home even when the show is broken
             raise
+        # The records and the plan last for the whole run. Searching them for garbage could cost more than a take.
+        gc.freeze()
         try:
             unvoiced = _make_voices(runs, options, crew.guard, stop) if options.makes_voices else []
             with HeadStart(project) as head_start:
@@ -151,6 +156,7 @@ def produce(
                     if not (prepare and sum(map(prepare, runs))):
                         break
         finally:
+            gc.unfreeze()
             project.fingerprints.save()
         obstacles = list(
             dict.fromkeys([*unvoiced, *_obstacles(driver, crew.throttle, runs), *crew.inbox.left.values()])
@@ -237,7 +243,8 @@ def _set_up(project: Project, options: RunOptions, runs: list[EpisodeRun], crew:
         if options.buy:
             make_room(project, run.todo)
         run.save_upgrade()
-        run.save_choices()
+        if run.ledger.choices is None:
+            run.save_choices()
         plan = run.plan_with_remarks(rules)
         for remark in plan.remarks:
             log.debug("%s: %s", remark.shot, remark.message)

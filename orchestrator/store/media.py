@@ -47,7 +47,9 @@ def stray_clips(layout: Layout, takes: Iterable[Take], episode: str) -> dict[Ord
     folder = layout.root / layout.paths.videos
     recorded = {take.file for take in takes if take.digest}
     names = os.listdir(folder) if folder.is_dir() else []  # noqa: PTH208  names alone are much quicker
-    others = {f"{layout.paths.videos}/{name}" for name in names if name.lower().startswith(episode)} - recorded
+    prefix = f"{layout.paths.videos}/"
+    unrecorded = {prefix + name for name in names} - recorded
+    others = [path for path in unrecorded if path.removeprefix(prefix).lower().startswith(episode)]
     in_other_case = {comparable(path) for path in recorded} if others else set()
     strays: dict[Order, list[str]] = defaultdict(list)
     for path in others:
