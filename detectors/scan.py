@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,6 +27,8 @@ __all__ = ["Scan", "scan"]
 
 #: Frames between calls of `progress`.
 _PROGRESS_STRIDE = 48
+#: Frames decoded at a time. Each turn of the decoder drives the detectors' code out of the processor's cache.
+_BATCH = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,11 +81,13 @@ def scan(
         watchers: list[LetterboxDetector | CaptionDetector] = [LetterboxDetector(settings.letterbox, clip.fps)]
         if settings.text.enabled:
             watchers.append(CaptionDetector(settings.text, clip.fps, *first.size))
-        for last in chain([first], decoded):
+        for batch in chain([[first]], iter(lambda: list(islice(decoded, _BATCH)), [])):
             for detector in (search, sampler, tones, *watchers):
-                detector.feed(last)
+                for frame in batch:
+                    detector.feed(frame)
             if keep_thumbnails:
-                thumbnails.append(in_colour(last))
+                thumbnails += map(in_colour, batch)
+            last = batch[-1]
             if progress and last.index % _PROGRESS_STRIDE == 0:
                 progress(last.index, max(last.index + 1, round(clip.seconds * clip.fps)))
         count, seconds = last.index + 1, last.time + (last.duration or 1 / clip.fps)

@@ -29,19 +29,14 @@ _EDGES = (("left", "right"), ("top", "bottom"))
 
 def find_seams(samples: Sequence[Frame], settings: SeamSettings) -> list[Finding]:
     """A fault must be in most of the `samples`, or in the last three, which the next shot would inherit."""
+    samples = [*samples[:-3:3], *samples[-3:]]
     faults = [set(_faults(frame, settings)) for frame in samples]
     findings = {}
     for fault, count in Counter(fault for seen in faults for fault in sorted(seen)).items():
-        if count > len(samples) / 2 or (len(samples) > 3 and all(fault in seen for seen in faults[-3:])):
+        if count > 0.6 * len(samples) or (len(samples) > 3 and all(fault in seen for seen in faults[-3:])):
             frames = [frame.index for frame, seen in zip(samples, faults, strict=True) if fault in seen]
             findings[fault[0]] = found(fault[0], (frames[0], frames[-1]), fault[1], "warning")
     return list(findings.values())
-
-
-def splits(grey: Pixels, settings: SeamSettings) -> bool:
-    """Whether the picture is divided into panels."""
-    crossings = [_crossings(plane) for plane in (grey, grey.T)]
-    return _is_split([_lines(rows, settings) for rows in crossings], crossings)
 
 
 def _faults(frame: Frame, settings: SeamSettings) -> Iterator[tuple[str, str]]:

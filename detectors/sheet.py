@@ -7,8 +7,6 @@ import numpy as np
 
 from detectors.finding import Finding, found
 from detectors.frame import Frame, Pixels
-from detectors.seams import splits
-from detectors.settings import SeamSettings
 from detectors.thumbnail import in_colour
 
 #: The picture is judged at this width.
@@ -27,12 +25,6 @@ _ALIKE = 22
 _LEAST_ROWS = 0.5
 
 
-def is_sheet(picture: Pixels) -> bool:
-    """Whether a BGR picture shows a row of views of one figure, or is divided into panels."""
-    grey = np.asarray(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), np.uint8)
-    return _shows_views(picture) or splits(grey, SeamSettings())
-
-
 def find_sheet(samples: Sequence[Frame]) -> list[Finding]:
     """A take that is still a sheet halfway through. One that only opens on it has a cut or a dissolve."""
     middle = samples[len(samples) // 2]
@@ -43,6 +35,11 @@ def find_sheet(samples: Sequence[Frame]) -> list[Finding]:
 
 
 def _shows_views(picture: Pixels) -> bool:
+    # A sheet that was fitted to the show's shape has black bars.
+    x, y, width, height = cv2.boundingRect(cv2.inRange(picture, np.full(3, 24.0), np.full(3, 255.0)))
+    if width < picture.shape[1] / 4:
+        return False
+    picture = picture[y : y + height, x : x + width]
     height = max(1, round(_WIDTH * picture.shape[0] / picture.shape[1]))
     small = cv2.resize(picture, (_WIDTH, min(height, 4 * _WIDTH)), interpolation=cv2.INTER_AREA)
     edges = cv2.morphologyEx(cv2.cvtColor(small, cv2.COLOR_BGR2GRAY), cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))

@@ -1,6 +1,7 @@
 """Shrinks a frame straight from its planes. Every picture detector but captions and bars works on the result."""
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import cv2
@@ -13,6 +14,7 @@ _AREA = 128 * 72
 _TO_FULL_RANGE = np.clip(np.round((np.arange(256) - 16) * 255 / 219), 0, 255).astype(np.uint8)
 
 
+@lru_cache(maxsize=16)
 def thumbnail_size(width: int, height: int) -> tuple[int, int]:
     """About the picture's shape, in multiples of 8 so that it halves cleanly."""
     across = math.sqrt(_AREA * min(8, max(1 / 8, width / height)))

@@ -1,7 +1,8 @@
 """Text in the picture: captions and marks that nobody asked for, and the words that the shot should show."""
 
-from critic.checks.protocol import Check, CheckInput, CheckResult, Kind
+from critic.checks.protocol import Check, CheckInput, CheckResult, Kind, rated
 from detectors import text
+from detectors.finding import Finding
 
 _NO_CAPTIONS = "The last take had captions printed on the picture. Show no subtitles, captions or other text."
 KINDS = {
@@ -13,6 +14,7 @@ KINDS = {
 
 def run(take: CheckInput) -> CheckResult:
     findings, language = [f for f in take.scan.findings if f.kind in KINDS], take.settings.scan.text.language
+    findings = [_excuse_given_text(finding, take) for finding in findings]
     if take.settings.read_text:
         findings = list(text.read_findings(take.path, findings, language))
     if take.brief.expected_text and (wrong := text.check_words(take.path, take.brief.expected_text, language)):
@@ -20,4 +22,19 @@ def run(take: CheckInput) -> CheckResult:
     return CheckResult(findings)
 
 
-CHECK = Check("picture", KINDS, run)
+def _excuse_given_text(finding: Finding, take: CheckInput) -> Finding:
+    """Lettering that the renderer was given is no caption of its own, and a retake would have it too."""
+    from detectors.join import read_picture
+    from detectors.text.likeness import same_lettering
+
+    brief = take.brief
+    given = brief.start_frame or next(iter(brief.portraits.values()), None)
+    if finding.kind != "burned_text" or finding.start_frame > 0 or finding.box is None or given is None:
+        return finding
+    picture = read_picture(given)
+    if picture is None or not same_lettering(take.scan.samples[0].bgr(), picture, finding.box):
+        return finding
+    return rated(finding, "info", "It is in the picture that the shot starts on.")
+
+
+CHECK = Check("picture", KINDS, run, version=1)

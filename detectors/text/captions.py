@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from detectors.finding import Finding
 from detectors.frame import Frame
 from detectors.text.box import Box
+from detectors.text.layers import LAYERS, TextFrame, working_size
 from detectors.text.lines import find_lines
 from detectors.text.logo import find_logos
-from detectors.text.placement import Conduct, overlay_kind
+from detectors.text.placement import LineHistory, is_certain, overlay_kind
 from detectors.text.settings import TextSettings
-from detectors.text.still import LAYERS, Still, working_size
 from detectors.text.track import Track
 
 #: Frames between searches, at most. This is also how many decoded frames are held.
@@ -32,6 +32,8 @@ class _Overlay:
     first: int
     last: int
     line_height: int
+    certain: bool = False
+    coloured: bool = False
 
 
 class CaptionDetector:
@@ -39,20 +41,21 @@ class CaptionDetector:
         self._settings, self._fps, self._displayed = settings, fps, (width, height)
         self._size = working_size(width, height)
         self._stride = max(1, min(_LONGEST_STRIDE, round(fps / 2)))
-        self._waiting: list[Still] = []
-        self._searched: deque[Still] = deque(maxlen=_KEPT)
-        self._spread: list[Still] = []
+        self._waiting: list[TextFrame] = []
+        self._searched: deque[TextFrame] = deque(maxlen=_KEPT)
+        self._spread: list[TextFrame] = []
         self._spread_stride = self._stride
         self._tracks: list[Track] = []
         self._overlays: list[_Overlay] = []
 
     def feed(self, frame: Frame) -> None:
         """Takes every frame, in order."""
-        self._waiting.append(still := Still(frame, self._size))
+        self._waiting.append(TextFrame(frame, self._size))
+        latest = self._waiting[-1]
         if frame.index % self._stride == 0:
             self._search()
         if frame.index % self._spread_stride == 0:
-            self._spread.append(still)
+            self._spread.append(latest)
             if len(self._spread) > _KEPT:
                 self._spread, self._spread_stride = self._spread[::2], 2 * self._spread_stride
 
@@ -63,44 +66,50 @@ class CaptionDetector:
             return []
         end = self._searched[-1].index
         for track in self._tracks:
-            self._judge(track.conduct, at_end=True)
+            self._judge(track.history, at_end=True)
         captions = [overlay for overlay in self._overlays if overlay.kind == "burned_text"]
         marks = [overlay for overlay in self._overlays if overlay.kind == "watermark"]
-        pictures = [still.grey for still in self._spread if still.index != end] + [self._searched[-1].grey]
+        pictures = [frame.grey for frame in self._spread if frame.index != end] + [self._searched[-1].grey]
         marks += [_Overlay("watermark", box, 0, end, box.height) for box in find_logos(pictures)]
         # A translucent mark drops out of sight over a bright ground, so no pause ends it.
         overlays = _merged(captions, self._settings.max_pause * self._fps) + _merged(marks, end)
         return [self._finding(overlay) for overlay in sorted(overlays, key=lambda o: (o.first, o.box))]
 
     def _search(self) -> None:
-        still = self._waiting[-1]
+        frame = self._waiting[-1]
         recent = [*self._searched, *self._waiting]
         tracks = []
         for track in self._tracks:
             if track.follow(recent[len(self._searched) - 1 :]):
                 tracks.append(track)
             else:
-                self._judge(track.conduct, at_end=False)
+                self._judge(track.history, at_end=False)
         for layer in LAYERS:
+            if layer.coloured and frame.colour is None:
+                continue
             # Rough shapes followed at another size or shade may be scenery, with a caption in front.
-            boxes = (track.conduct.box for track in tracks if track.conduct.plain or track.layer == layer)
+            boxes = (track.history.box for track in tracks if track.history.plain or track.layer == layer)
             known = [box.grown(4, 4).scaled(1 / layer.shrink) for box in boxes]
             contrast = self._settings.min_contrast * (2 if layer.dark else 1)
-            lines = find_lines(still.layer(layer), contrast, _DIMMEST_DARK if layer.dark else _DIMMEST_LIGHT, known)
+            lines = find_lines(
+                frame.layer(layer), contrast, _DIMMEST_DARK if layer.dark else _DIMMEST_LIGHT, known, layer.seeds
+            )
             tracks += [Track(line, layer, recent) for line in lines]
         self._tracks, self._waiting = tracks, []
-        self._searched.append(still)
+        self._searched.append(frame)
 
-    def _judge(self, line: Conduct, at_end: bool) -> None:
+    def _judge(self, line: LineHistory, at_end: bool) -> None:
         held = line.frames >= self._settings.min_seconds * self._fps
         # However brief, text on the last frame would seed the next shot, and on the first it came from the one before.
         if not (held or at_end or line.first == 0):
             return
         kind = overlay_kind(line, self._size, held) or ("burned_text" if self._takes_over(line) else None)
         if kind:
-            self._overlays.append(_Overlay(kind, line.box, line.first, line.last, line.box.height))
+            certain = kind == "burned_text" and is_certain(line, self._size)
+            overlay = _Overlay(kind, line.box, line.first, line.last, line.box.height, certain, line.coloured)
+            self._overlays.append(overlay)
 
-    def _takes_over(self, line: Conduct) -> bool:
+    def _takes_over(self, line: LineHistory) -> bool:
         """Whether the line starts where and when a caption stopped: then it is that caption's next words."""
         return any(
             earlier.kind == "burned_text"
@@ -116,16 +125,21 @@ class CaptionDetector:
         x, y, across, down = overlay.box.grown(2, 2).scaled(scale)
         row = ("top", "middle", "bottom")[min(2, int(3 * (y + down / 2) / height))]
         side = "left" if x + across / 2 < width / 2 else "right"
+        if overlay.certain:
+            message = f"Text is burned into the {row} of the picture."
+        elif caption:
+            message = f"There is text in the {row} of the picture. It may be a caption, or part of the scene."
+        else:
+            message = f"A logo or watermark stays in the {row} {side} corner."
         return Finding(
             kind=overlay.kind,
             start_frame=overlay.first,
             end_frame=overlay.last,
-            severity="error" if caption else "warning",
-            message=f"Text is burned into the {row} of the picture."
-            if caption
-            else f"A logo or watermark stays in the {row} {side} corner.",
+            severity="error" if overlay.certain else "warning",
+            message=message,
             box=(x, y, min(across, width - x), min(down, height - y)),
-            measures={"line_height": round(overlay.line_height * scale)},
+            measures={"line_height": round(overlay.line_height * scale)}
+            | ({"coloured": 1} if overlay.coloured else {}),
         )
 
 
@@ -138,6 +152,8 @@ def _merged(overlays: list[_Overlay], pause: float) -> list[_Overlay]:
         for earlier in merged:
             if overlay.first - earlier.last - 1 <= pause and earlier.box.share_in(near):
                 earlier.box, earlier.last = earlier.box.union(overlay.box), max(earlier.last, overlay.last)
+                earlier.certain |= overlay.certain
+                earlier.coloured &= overlay.coloured
                 break
         else:
             merged.append(overlay)

@@ -18,8 +18,6 @@ Mask = NDArray[np.bool_]
 
 #: The height of a line's body, in pixels.
 _LOWEST, _TALLEST = 5, 40
-#: Only the strongest seeds are examined, which bounds the cost of a busy picture.
-_MOST_SEEDS = 8
 
 
 @dataclass(frozen=True)
@@ -46,15 +44,18 @@ def strokes(grey: Grey, thickest: int = 6) -> Grey:
     return _shaped(grey, cv2.MORPH_TOPHAT, thickest + 1, thickest + 1)
 
 
-def find_lines(grey: Grey, contrast: int, dimmest: int, known: Iterable[Box] = ()) -> Iterator[Line]:
-    """Light lines, with ink above `dimmest` and `contrast` above its ground. Those inside `known` are skipped."""
+def find_lines(grey: Grey, contrast: int, dimmest: int, known: Iterable[Box] = (), most: int = 8) -> Iterator[Line]:
+    """Light lines, with ink above `dimmest` and `contrast` above its ground. Those inside `known` are skipped.
+
+    Only the `most` strongest seeds are examined, which bounds the cost of a busy picture.
+    """
     ridge = strokes(grey)
     bright = ridge * (grey > dimmest).view(np.uint8)
     marks = np.zeros_like(ridge)
     seeds = _mark_seeds(bright, contrast, marks)
     seeds.sort(key=lambda seed: -cv2.norm(seed.of(bright), cv2.NORM_L2SQR))
     taken = list(known)
-    for seed in seeds[:_MOST_SEEDS]:
+    for seed in seeds[:most]:
         if not any(seed.share_in(box) > 0.5 for box in taken):
             for line in _grow(seed, seed.of(marks) > 0, grey, ridge):
                 # One seed can cover two known lines, and lie inside neither.

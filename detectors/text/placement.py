@@ -7,13 +7,14 @@ from detectors.text.box import Box
 
 
 @dataclass
-class Conduct:
+class LineHistory:
     """All that is kept of a line once it has gone."""
 
     box: Box
     first: int
     last: int
     dark: bool
+    coloured: bool
     level: float
     """The luma of light ink, or how far dark ink lies below white."""
     plain: bool
@@ -40,7 +41,7 @@ def in_corner(box: Box, size: tuple[int, int]) -> bool:
     return across < 0.08 * width and down < 0.12 * height and box.width < 0.4 * side and box.height < 0.15 * side
 
 
-def overlay_kind(line: Conduct, size: tuple[int, int], held: bool) -> Literal["burned_text", "watermark"] | None:
+def overlay_kind(line: LineHistory, size: tuple[int, int], held: bool) -> Literal["burned_text", "watermark"] | None:
     """`held` says that the line stayed long enough for its stillness to mean something."""
     if line.slides:
         return None
@@ -57,7 +58,17 @@ def overlay_kind(line: Conduct, size: tuple[int, int], held: bool) -> Literal["b
     return "burned_text" if held and line.plain and _is_set_like_a_caption(line, size) else None
 
 
-def _is_set_like_a_caption(line: Conduct, size: tuple[int, int]) -> bool:
+def is_certain(line: LineHistory, size: tuple[int, int]) -> bool:
+    """Whether a caption is worth a retake. Lettering that is merely where a caption would be is only a doubt."""
+    off_centre, down = _place(line.box, size)
+    if line.pops:
+        return line.plain or (off_centre < 0.06 and down > 0.6)
+    # Hands move around a row of keys too, but things in a scene are seldom centred, and seldom of one pure ink.
+    pure = line.on_plate or (not line.dark and line.level > 200)
+    return line.floats and pure and off_centre < 0.08 and not line.melts
+
+
+def _is_set_like_a_caption(line: LineHistory, size: tuple[int, int]) -> bool:
     """Over a still picture, the layout is all there is to go by."""
     if line.dark or line.level < 190:
         return False
@@ -74,8 +85,8 @@ def _is_set_like_a_caption(line: Conduct, size: tuple[int, int]) -> bool:
     return centred and not line.melts and (down > 0.35 or sentence)
 
 
-def _is_bare_white(line: Conduct) -> bool:
-    return not line.dark and not line.on_plate and line.level > 230
+def _is_bare_white(line: LineHistory) -> bool:
+    return not (line.dark or line.coloured or line.on_plate) and line.level > 230
 
 
 def _place(box: Box, size: tuple[int, int]) -> tuple[float, float]:

@@ -52,7 +52,9 @@ def _read(path: str | PathLike[str], findings: dict[int, Finding], tesseract: Te
                 due.setdefault(index, []).append((at, box, finding.measures.get("line_height", box.height)))
         for frame in clip.frames():
             for at, box, line_height in due.pop(frame.index, ()):
-                tries = read_block(grey_of(frame), box, line_height, tesseract)
+                # Red and blue ink are light in the brightest channel.
+                grey = frame.bgr().max(axis=2) if findings[at].measures.get("coloured") else grey_of(frame)
+                tries = read_block(grey, box, line_height, tesseract)
                 readings[at] += sorted(tries, key=lambda reading: reading.confidence)[-1:]
             if not due:
                 break

@@ -8,10 +8,10 @@ import cv2
 import numpy as np
 
 from detectors.text.box import Box
+from detectors.text.layers import Layer, TextFrame
 from detectors.text.lines import Line, strokes
-from detectors.text.placement import Conduct
+from detectors.text.placement import LineHistory
 from detectors.text.router import Grey
-from detectors.text.still import Layer, Still
 
 #: How far from its place a lost line is sought, in pixels.
 _SEARCH = 16
@@ -31,19 +31,20 @@ class _Sighting(NamedTuple):
 
 
 class Track:
-    def __init__(self, line: Line, layer: Layer, recent: Sequence[Still]) -> None:
+    def __init__(self, line: Line, layer: Layer, recent: Sequence[TextFrame]) -> None:
         """`line` was found in the last of `recent`, and is traced back through the others."""
         self._line, self.layer = line, layer
         self._found = self._clear = found = recent[-1]
         ridge = self._ridge(found)
         self._contrast, self._energy = _contrast(ridge, line.ink), cv2.mean(ridge)[0]
         self._spread = float(cv2.meanStdDev(line.ink)[1][0, 0])
-        at = bisect_left(recent, True, hi=len(recent) - 1, key=lambda still: self._look(still).shows)
-        self.conduct = Conduct(
+        at = bisect_left(recent, True, hi=len(recent) - 1, key=lambda frame: self._look(frame).shows)
+        self.history = LineHistory(
             box=line.box.scaled(layer.shrink),
             first=recent[at].index,
             last=found.index,
             dark=layer.dark,
+            coloured=layer.coloured,
             level=line.level,
             plain=line.plain,
             on_plate=_on_plate(line.box, found.layer(layer)),
@@ -52,52 +53,52 @@ class Track:
             self._judge_edge(recent[at], recent[at - 1])
         self._watch_ground(recent[at])
 
-    def follow(self, since: Sequence[Still]) -> bool:
+    def follow(self, since: Sequence[TextFrame]) -> bool:
         """Takes the frames from the last one it was seen in. False when the line has gone."""
         latest = len(since) - 1
         sighting = self._look(since[latest])
-        if self.conduct.slides:
+        if self.history.slides:
             return sighting.shows
         if not sighting.shows:
-            latest = bisect_left(since, True, 1, latest, key=lambda still: not self._look(still).shows) - 1
+            latest = bisect_left(since, True, 1, latest, key=lambda frame: not self._look(frame).shows) - 1
             self._judge_edge(since[latest], since[latest + 1])
         elif sighting.strength > 0.8:
             self._clear = since[latest]
-        self.conduct.last = since[latest].index
+        self.history.last = since[latest].index
         self._watch_ground(since[latest])
         return sighting.shows
 
-    def _ridge(self, still: Still) -> Grey:
+    def _ridge(self, frame: TextFrame) -> Grey:
         box = self._line.box
         window = box.grown(6, 6)
-        return box.within(window).of(strokes(still.layer(self.layer, window)))
+        return box.within(window).of(strokes(frame.layer(self.layer, window)))
 
-    def _look(self, still: Still) -> _Sighting:
-        ridge = self._ridge(still)
+    def _look(self, frame: TextFrame) -> _Sighting:
+        ridge = self._ridge(frame)
         contrast = _contrast(ridge, self._line.ink)
         mean, spread = (float(figure[0, 0]) for figure in cv2.meanStdDev(ridge))
         return _Sighting(contrast / self._contrast, contrast * self._spread / max(spread, 1e-3), mean / self._energy)
 
-    def _is_whole(self, still: Still) -> bool:
+    def _is_whole(self, frame: TextFrame) -> bool:
         """Whether no third of the line is much fainter than the rest, as it is when something passes in front."""
-        ridge, ink = self._ridge(still), self._line.ink
+        ridge, ink = self._ridge(frame), self._line.ink
         thirds = zip(np.array_split(ridge, 3, axis=1), np.array_split(ink, 3, axis=1), strict=True)
         contrasts = [_contrast(*third) for third in thirds if third[1].any()]
         return min(contrasts) > 0.3 * max(contrasts) or max(contrasts) < 0.4 * self._contrast
 
-    def _watch_ground(self, still: Still) -> None:
-        if self.conduct.floats or self.conduct.slides or still is self._found:
+    def _watch_ground(self, frame: TextFrame) -> None:
+        if self.history.floats or self.history.slides or frame is self._found:
             return
         box = self._line.box
         window = box.grown(box.height // 2, box.height // 2)
-        then, now = self._found.layer(self.layer, window), still.layer(self.layer, window)
+        then, now = self._found.layer(self.layer, window), frame.layer(self.layer, window)
         ink = np.zeros(now.shape, np.uint8)
         box.within(window).of(ink)[:] = self._line.ink
         # Whatever passes in front of a sign changes its ink as well.
         ink_changed = cv2.mean((cv2.absdiff(then, now) > 40).view(np.uint8), ink)[0]
-        self.conduct.floats = ink_changed < 0.1 and changed_share(then, now, ink) > 0.3
+        self.history.floats = ink_changed < 0.1 and changed_share(then, now, ink) > 0.3
 
-    def _judge_edge(self, inside: Still, outside: Still) -> None:
+    def _judge_edge(self, inside: TextFrame, outside: TextFrame) -> None:
         """Tells how the line came or went, from the nearest frames with and without it."""
         box = self._line.box
         window = box.grown(_SEARCH, _SEARCH)
@@ -109,11 +110,11 @@ class Track:
         sudden = rested and abs(inside.index - outside.index) == 1
         if best > 0.55 and place != box.within(window)[:2]:
             # A centred caption jumps aside when it gains a word.
-            self.conduct.slides |= not sudden
+            self.history.slides |= not sudden
         elif unseen.energy > 0.6 and not (sudden and unseen.strength < 0.4):
-            self.conduct.melts = True
+            self.history.melts = True
         elif self._is_whole(inside):
-            self.conduct.pops |= _same_scene(inside if seen.strength > 0.8 else self._clear, outside, self.conduct.box)
+            self.history.pops |= _same_scene(inside if seen.strength > 0.8 else self._clear, outside, self.history.box)
 
 
 def changed_share(then: Grey, now: Grey, ink: Grey) -> float:
@@ -138,11 +139,11 @@ def _on_plate(box: Box, grey: Grey) -> bool:
     return bool(edges[: max(0, inner.y - 3)].any() and edges[inner.bottom :].any())
 
 
-def _same_scene(one: Still, other: Still, box: Box) -> bool:
+def _same_scene(one: TextFrame, other: TextFrame, box: Box) -> bool:
     """Whether the rest of the picture carries on, so that no cut, fade or dissolve took the line with it."""
     band = box.grown(0, 2 * box.height).scaled(1 / 3)
     a, b = (
-        np.delete(cv2.blur(still.coarse, (7, 7)), slice(band.y, band.bottom), axis=0)[::3, ::3].astype(np.float32)
-        for still in (one, other)
+        np.delete(cv2.blur(frame.coarse, (7, 7)), slice(band.y, band.bottom), axis=0)[::3, ::3].astype(np.float32)
+        for frame in (one, other)
     )
     return bool(a.size and np.percentile(np.abs(a - b), 80) < 0.4 * min(a.std(), b.std()) + 1)

@@ -14,10 +14,10 @@ import numpy as np
 from detectors.finding import Finding, Severity
 from detectors.frame import Frame
 from detectors.text.box import Box
+from detectors.text.layers import LAYERS, working_size
 from detectors.text.lines import find_lines
 from detectors.text.reading import LEGIBLE, grey_of, read_block, spread
 from detectors.text.router import Grey, binarize
-from detectors.text.still import LAYERS, working_size
 from detectors.text.tesseract import CannotRead, Reading, Tesseract
 from detectors.video import open_clip
 

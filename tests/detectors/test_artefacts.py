@@ -9,8 +9,7 @@ import pytest
 
 from critic import Brief, evaluate_shot_gate
 from detectors import scan
-from detectors.sheet import is_sheet
-from tests.media import HEIGHT, WIDTH, pan, picture, write_clip
+from tests.media import HEIGHT, WIDTH, pan, write_clip
 
 
 @pytest.fixture
@@ -125,11 +124,10 @@ class TestPanels:
         a, b, c, d = (pan(seed, 24)[:, :72, :128] for seed in range(4))
         frames = np.concatenate([np.concatenate([a, b], 2), np.concatenate([c, d], 2)], 1)
         assert look(frames) == [("panels", "warning", 0, 23)]
-        assert is_sheet(frames[0])
 
-    def test_a_sheet_is_told_from_a_scene_and_from_four_different_people(self):
+    def test_four_different_people_are_no_sheet(self, look):
         group = sheet([(60, 40, 30), (30, 30, 160), (40, 140, 40), (130, 130, 130)])
-        assert [is_sheet(p) for p in (sheet(), group, picture(1), picture(1, 3, 2))] == [True, False, False, False]
+        assert look(pan(group, 24)) == []
 
 
 class TestBackwards:

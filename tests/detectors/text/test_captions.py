@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 import pytest
 
+from critic import Brief, evaluate_shot_gate
 from detectors import scan
 from detectors.frame import UPRIGHT, Frame
 from detectors.settings import ScanSettings
@@ -13,7 +14,7 @@ from detectors.text.captions import CaptionDetector
 from detectors.text.lines import find_lines
 from detectors.text.settings import TextSettings
 from tests.detectors.text.lettering import BLACK, WHITE, letter
-from tests.media import pan, picture, write_clip
+from tests.media import pan, picture, write_clip, write_picture
 
 SIZE = 320, 180
 
@@ -84,6 +85,8 @@ def test_any_frame_rate(fps):
         {"text": "חכה לי ליד השער"},
         {"text": "Trăm năm trong cõi"},
         {"ink": (60, 235, 250)},
+        {"ink": (0, 0, 255)},
+        {"ink": (255, 40, 0), "outline": False},
         {"outline": False},
         {"plate": (10, 10, 10)},
         {"plate": (245, 245, 245), "ink": BLACK},
@@ -182,6 +185,37 @@ def test_regular_scenery_in_a_locked_off_shot_passes(draw):
     frame = scene()
     draw(frame)
     assert spans([frame] * 26) == []
+
+
+@pytest.mark.parametrize("style", [{"size": 9}, {"size": 15, "ink": (0, 0, 255)}], ids=["small", "red"])
+def test_a_subtitle_in_a_small_compressed_clip_is_an_error(tmp_path, style):
+    frames = moving(26, (426, 240))
+    letter(frames[4:22], "I never told you where it was", **style)
+    (found,) = scan(write_clip(tmp_path / "a.mp4", frames, crf=24)).findings
+    assert (found.kind, found.severity, found.start_frame, found.end_frame) == ("burned_text", "error", 4, 21)
+
+
+def test_a_name_on_a_prop_in_a_still_shot_is_only_a_doubt():
+    frames = locked_off()
+    letter(frames, "Steinberg and Sons", outline=False)
+    assert [(found.kind, found.severity) for found in find(frames)] == [("burned_text", "warning")]
+
+
+def test_a_row_of_grey_keys_under_moving_hands_is_only_a_doubt():
+    frames = moving() // 3
+    letter(frames, "Q W E R T Y U I O P", ink=(170, 170, 170), outline=False)
+    assert [(found.kind, found.severity) for found in find(frames)] == [("burned_text", "warning")]
+
+
+@pytest.mark.parametrize(("given", "severity"), [(True, "info"), (False, "error")])
+def test_lettering_that_is_in_the_start_frame_is_no_caption(tmp_path, given, severity):
+    frames = moving(26)
+    bare = frames[0].copy()
+    letter(frames)
+    start = write_picture(tmp_path / "start.jpg", cv2.resize(frames[0] if given else bare, (640, 360)))
+    verdict = evaluate_shot_gate(write_clip(tmp_path / "a.mp4", frames), Brief(start_frame=start))
+    assert [f.severity for f in verdict.shot.findings if f.kind == "burned_text"] == [severity]
+    assert verdict.approved == given
 
 
 def test_a_word_in_a_corner_is_a_watermark_warning():
