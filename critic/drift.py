@@ -9,7 +9,7 @@ from critic.joins import strength
 from critic.light import asks_for_light_change
 from critic.settings import JoinSettings
 from detectors import colour
-from detectors.drift import Reading, follow_colour
+from detectors.drift import Reading, follow, read_colours
 from detectors.frame import Pixels
 from detectors.grade import Grade
 
@@ -48,7 +48,7 @@ def head_keys(
         return [(0, matched)]
     steps = _colour_steps(thumbnails[: 3 * window + 1])
     sudden = np.flatnonzero((steps[:window] > 3 * np.median(steps[window:], axis=0) + 0.5).any(axis=1))
-    readings = follow_colour(thumbnails, range(sudden[-1] + 2 if len(sudden) else 1), fps)
+    readings = read_colours(thumbnails, follow(thumbnails, range(sudden[-1] + 2 if len(sudden) else 1), fps))
     keys = [(reading.frame, colour.combine(reading.colours, reading.grade, matched)) for reading in readings]
     if max((r.evenness for r in readings[1:] if strength(r.shift, settings) >= 1), default=0) < settings.drift_evenness:
         return keys[:1]
@@ -64,10 +64,11 @@ def find_drift(thumbnails: Pixels, start: int, fps: float, brief: Brief, setting
     if asks_for_light_change(brief.prompt):
         return None
     frames = np.unique(np.linspace(start, len(thumbnails) - 1, _READINGS + 1).round().astype(int)).tolist()
-    end = follow_colour(thumbnails, frames, fps, end_only=True)[-1]
+    followed = follow(thumbnails, frames, fps)
+    end = read_colours(thumbnails, followed, end_only=True)[-1]
     if strength(end.shift, settings) < _LEAST_STRENGTH or end.evenness <= 0 or _is_light(end, settings):
         return None
-    readings = follow_colour(thumbnails, frames, fps)
+    readings = read_colours(thumbnails, followed)
     progress = np.array([reading.progress(end.grade) for reading in readings])
     steady = np.maximum.accumulate(progress).clip(0, 1)
     if np.abs(steady - progress).max() > _MOST_RELAPSE or np.diff(steady).max() > _MOST_AT_ONCE:

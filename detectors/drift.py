@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -63,16 +64,33 @@ class Reading:
         return np.asarray(change - 0.75 * change.mean(axis=1, keepdims=True), np.float32).ravel()
 
 
-def follow_colour(thumbnails: Pixels, frames: Sequence[int], fps: float, *, end_only: bool = False) -> list[Reading]:
-    """A reading for each of `frames`, which ascend. They stop short where too little of the picture can be followed.
+class Match(NamedTuple):
+    """Where the pixels of the reference frame are in a later one."""
 
-    `end_only` leaves out those that the last does not depend on, and so most of the work.
-    """
-    readings = [Reading(frames[0], Grade(), colour.colours_of(thumbnails[frames[0]]), np.zeros(2), np.zeros(2))]
-    base, reference = readings[0], softened(thumbnails[frames[0]])
-    sightings = list(_sightings(thumbnails, frames, fps))
-    for at, places, seen, renews in sightings:
-        if end_only and not renews and at != sightings[-1][0]:
+    frame: int
+    places: Field
+    seen: NDArray[np.bool_]
+    #: So little is still seen that this frame becomes the reference.
+    renews: bool
+
+
+class Followed(NamedTuple):
+    first: int
+    matches: list[Match]
+
+
+def follow(thumbnails: Pixels, frames: Sequence[int], fps: float) -> Followed:
+    """The optical flow through `frames`, which ascend. It stops where too little can be followed."""
+    return Followed(frames[0], list(_matches(thumbnails, frames, fps)))
+
+
+def read_colours(thumbnails: Pixels, followed: Followed, *, end_only: bool = False) -> list[Reading]:
+    """A reading for each frame followed. `end_only` leaves out those that the last does not depend on."""
+    first, matches = followed
+    readings = [Reading(first, Grade(), colour.colours_of(thumbnails[first]), np.zeros(2), np.zeros(2))]
+    base, reference = readings[0], softened(thumbnails[first])
+    for at, places, seen, renews in matches:
+        if end_only and not renews and at != matches[-1].frame:
             continue
         colours, picture = colour.colours_of(thumbnails[at]), softened(thumbnails[at])
         now = sample(picture, places)
@@ -86,10 +104,7 @@ def follow_colour(thumbnails: Pixels, frames: Sequence[int], fps: float, *, end_
     return readings
 
 
-def _sightings(
-    thumbnails: Pixels, frames: Sequence[int], fps: float
-) -> Iterator[tuple[int, Field, NDArray[np.bool_], bool]]:
-    """Each later frame, where the reference's pixels are in it, which are seen, and if it is the new reference."""
+def _matches(thumbnails: Pixels, frames: Sequence[int], fps: float) -> Iterator[Match]:
     at, places = frames[0], grid(thumbnails[0])
     seen = in_view(places)
     for frame in frames[1:]:
@@ -102,7 +117,7 @@ def _sightings(
         if seen.mean() < _LEAST_FOLLOWED:
             return
         renews = bool(seen.mean() < _LEAST_IN_VIEW)
-        yield at, places, seen, renews
+        yield Match(at, places, seen, renews)
         if renews:
             places = grid(thumbnails[at])
             seen = in_view(places)

@@ -75,7 +75,8 @@ def scan(
         meter = Meter() if clip.has_sound else None
         decoded = clip.frames(meter)
         first = last = next(decoded)
-        search, thumbnails = WindowedSearch(settings, clip.fps), []
+        search = WindowedSearch(settings, clip.fps)
+        thumbnails: list[Pixels] = []
         sampler = Sampler(round(clip.seconds * clip.fps), clip.fps)
         tones = ToneMeter(round(clip.seconds * clip.fps), clip.fps)
         watchers: list[LetterboxDetector | CaptionDetector] = [LetterboxDetector(settings.letterbox, clip.fps)]

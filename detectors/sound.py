@@ -13,6 +13,8 @@ from detectors.settings import SoundSettings
 
 #: Hops over which a lossy codec smears a sudden edge.
 _SMEAR = 4
+#: Under this many dBFS there is not even a hiss.
+_NOTHING = -90
 #: Clipped hops this many seconds apart belong to one passage.
 _PASSAGE = 1.0
 
@@ -82,7 +84,10 @@ def _gaps(audio: Audio, settings: SoundSettings) -> Iterator[_Fault]:
             before, after = levels[first - 3 * _SMEAR : first], levels[last + 1 : last + 1 + 3 * _SMEAR]
             edges = min(before[-_SMEAR:].max(), after[:_SMEAR].max())
             sudden = before[-_SMEAR:].max() > before.max() - 6 and after[:_SMEAR].max() > after.max() - 6
-            fall = edges - np.median(levels[first : last + 1])
+            floor = np.median(levels[first : last + 1])
+            fall = edges - floor
+            # Generated speech is gated: each word dies within a few hops, but to a hiss and not to nothing.
+            sudden &= floor < _NOTHING or before[-2] > before.max() - 12
             if sudden and fall >= settings.dropout_fall and edges > settings.silence + settings.dropout_fall / 2:
                 message = f"the sound drops out for {length:.2f} s"
                 yield _Fault("dropout", start, start + length, "warning", message, {"seconds": length, "fall": fall})

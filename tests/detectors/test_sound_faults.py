@@ -51,6 +51,11 @@ def test_a_pause_between_notes_is_no_drop_out(hear):
     assert findings(hear(np.tile(note, 2))) == []
 
 
+def test_a_gated_pause_between_words_is_no_drop_out(hear):
+    decibels = np.interp(np.arange(3 * RATE) / RATE, [1.3, 1.34, 1.6, 1.61], [0, -58, -58, 0])
+    assert findings(hear(tone(3) * (10 ** (decibels / 20)).astype(np.float32))) == []
+
+
 def test_clipping_is_an_error_and_one_loud_bang_is_not(hear):
     sound = tone(3)
     sound[RATE : 2 * RATE] = np.clip(tone(1, level=3), -1, 1)
