@@ -10,7 +10,8 @@ from orchestrator.graph.plan import Plan
 from orchestrator.production import decide
 from orchestrator.review.cards import cards_are_due
 from orchestrator.review.choices import DecisionForm, draft_all
-from orchestrator.review.effects import effects_of
+from orchestrator.review.doubts import find_doubts
+from orchestrator.review.effects import doubts_settled, effects_of
 from orchestrator.review.free_work import act_on_approvals, run_for_free
 from orchestrator.review.reader import Snapshot
 from orchestrator.review.state import app_state
@@ -50,6 +51,8 @@ def decisions() -> dict[str, Any]:
         drafts, left_out = draft_all(snapshot, form)
         result = decide.consequences(snapshot.project, snapshot.ledger, snapshot.plan, drafts, snapshot.rules)
         effects = effects_of(drafts, left_out, snapshot.plan, result)
+        if action == "keep" or (action == "approve" and len(form.choices) > 1):
+            effects += doubts_settled(drafts, find_doubts(snapshot))
         over_budget = result.price > 0 and not snapshot.ledger.affords(result.plan.min_cost)
         grave = over_budget or any(effect.grave for effect in effects)
         subjects = [(draft.action, draft.shot, draft.key, draft.takes, draft.undoes) for draft in drafts]

@@ -1,10 +1,11 @@
 """What follows from a decision, in words."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from orchestrator.graph.plan import Plan, State
 from orchestrator.production.decide import Consequences
+from orchestrator.review.doubts import Doubt
 from orchestrator.review.wording import plural
 from orchestrator.store.records import Decision
 
@@ -26,7 +27,19 @@ def effects_of(drafts: Sequence[Decision], left_out: Sequence[str], before: Plan
     if stale := tuple(shot for shot in result.stale if shot not in decided):
         effects.append(Effect(f"{plural(len(stale), 'later shot')} will be stale, and be made again:", True, stale))
     effects += [Effect(note, grave=True) for note in result.notes]
-    pairs = zip(before.steps, result.plan.steps, strict=True)
+    pairs = list(zip(before.steps, result.plan.steps, strict=True))
+    again = (
+        new for old, new in pairs if new.state is State.APPROVED and new.estimate.min_orders > old.estimate.min_orders
+    )
+    if followers := tuple(step.id for step in again if step.id not in decided):
+        effects.append(Effect(f"{plural(len(followers), 'later shot')} will then be made again too:", True, followers))
     if freed := sum(old.state is State.BLOCKED and old.held and not new.held for old, new in pairs):
         effects.append(Effect(f"{plural(freed, 'blocked shot')} can go on."))
     return effects
+
+
+def doubts_settled(drafts: Sequence[Decision], doubts: Mapping[str, Doubt]) -> list[Effect]:
+    """For approvals that are made away from the shot's own page, where its doubt would have been seen."""
+    settled = (doubts[draft.shot] for draft in drafts if draft.shot in doubts)
+    lines = tuple(f"{doubt.step.id}: {doubt.words}" for doubt in settled if doubt.tone != "info")
+    return [Effect(f"This also takes {plural(len(lines), 'doubt')} off the queue:", True, lines)] if lines else []

@@ -10,7 +10,7 @@ from orchestrator.store.records import Take
 from tests.faults import held
 from tests.media import pan, write_clip
 from tests.review.page import PAID, Page, Refused, decisions_of, step_of
-from tests.shows import Show, blacked, shot, sid
+from tests.shows import Show, blacked, flashed, shot, sid
 
 pytestmark = pytest.mark.usefixtures("fast")
 
@@ -191,6 +191,23 @@ def test_only_what_is_free_and_touches_no_other_shot_is_recorded_without_a_previ
     assert "made" not in page.send("/decisions", {"choices": [page.choice("retake", SECOND)], "quick": True})
     assert decisions_of(show) == []
     assert page.send("/decisions", {"choices": [page.choice("approve", FIRST, "Take 1")], "quick": True})["made"]
+
+
+def test_refreshing_a_shot_names_and_prices_the_rest_of_its_chain(tmp_path, studio):
+    show, page = chain(tmp_path)
+    said = page.decide(page.choice("refresh", FIRST))
+    assert f"1 later shot will then be made again too: {SECOND}" in said
+    assert "$2.00 more" in said
+    show.render()
+    assert show.status()["spent"] == 4
+
+
+def test_keeping_or_approving_in_bulk_names_the_doubts_that_it_would_settle(tmp_path, studio):
+    studio.script[SECOND] = [flashed]
+    _, page = chain(tmp_path)
+    for action in ("keep", "approve"):
+        preview = page.preview(*(page.choice(action, name, "Take 1") for name in (FIRST, SECOND)))
+        assert f"This also takes 1 doubt off the queue: {SECOND}: flicker" in preview["words"]
 
 
 def test_a_failed_take_shows_its_price(tmp_path, studio):
