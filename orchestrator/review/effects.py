@@ -27,12 +27,13 @@ def effects_of(drafts: Sequence[Decision], left_out: Sequence[str], before: Plan
     if stale := tuple(shot for shot in result.stale if shot not in decided):
         effects.append(Effect(f"{plural(len(stale), 'later shot')} will be stale, and be made again:", True, stale))
     effects += [Effect(note, grave=True) for note in result.notes]
-    pairs = list(zip(before.steps, result.plan.steps, strict=True))
-    again = (
-        new for old, new in pairs if new.state is State.APPROVED and new.estimate.min_orders > old.estimate.min_orders
+    left_behind = (
+        s for s in result.plan.steps if s.continues and s.parent and s.parent.refreshing and not s.refreshing
     )
-    if followers := tuple(step.id for step in again if step.id not in decided):
-        effects.append(Effect(f"{plural(len(followers), 'later shot')} will then be made again too:", True, followers))
+    if followers := tuple(step.id for step in left_behind if step.parent and step.parent.id in decided):
+        words = f"{plural(len(followers), 'later shot')} will be kept, outdated, and follow the new take as a cut:"
+        effects.append(Effect(words, True, followers))
+    pairs = zip(before.steps, result.plan.steps, strict=True)
     if freed := sum(old.state is State.BLOCKED and old.held and not new.held for old, new in pairs):
         effects.append(Effect(f"{plural(freed, 'blocked shot')} can go on."))
     return effects

@@ -40,6 +40,12 @@ def evidence_for(viewer: Viewer, step: Step, snapshot: Snapshot) -> list[Evidenc
     return [evidence for evidence in found if evidence.figures or evidence.line][:MOST_SHOWN]
 
 
+def chain_so_far(step: Step) -> list[Figure]:
+    """For a shot that is held before its first take: how its chain began, and the tail that it would start from."""
+    figures = (_chain_opening(step), _picture(step.start_frame, "The tail that this shot would start from"))
+    return [figure for figure in figures if figure] if step.parent else []
+
+
 def _evidence(finding: Finding, viewer: Viewer, step: Step, snapshot: Snapshot) -> Evidence:
     if finding.kind in SPEECH_KINDS:
         line, heard = compare_words(step.shot.dialogue, finding.text or "")

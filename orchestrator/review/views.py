@@ -7,9 +7,10 @@ from orchestrator.graph.plan import State, Step
 from orchestrator.review.cards import awaited, cards_of
 from orchestrator.review.cut import cut_of
 from orchestrator.review.doubts import Doubt, find_doubts, outdated, unjudged
-from orchestrator.review.evidence import evidence_for
+from orchestrator.review.evidence import chain_so_far, evidence_for
 from orchestrator.review.previews import loop_frames
 from orchestrator.review.reader import Snapshot
+from orchestrator.review.shown import shown
 from orchestrator.review.state import app_state
 from orchestrator.review.storyboard import panels_of
 from orchestrator.review.viewers import clip_of, viewers_of
@@ -134,7 +135,18 @@ def _shot_page(snapshot: Snapshot, step: Step, doubts: dict[str, Doubt], **conte
     viewers = viewers_of(step, snapshot)
     evidence = {viewer.id: evidence_for(viewer, step, snapshot) for viewer in viewers}
     join = _join(snapshot.before(step), step)
+    if step.state is State.NEEDS_REVIEW and not step.history.takes:
+        context |= {"chain": chain_so_far(step), "start": _approval_of_start(step)}
     return _page("shot.html", snapshot, doubts, step=step, viewers=viewers, evidence=evidence, join=join, **context)
+
+
+def _approval_of_start(step: Step) -> dict[str, str] | None:
+    """With no take to approve, A vouches for what the shot would start from: its still, or the shot before."""
+    if step.still:
+        return {"action": "approve_still", "uid": step.still.uid}
+    if step.parent and (take := step.parent.history.accepted) and not step.parent.history.approval:
+        return {"action": "keep", "shot": step.parent.id, "shown": shown(step.parent), "uid": take.uid}
+    return None
 
 
 def _join(before: Step | None, step: Step) -> dict[str, object]:

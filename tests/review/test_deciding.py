@@ -193,13 +193,14 @@ def test_only_what_is_free_and_touches_no_other_shot_is_recorded_without_a_previ
     assert page.send("/decisions", {"choices": [page.choice("approve", FIRST, "Take 1")], "quick": True})["made"]
 
 
-def test_refreshing_a_shot_names_and_prices_the_rest_of_its_chain(tmp_path, studio):
+def test_refreshing_part_of_a_chain_says_what_becomes_of_the_rest(tmp_path, studio):
     show, page = chain(tmp_path)
     said = page.decide(page.choice("refresh", FIRST))
-    assert f"1 later shot will then be made again too: {SECOND}" in said
-    assert "$2.00 more" in said
+    assert f"1 later shot will be kept, outdated, and follow the new take as a cut: {SECOND}" in said
+    assert "$1.00 more" in said
     show.render()
-    assert show.status()["spent"] == 4
+    assert (show.status()["spent"], step_of(show, SECOND).continues) == (3, False)
+    assert "1 outdated shot" in page.words("/outdated")
 
 
 def test_keeping_or_approving_in_bulk_names_the_doubts_that_it_would_settle(tmp_path, studio):

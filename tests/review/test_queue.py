@@ -2,6 +2,7 @@
 
 import html
 import io
+import json
 import re
 
 import pytest
@@ -63,6 +64,19 @@ def test_the_worst_comes_first_and_each_has_its_evidence(tmp_path, studio):
     page.decide(page.choice("approve", sid(4, 1), "Take 1"))
     page.decide(page.choice("retake", sid(3, 1)))
     assert {number for _, number in page.queue()} == {"06.01", "05.01", "02.03", "01.01"}
+
+
+def test_a_shot_that_is_held_for_its_tail_shows_the_chain_and_can_go_on_from_it(tmp_path, studio):
+    show = Show(tmp_path, [shot(1, 1), shot(1, 2)], **PAID)
+    show.render()
+    take = step_of(show, sid(1, 2)).history.accepted
+    burnt = take.result.model_copy(update={"unfit_tail": "Its tail is burnt."})
+    Project(show.root).ledger("ep01").save(take.changed(result=burnt))
+    show.write([shot(1, number) for number in (1, 2, 3)])
+    page = Page(show)
+    assert "The chain’s first frame, in 01.01 The tail that this shot would start from" in page.words("/queue")
+    assert "$1.00 more" in page.decide(json.loads(re.search("data-start='(.*?)'", page.markup("/queue"))[1]))
+    assert show.states() == ["approved", "approved", "pending"]
 
 
 def test_words_are_compared_whatever_their_case_punctuation_and_unicode_form():

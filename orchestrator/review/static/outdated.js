@@ -10,7 +10,7 @@ const rows = () => [...document.querySelectorAll(".row")];
 const seen = new Set(rows().map((row) => row.id));
 let asking;
 
-/** The planner gives the price, since a new take also has the rest of its chain made again. */
+/** The planner gives the price, which counts stills and further takes to choose from too. */
 function showPrice() {
   const [total, choices] = [document.getElementById("total"), tickedChoices("refresh")];
   if (!total) return;

@@ -28,7 +28,7 @@ function select(viewer, { scroll = true } = {}) {
 /** The evidence and the button both speak of the take that is selected. */
 function showEvidence() {
   for (const evidence of all("[data-viewer]")) evidence.hidden = evidence.dataset.viewer !== selected?.id;
-  document.querySelector("#do-approve small").textContent = selected?.dataset.name ?? "";
+  document.querySelector("#do-approve small").textContent = selected?.dataset.name ?? (heading.dataset.start ? "its start" : "");
 }
 
 function neighbour(direction) {
@@ -76,7 +76,7 @@ function allow() {
 }
 
 function approve() {
-  if (!selected && heading.dataset.still) return settle({ action: "approve_still", uid: heading.dataset.still });
+  if (!selected && heading.dataset.start) return settle(JSON.parse(heading.dataset.start));
   if (!selected) return say("There is no take to approve yet.", "info");
   settle({ action: "approve", uid: selected.dataset.take, unrepaired: "whole" in selected.dataset }, { quick: true });
 }
