@@ -82,3 +82,12 @@ def test_keyframe_prompts_follow_their_shots(show):
     show.write([{"id": sid(1, 1), "prompt": "The gate"}, {"id": sid(1, 2), "prompt": "The roof"}], KEYFRAMES)
     imported(show, STORY[1:])
     assert json.loads((show.root / KEYFRAMES).read_bytes())["shots"] == [{"id": sid(1, 1), "prompt": "The roof"}]
+
+
+def test_imported_lines_and_narration_reach_the_subtitles(show):
+    rows = [{"prompt": "A boat", "dialogue": [{"speaker": "Mai", "line": "Row"}]}, {"prompt": "Rain", "vo": "Late"}]
+    (show.root / "list.json").write_text(json.dumps([row | {"seconds": 1} for row in rows]))
+    show.orch("episode", "import", "ep01", show.root / "list.json", code=0)
+    show.render()
+    show.orch("export", "ep01", "--format", "srt", "-o", show.root / "out.srt", code=0)
+    assert all(words in (show.root / "out.srt").read_text(encoding="utf-8-sig") for words in ("Row", "Late"))

@@ -168,6 +168,8 @@ def test_frames_and_a_transition_with_its_length(importer):
         ("Timecode", ["01:00:00:00", "01:00:05:00", "01:00:10:00", "01:00:15:00"]),
         ("Start", [0, 5, 10, 15]),
         ("durationInFrames", [120] * 4),
+        ("num_frames", [120] * 4),
+        ("Số khung hình", [120] * 4),
         ("Shot", [f"{number} (5s)" for number in range(1, 5)]),
     ],
 )
@@ -241,3 +243,79 @@ def test_map_reaches_every_field(importer, field, value):
     write_picture(importer.root / "map.png", picture(9))
     importer.file("rain.wav", "sound")
     assert importer.shots([{"prompt": "a", "zzz": value}], "--map", f"{field}=zzz")[0][field] == value
+
+
+@pytest.mark.parametrize(
+    ("cells", "fields"),
+    [
+        (
+            {"scene": "A boy eats in a bar", "motion": "slow push in"},
+            {"prompt": "A boy eats in a bar. Motion: slow push in"},
+        ),
+        ({"visual3D": "A boat", "broll": "An oar"}, {"prompt": "A boat"}),
+        ({"Màn hình": "Con thuyền trôi trên sông"}, {"prompt": "Con thuyền trôi trên sông"}),
+        ({"prompt": '"A boat"', "min_duration": 4.5}, {"prompt": "A boat", "duration": 4.5}),
+        ({"prompt": "A boat. **Duration:** 8 seconds"}, {"duration": 8}),
+        ({"prompt": "a", "span": {"from": [1, 0], "to": [2, 1]}, "n_frames": 48}, {"duration": 2}),
+        (
+            {"prompt": "a", "keyframe": {"first": STILL, "characters": ["Mai"]}},
+            {"still_prompt": STILL, "character": "Mai"},
+        ),
+        ({"prompt": "a", "vo": {"vi": "Đêm", "en": "Night"}}, {"narration": "Đêm", "subtitle": {"en": "Night"}}),
+        ({"prompt": "a", "vo": {"text": "Đêm", "subtitle": "Night"}}, {"narration": "Đêm", "subtitle": "Night"}),
+        (
+            {"prompt": "a", "vo": 'He wrote: "Row". Note to self: row'},
+            {"narration": 'He wrote: "Row". Note to self: row'},
+        ),
+    ],
+    ids=str,
+)
+def test_other_habits_of_authors(importer, cells, fields):
+    assert importer.shots([cells])[0].items() >= fields.items()
+
+
+def test_shots_with_one_running_time_share_it(importer):
+    rows = [{"prompt": "a", "timestamp": mark} for mark in (0, 4, 4, 8)]
+    assert [shot["duration"] for shot in importer.shots(rows)] == [4, 2, 2, 4]
+
+
+def test_a_newcomer_joins_only_their_own_episode(cast, studio):
+    other = cast.root / "episodes/ep02/prompts/muse_prompts.json"
+    other.parent.mkdir(parents=True)
+    other.write_text(json.dumps([{"id": "ep02_scene01_shot01", "prompt": "The River at dawn"}]))
+    assert planned(cast, [{"prompt": "She rows", "character": "River"}])["shots"][0]["character"] == "river"
+    assert json.loads(orch("plan", "ep02", "--json", "--project", cast.root).out)["shots"][0]["character"] == "none"
+
+
+def test_keys_into_a_table_of_stills_make_a_chain(importer):
+    stills = {"dawn": {"prompt": STILL}, "dusk": {"prompt": "A boat at dusk"}}
+    rows = [
+        {"from": "dawn", "to": "dusk", "move": "The light fades slowly"},
+        {"from": "dusk", "move": "It drifts away"},
+    ]
+    first, second = importer.shots({"stills": stills, "sequence": rows})
+    assert (first["prompt"], first["still_prompt"], second["take_type"]) == (rows[0]["move"], STILL, "CONTINUOUS_TAKE")
+
+
+def test_large_bare_numbers_could_be_frames_and_need_a_choice(importer):
+    file = importer.file("list.json", [{"prompt": "a", "length": 80, "fps": 16}])
+    assert '--map "frames=length" or --map "duration=length"' in importer.refusal(file)
+    assert importer.brief(file, "--map", "frames=length")[0][3] == 5
+
+
+def test_a_still_camera_is_no_still_picture(importer):
+    shots = importer.shots("Description,Type,Dialogue / SFX\na,Still,Who is it?\nb,Pan,thunder\n", name="list.csv")
+    assert [(shot["prompt"], shot.get("dialogue")) for shot in shots] == [("a", "Who is it?"), ("b", None)]
+
+
+def test_what_a_scene_says_holds_for_its_shots(importer):
+    shots = [{"prompt": "a"}, {"prompt": "b", "continuity": {"use_previous_frame": True}}]
+    scene = {"location": {"name": "Pier", "description": "Grey planks"}, "narration": "Late", "duration": 8}
+    read = importer.read(
+        importer.file("list.json", {"film": {"phong cách chung": "lụa", "scenes": [scene | {"shots": shots}]}})
+    )
+    assert [(s["location"], s["duration"], s.get("narration"), s.get("take_type")) for s in read["shots"]] == [
+        ("Pier", 4, "Late", None),
+        ("Pier", 4, None, "CONTINUOUS_TAKE"),
+    ]
+    assert read["bible"] == {"style": "lụa", "locations": {"Pier": "Grey planks"}}

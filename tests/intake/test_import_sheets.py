@@ -60,6 +60,20 @@ Shall I write the next episode?
 | 1.2 | b |
 | 2.1 | c |
 ```""",
+    "a line in bold for each shot": """## Part 1
+**S01 The gate** (4s)
+> a
+
+**S02 Rain** (2.5s)
+- **Sounds:**
+  1. thunder
+  2. wind
+
+> b
+## Part 2
+**S01 The boat** (10s)
+> c
+""",
     "a heading for each shot": """# The ferry
 ## Scene 1
 ### Shot 1: dawn

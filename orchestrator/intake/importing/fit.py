@@ -22,6 +22,7 @@ from orchestrator.show.pictures import SUFFIXES
 from orchestrator.show.shot import Shot
 
 _LEFT_OUT = re.compile(r"cut|omit(?:ted)?|deleted|removed|dropped|skip(?:ped)?|cancell?ed|bo|da_bo|huy|da_huy|xoa")
+_CAMERA_MOVE = re.compile(r"^(?:static|pan|tilt|dolly|track(?:ing)?|handheld|crane|zoom)(?:_(?!image)|$)")
 _LONGEST_LABEL = 9
 
 
@@ -33,7 +34,9 @@ def fits(field: str, column: str, rank: float, values: Sequence[Any], is_name: C
     if field == "status":
         return any(is_left_out(column, value) for value in values)
     if field == "method":
-        return any(map(marked_kind, values))
+        # Among pans and dollies, `still` is how the camera behaves.
+        of_camera = rank > 0 and any(_CAMERA_MOVE.search(fold(str(value)[:40])) for value in values)
+        return any(map(marked_kind, values)) and not of_camera
     if field == "sound":
         return any(map(has_speech, values))
     if field == "continues":
@@ -80,8 +83,10 @@ def _fits(field: str, rank: float, value: Any) -> bool:
             return is_words(value) or (rank == SPELT and not isinstance(value, bool))
         case "speaker" | "character" | "characters":
             return looks_like_names(value)
-        case "duration" | "frames" | "start" | "end" | "transition_length":
+        case "duration":
             return looks_like_time(value)
+        case "frames" | "start" | "end" | "transition_length":
+            return looks_like_time(value) and not isinstance(value, list)
         case "asset_ref" | "end_frame":
             return bool(files_in(value))
         case "start_frame":

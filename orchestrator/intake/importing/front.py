@@ -36,7 +36,9 @@ class Front:
         self._used: set[str] = set()
 
     def frame_rate(self) -> float | None:
-        for path, value in self._members.items():
+        columns = {column: self._source.values(column) for column in self._source.columns if _last(column) == {"rate"}}
+        alike = {column: values[0] for column, values in columns.items() if len(set(map(str, values))) == 1}
+        for path, value in (self._members | alike).items():
             if _last(path) == {"rate"} and re.fullmatch(r"[1-9][0-9]{0,2}(\.[0-9]+)?", str(value)):
                 self._used.add(path)
                 return float(value)
@@ -111,7 +113,7 @@ class Front:
         for path, value in self._members.items():
             if name in (fold(path), fold(path.rpartition(".")[2])) and is_words(value):
                 self._used.add(path)
-                text = _entry(name, value).description or as_text(value)
+                text = entry_of(name, value).description or as_text(value)
                 self._source.grow(len(text))
                 return text
         if placeholder[1] or placeholder[2].isupper():
@@ -147,7 +149,12 @@ def _last(path: str) -> frozenset[str]:
 def _without_technical(value: Any) -> Any:
     if not isinstance(value, dict):
         return value
-    return {key: item for key, item in value.items() if not concepts(key) & _TECHNICAL and is_words(item)}
+    general = {key: _without_technical(item) for key, item in value.items() if not concepts(key) & _TECHNICAL}
+    return {key: item for key, item in general.items() if is_words(item) and not _is_about_one_scene(key)}
+
+
+def _is_about_one_scene(key: str) -> bool:
+    return bool(re.fullmatch(r"(?:scene|shot|act)_?(?:[a-z]|[0-9]+)", fold(key)))
 
 
 def _entries(table: Any) -> dict[str, Entry]:
@@ -157,7 +164,7 @@ def _entries(table: Any) -> dict[str, Entry]:
     rows = table.items() if isinstance(table, dict) else [("", row) for row in table] if isinstance(table, list) else []
     found: dict[str, Entry] = {}
     for key, written in rows:
-        entry = _entry(key, written)
+        entry = entry_of(key, written)
         if entry.name and isinstance(written, dict if isinstance(table, list) else dict | str):
             found |= {fold(name): entry for name in (key, *_names(written)) if name}
     return found
@@ -171,7 +178,7 @@ def _names(written: Any) -> list[str]:
     return [text for key, text in sorted(short, key=lambda pair: "id" in concepts(pair[0])) if text]
 
 
-def _entry(key: str, written: Any) -> Entry:
+def entry_of(key: str, written: Any) -> Entry:
     if not isinstance(written, dict):
         return Entry(key, as_text(written) if is_words(written) else "", tuple(files_in(written)))
     names, texts = _names(written), _without_technical(written)

@@ -31,9 +31,9 @@ class Guess(NamedTuple):
     rank: float
 
 
-_UNITS = "seconds milliseconds minutes frame"
+_UNITS = "seconds milliseconds minutes frame count"
 _SPEECH = "text sound effects voice script dialogue narration subtitle character summary music overlay"
-_FILE = "file reference picture frame name method"
+_FILE = "count file reference picture frame name method"
 #: A field, a rank, the concepts that a heading must have (a bar means "or"), and those that it may have too.
 _RULES = (
     ("prompt", 0, "prompt video|motion", "text description visual action camera ?"),
@@ -45,7 +45,7 @@ _RULES = (
     ("prompt", 6, "description", "action summary text location"),
     ("prompt", 7, "visual", "action summary camera video picture overlay location"),
     ("prompt", 8, "action", "summary camera character subject motion"),
-    ("prompt", 9, "video|motion", "description action summary ?"),
+    ("prompt", 9, "video|motion", "description action summary visual ?"),
     ("prompt", 10, "description|visual|action", "camera mood sound dialogue note ?"),
     ("prompt", 11, "summary", "text"),
     ("prompt", FOR_A_STILL, "picture|frame", "prompt description first visual text"),
@@ -62,7 +62,7 @@ _RULES = (
     ("asset_ref", 1, "picture", "file name"),
     ("footage", 0, "footage", "file video name method"),
     ("footage", 1, "file|video|method", "name"),
-    ("character", 0, "character", "name id reference frame overlay subject"),
+    ("character", 0, "character", "name id reference frame picture overlay subject"),
     ("character", 2, "subject|reference", "name id"),
     ("dialogue", 0, "dialogue", "text script character"),
     ("dialogue", 1, "dialogue", _SPEECH),
@@ -84,19 +84,20 @@ _RULES = (
     ("props", 0, "prop", "id name"),
     ("style", 0, "style", "affix prompt visual video picture description text reference ?"),
     ("style", 1, "affix prompt|visual", "video text"),
-    ("avoid", 0, "avoid", "affix prompt video style text"),
+    ("avoid", 0, "avoid", "affix prompt video style text ?"),
     ("duration", 0, "duration", "seconds time video in count"),
     ("duration", 1, "duration", f"{_UNITS} time timecode in number"),
     ("duration", 2, "seconds|milliseconds", "number video"),
-    ("duration", 3, "time|timecode", f"{_UNITS} in out first last"),
+    ("duration", 3, "time|timecode", _UNITS),
+    ("duration", 3, "first|in last|out", f"{_UNITS} time timecode"),
     ("duration", 4, "duration", f"{_UNITS} ?"),
     ("frames", 0, "frame", "count number video"),
     ("start", 0, "first|in", f"{_UNITS} time timecode"),
     ("end", 0, "last|out", f"{_UNITS} time timecode in"),
     ("transition_out", 0, "transition out|last", "kind"),
     ("transition_in", 0, "transition", "kind in first continues mood"),
-    ("transition_length", 0, "transition duration|seconds|frame|milliseconds", "in out"),
-    ("continues", 0, "continues", "first last frame picture id reference video method ?"),
+    ("transition_length", 0, "transition duration|seconds|frame|milliseconds", "in out count"),
+    ("continues", 0, "continues", "first last frame picture id reference video method note ?"),
     ("method", 0, "method", "kind visual video file ?"),
     ("method", 1, "kind", "visual video file summary"),
     ("status", 0, "status|skip|keep", ""),

@@ -105,6 +105,8 @@ def _cost(column: str, value: Any, mapping: Mapping) -> str:
         return f'The clip is not used, and a take is bought. To use it, add --map "footage={column}".'
     if files_in(value, SOUND_SUFFIXES):
         return f'The sound is not used. To use it, add --map "narration_file={column}", or music.'
+    if "prompt" in said and files_in(value, (".txt", ".md", ".json")):
+        return f"{_UNTOLD} No prompt is read from another file: put its text in the list."
     if not is_words(value):
         timed = said & {"duration", "time", "timecode", "seconds", "frame"}
         unmet = timed and not {"duration", "frames", "start", "end"} & mapping.keys()

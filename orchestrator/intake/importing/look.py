@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from orchestrator.intake.importing.cells import Cells
-from orchestrator.intake.importing.front import Front
+from orchestrator.intake.importing.front import Front, entry_of
 from orchestrator.intake.importing.people import names_in
 from orchestrator.intake.importing.values import as_text, join_sentences, means_none
 from orchestrator.show.cast import fold
@@ -52,15 +52,16 @@ class Look:
             row.keep(row.column("profile"))
             profile = ""
         return {
-            "location": self._key("locations", as_text(place)) if as_text(place) and not means_none(place) else None,
+            "location": self._key("locations", place) if as_text(place) and not means_none(place) else None,
             "props": [self._key("props", prop) for prop in props if not means_none(prop)] or None,
             "profile": known or profile or None,
         }
 
-    def _key(self, table: str, typed: str) -> str:
+    def _key(self, table: str, written: Any) -> str:
         """One that orch.toml does not have is entered in the episode's bible."""
-        entry = self._described[table].get(fold(typed))
-        name = entry.name if entry else typed
+        typed = as_text(written)
+        entry = entry_of("", written) if isinstance(written, dict) else self._described[table].get(fold(typed))
+        name = (entry and entry.name) or typed
         if key := _known(typed, getattr(self._settings, table)) or _known(name, getattr(self._settings, table)):
             return key
         key = self._spellings.setdefault(fold(name), name)

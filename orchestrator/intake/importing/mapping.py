@@ -22,7 +22,7 @@ from orchestrator.intake.importing.numbering import scene_number
 from orchestrator.intake.importing.rows import Source
 from orchestrator.intake.importing.timing import stated_length, time_within
 from orchestrator.intake.importing.values import as_text, join_sentences, named_part, sample, word_count
-from orchestrator.intake.importing.vocabulary import concepts
+from orchestrator.intake.importing.vocabulary import UNKNOWN, concepts
 from orchestrator.show.shot import field_key
 
 #: Every column that fits is read.
@@ -163,14 +163,27 @@ class Mapper:
         if for_video:
             self._assign("prompt", self._best("prompt", for_a_model))
             self._plain_prompt_as_still(for_a_model)
-        elif motion and stills and self._words(motion[0]) >= 3 and not for_a_model:
+        elif motion and stills and not for_a_model and self._stands_alone(motion[0], ranked):
             self._assign("prompt", motion[:1])
         elif for_a_model and not motion:
             self._assign("prompt", self._best("prompt", for_a_model))
         elif ranked and not (stills and concepts(ranked[0][1]) <= {"summary", "text"}):
             first, *others = self._best("prompt", [pair for pair in ranked if for_a_model or pair[0] == ranked[0][0]])
             acted = [c for _, c in ranked if concepts(c) & {"action", "visual"} and not for_a_model]
-            self._assign("prompt", [self._join(list(dict.fromkeys([first, *others, *acted[:2], *motion[:1]])))])
+            columns = list(dict.fromkeys([first, *others, *acted[:2], *motion[:1]]))
+            if "motion" in concepts(first) and not stills:
+                columns = self._subject() + columns
+            self._assign("prompt", [self._join(columns)])
+
+    def _stands_alone(self, motion: str, ranked: list[tuple[float, str]]) -> bool:
+        """Beside a still, the motion is the whole prompt, unless it is a mere `dolly in` and more is said elsewhere."""
+        return self._words(motion) >= (3 if len(ranked) == 1 or "video" in concepts(motion) else 6)
+
+    def _subject(self) -> list[str]:
+        """Movement alone is no prompt. This is the column that most likely says what moves, if there is one."""
+        unknown = [column for column in self._free if concepts(column) == {UNKNOWN} and self._words(column) >= 8]
+        headed = [column for _, column in self._ranked("prompt") if concepts(column) <= {"shot", "scene", "subject"}]
+        return headed[:1] or unknown[:1]
 
     def _plain_prompt_as_still(self, for_a_model: list[tuple[float, str]]) -> None:
         """Beside a `video_prompt`, a plain `prompt` or `visual_prompt` describes the picture that it moves."""

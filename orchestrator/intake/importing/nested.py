@@ -57,7 +57,7 @@ class _Walker:
             return self._many(node, setting, "")
         if not isinstance(node, dict):
             return None
-        keys = self._lists(node)
+        keys = self._lists(node) or _named_as_shots(node)
         numbered = [] if keys else _numbered_keys(node)
         if not keys and not numbered and self._own_rank(node) < _NO_PROMPT:
             return self._row(node, setting)
@@ -196,6 +196,12 @@ class _Walker:
         outer = {name: value for name, value in setting.cells.items() if name not in cells}
         shared = {name: cell for name, cell in setting.shared.items() if name in outer}
         self._source.add(Row(setting.place, keyed | cells | outer, setting.group, shared))
+
+
+def _named_as_shots(node: dict[str, Any]) -> list[str]:
+    """A list of objects under a key such as `clips`, though no key within it is known to be a prompt."""
+    lists = [key for key, value in node.items() if isinstance(value, list) and value and isinstance(value[0], dict)]
+    return [key for key in lists if _level(key) and not is_shot_label(key) and "prompt" not in node][:1]
 
 
 def _level(key: str) -> str:

@@ -34,7 +34,7 @@ _SCENE_HEADING = re.compile(
     r"|(?:INT|EXT|NỘI|NGOẠI)\b[./]"
 )
 _EPISODE_HEADING = re.compile(r"\W*(?:episode|tập)\s*\d+\s*(?:$|[:–—-])", re.IGNORECASE)
-_UNITS = {"seconds", "milliseconds", "minutes", "frame"}
+_UNITS = {"seconds", "milliseconds", "minutes", "frame", "count"}
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,8 @@ _NO_LINE = re.compile(
 )
 _LANGUAGE = re.compile(r"(?!id|at|vo|no|fx|in|to)[a-z]{2}(?:-[A-Z]{2})?")
 _NOT_SPEECH = {"sound", "effects", "music", "ambience", "overlay", "text", "note", "camera", "mood", "subtitle"}
+_LABELS = _NOT_SPEECH | {"narration", "dialogue", "voice"}
+_PRONOUN = re.compile(r"(?:he|she|they|it|we|i|you|and|but|then|so)\b", re.IGNORECASE)
 _SOUNDS = {"sound", "effects", "music", "ambience"}
 
 
@@ -32,7 +34,7 @@ _SOUNDS = {"sound", "effects", "music", "ambience"}
 class _Speech:
     lines: list[dict[str, Any]] = field(default_factory=list)
     narration: list[str] = field(default_factory=list)
-    #: The same words in other languages.
+    #: The same words in other languages, or under `subtitle` as they are to be shown.
     translations: dict[str, list[str]] = field(default_factory=dict)
 
 
@@ -64,7 +66,11 @@ def read_speech(row: Cells, is_name: Callable[[str], bool], *, someone_seen: boo
     plain = all(line.keys() == {"text"} for line in speech.lines)
     dialogue = "\n".join(line["text"] for line in speech.lines) if plain else speech.lines
     subtitle = {language: " ".join(texts) for language, texts in speech.translations.items()}
-    return {"dialogue": dialogue or None, "narration": " ".join(speech.narration) or None, "subtitle": subtitle or None}
+    return {
+        "dialogue": dialogue or None,
+        "narration": " ".join(speech.narration) or None,
+        "subtitle": subtitle.get("subtitle") or subtitle or None,
+    }
 
 
 def has_speech(value: Any) -> bool:
@@ -83,16 +89,23 @@ def _read_cell(
         if label & _NOT_SPEECH and not label & {UNKNOWN, "narration", "dialogue"}:
             row.keep(column)
             continue
-        words, attributed, whole = _spoken(part.text, only_quoted=mixed and not part.who and not part.more)
+        plainly_said = part.who or part.more or (name != "sound" and part.text.rstrip().endswith(("?", "!")))
+        words, attributed, whole = _spoken(part.text, only_quoted=mixed and not plainly_said)
         if _is_no_line(part.text):
             row.note(f"'{part.text.strip()[:30]}' was read as no line")
             continue
-        for language in filter(_LANGUAGE.fullmatch, part.rest):
-            speech.translations.setdefault(language, []).append(as_text(part.rest[language]))
-        if not whole or not all(map(_LANGUAGE.fullmatch, part.rest)) or (part.how and not _is_narrator(part)):
+        shown = [key for key in part.rest if _LANGUAGE.fullmatch(key) or key == "subtitle"]
+        for key in shown:
+            speech.translations.setdefault(key, []).append(as_text(part.rest[key]))
+        if not whole or len(shown) < len(part.rest) or (part.how and not _is_narrator(part)):
             row.keep(column)
         who = ("" if label <= {"dialogue", "voice"} else part.who) or attributed or speaker
         narrated = _is_narrator(_Part(who, part.how, "")) or (not who and not someone_seen and either)
+        if words and either and not who:
+            cure = f'To choose, add --map "dialogue={column}" or --map "narration={column}".'
+            row.note(
+                f"Words with no speaker are {'narration' if narrated else 'said by whoever is in the shot'}. {cure}"
+            )
         if words and (narrated or (name == "narration" and not either and not (part.who and "narration" not in said))):
             speech.narration.append(words)
         elif words and words not in [line["text"] for line in speech.lines if name == "sound"]:
@@ -166,10 +179,12 @@ def _labelled(text: str, is_name: Callable[[str], bool]) -> Iterator[_Part]:
     who, how, start = "", "", 0
     for match in _LABEL.finditer(masked):
         name = match["who"].strip()
-        known = is_name(name) or bool(concepts(name) & (_NOT_SPEECH | {"narration", "dialogue"}))
+        known = is_name(name) or (UNKNOWN not in concepts(name) and bool(concepts(name) & _LABELS))
         quoted = _DIRECTION.sub("", masked[match.end() : match.end() + 90]).lstrip().startswith('"')
         if len(name.split()) > 4 or _ATTRIBUTION.fullmatch(name):
             continue
+        # `Old man:` may open a cell, but `He wrote:` is part of a story.
+        quoted = quoted and (name.istitle() or not _PRONOUN.match(name))
         if known or quoted or match["how"] or name.isupper():
             if text[start : match.start()].strip(" \n"):
                 yield _Part(who, how, text[start : match.start()])

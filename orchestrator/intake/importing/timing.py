@@ -146,6 +146,7 @@ def _from_lengths(rows: Sequence[Cells], fps: float) -> list[float | None]:
         # A timeline in an editor starts at one hour.
         starts = min(marks.values()) % 3600 == 0 or min(marks.values()) > _DOUBTFUL_SECONDS
         return _from_marks(rows, "duration", marks, starts=starts)
+    _refuse_frames_or_seconds([rows[index] for index in times])
     spans = [ends for ends in times.values() if len(ends) == 2]
     following = sum(later[0] >= earlier[1] - 1 for earlier, later in pairwise(spans))
     on_a_timeline = any(start == 0 for start, _ in spans) or 0 < following >= 0.8 * (len(times) - 1)
@@ -162,6 +163,17 @@ def _from_lengths(rows: Sequence[Cells], fps: float) -> list[float | None]:
         else:
             row.refuse(f"{row.column('duration')}: should be seconds: '{typed}' could be a span or a rough length")
     return _shared_out(rows, "duration", seconds)
+
+
+def _refuse_frames_or_seconds(rows: Sequence[Cells]) -> None:
+    column = rows[0].column("duration") or ""
+    typed = [str(row.peek("duration")) for row in rows]
+    large = [text for text in typed if re.fullmatch("[0-9]{2,3}", text) and int(text) > _DOUBTFUL_SECONDS]
+    if 2 * len(large) > len(typed) and not concepts(column) & _UNITS.keys() and not rows[0].is_chosen("duration"):
+        raise InputError(
+            f"{rows[0].place}: '{column}' has numbers such as {large[0]}, which could be frames or seconds. "
+            f'Choose, with --map "frames={column}" or --map "duration={column}".'
+        )
 
 
 def _ends_of(typed: str) -> tuple[str, str]:

@@ -14,18 +14,19 @@ _WORDS = {
     "prompt": "prompt promt cau_lenh loi_nhac lenh",
     "video": """video vid i2v t2v r2v flf2v img2vid image_to_video text_to_video veo sora kling runway seedance wan luma
         pika hailuo minimax ltx muse vidu hunyuan pixverse""",
-    "motion": "motion animation animate anim chuyen_dong",
+    "motion": "motion move movement animation animate anim chuyen_dong",
     "picture": """image img still keyframe key_frame kf picture pic photo illustration plate t2i text_to_image
         midjourney mj flux dalle dall_e imagen banana nano_banana sd sdxl anh hinh anh_tinh""",
     "frame": "frame khung khung_hinh",
+    "frames": "frames so_khung so_khung_hinh so_frame",
     "first": "first start starting opening init initial begin input from dau dau_tien bat_dau mo_dau tu",
     "last": "last end ending closing tail until cuoi cuoi_cung ket_thuc den",
     "in": "in vao",
     "out": "out ra next",
     "description": "description desc mo_ta mieu_ta",
-    "visual": "visual hinh_anh what_we_see what_you_see we_see viewer_sees imagery on_camera",
+    "visual": "visual hinh_anh what_we_see what_you_see we_see viewer_sees what_it_shows imagery on_camera",
     "action": "action happens what_happens blocking hanh_dong dien_bien dien_xuat",
-    "summary": "summary synopsis content story plot noi_dung tom_tat",
+    "summary": "summary broll b_roll synopsis content story plot noi_dung tom_tat",
     "text": "text copy words van_ban chu",
     "dialogue": "dialogue dialog line speech spoken say said quote thoai loi_thoai hoi_thoai doi_thoai loi_noi",
     "narration": """narration narrator narrate narrative_text voiceover voice_over vo v_o tts commentary loi_dan
@@ -47,9 +48,9 @@ _WORDS = {
     "location": "location loc place setting set environment boi_canh dia_diem khong_gian",
     "prop": "prop dao_cu",
     "style": "style look aesthetic art_direction phong_cach",
-    "affix": "suffix prefix preamble global base common shared master default lock block bible guide",
+    "affix": "chung suffix prefix preamble global base common shared master default lock block bible guide",
     "avoid": "negative neg avoid never exclude tranh phu_dinh",
-    "camera": """camera cam angle framing lens movement move size composition goc_may goc_quay co_canh may_quay
+    "camera": """camera cam angle framing lens size composition goc_may goc_quay co_canh may_quay
         chuyen_dong_may bo_cuc""",
     "mood": """lighting light mood atmosphere color colour palette emotion expression tone wardrobe costume weather vfx
         effect time_of_day anh_sang mau_sac cam_xuc bieu_cam trang_phuc hieu_ung""",
@@ -65,7 +66,7 @@ _WORDS = {
     "episode": "episode ep tap",
     "act": "act sequence seq section part chapter phase hoi phan chuong truong_doan",
     "scene": "scene sc scn canh phan_canh phan_doan doan",
-    "shot": "shot clip cut panel segment seg beat slide canh_quay cu_may",
+    "shot": "shot sh clip cut panel segment seg beat slide canh_quay cu_may",
     "id": "id code slug key label uid ma",
     "number": "number no nr num n index idx so",
     "order": "order position stt tt thu_tu so_thu_tu",
@@ -90,19 +91,32 @@ _WORDS = {
 }
 _CONCEPT = {word: concept for concept, words in _WORDS.items() for word in words.split()}
 _LONGEST_PHRASE = 4
-_LONG_WORDS = [word for word in _CONCEPT if len(word) > 5 and "_" not in word]
+_LONG_WORDS = [word for word in _CONCEPT if len(word) > 6 and "_" not in word]
 _ASIDE = re.compile(r"\([^)]*\)|\[[^\]]*\]")
 
 
 @lru_cache(maxsize=8192)
 def concepts(heading: str) -> frozenset[str]:
     """`startFramePrompt` and `Prompt khung đầu` both give first, frame and prompt."""
-    heading = heading[:120].replace("#", " number ")
+    # `to` means an end only as the last word, as in `span.to`.
+    heading = re.sub(r"(?i)(?<![a-z])to$", "end", heading[:120].replace("#", " number "))
     asides = {concept for aside in _ASIDE.findall(heading) for concept in _read(aside)} - {UNKNOWN}
     main = set(_read(_ASIDE.sub(" ", heading))) - {""}
     # An aside may give a unit or a model. Any other only explains the heading.
-    telling = asides & {"seconds", "milliseconds", "minutes", "frame", "video", "picture", "english", "language"}
-    return frozenset((main | telling if main - {UNKNOWN} else main | asides) - {""})
+    telling = asides & {
+        "seconds",
+        "milliseconds",
+        "minutes",
+        "frame",
+        "frames",
+        "video",
+        "picture",
+        "english",
+        "language",
+    }
+    found = (main | telling if main - {UNKNOWN} else main | asides) - {""}
+    # `Frame no.` numbers the shots, where `no. of frames` is a length.
+    return frozenset(found - {"frames"} | {"frame", "count"} if "frames" in found else found)
 
 
 def _read(text: str) -> list[str]:
@@ -115,7 +129,7 @@ def _read(text: str) -> list[str]:
 
 
 def _known(word: str) -> str | None:
-    stems = (word, word.rstrip("0123456789"), word.removesuffix("s"))
+    stems = (word, re.sub("[0-9]+[a-z]?$", "", word), word.removesuffix("s"))
     return next((_CONCEPT[stem] for stem in stems if stem in _CONCEPT), None)
 
 
