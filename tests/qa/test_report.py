@@ -3,8 +3,12 @@ import re
 
 import cv2
 import numpy as np
+import pytest
 
+from orchestrator.qa.report import short_names
 from orchestrator.qa.strip import CURVE_POINTS, _curve
+from tests.faults import blacked
+from tests.media import pan, picture, write_clip
 
 
 def test_the_report_shows_each_finding_with_its_evidence(run, here):
@@ -52,3 +56,29 @@ def test_one_black_frame_in_an_hour_stays_on_the_curve():
     points = _curve(luma, 255).split()
     assert "54321.5,100.0" in points
     assert len(points) <= CURVE_POINTS
+
+
+def test_clips_of_one_name_are_told_apart():
+    paths = ["x/day1/clip.mp4", "x/day2/clip.mp4", "y/day2/clip.mp4", "x/day1/other.mp4", "clip.mp4"]
+    assert list(short_names(paths).values()) == ["day1/clip.mp4", *paths[1:3], "other.mp4", "clip.mp4"]
+
+
+def test_evidence_keeps_the_clips_own_size_so_that_it_can_be_enlarged(run, here):
+    write_clip(here / "large.mp4", blacked(pan(picture(1, 640, 360), 24), 10, 13))
+    run("qa", "large.mp4", "--report", "report.html")
+    evidence = (here / "report.html").read_text(encoding="utf-8").partition('class="evidence"')[2]
+    data = re.search(r'aria-label="Enlarge">\s*<img src="data:image/jpeg;base64,([^"]+)', evidence)[1]
+    assert cv2.imdecode(np.frombuffer(base64.b64decode(data), np.uint8), 0).shape == (360, 640)
+
+
+def test_the_report_shows_the_line_that_was_not_heard(run, here):
+    done = run("qa", "clean.mp4", "--line", "Trăm năm <i>", "--report", "report.html", "--offline")
+    assert "missing_speech" in done.out
+    assert "1 with doubts" in done.out
+    assert "<mark>năm</mark> <mark>&lt;i&gt;</mark>" in (here / "report.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("name", ["gone.png", "clean.mp4", "."])
+def test_a_portrait_that_is_no_picture_is_refused(run, name):
+    done = run("qa", "clean.mp4", "--portrait", name)
+    assert (done.code, f"--portrait {name}" in done.err) == (2, True)

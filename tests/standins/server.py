@@ -152,11 +152,12 @@ class _Handler(BaseHTTPRequestHandler):
             }.items():
                 self.send_header(name, str(value))
             self.end_headers()
+            data = b"" if self.command == "HEAD" else data
             for piece in [data[at : at + 1] for at in range(len(data))] if reply.drip else [data]:
                 self.wfile.write(piece)
                 time.sleep(reply.drip)
 
-    do_GET = do_POST = do_PUT = do_DELETE = _answer
+    do_GET = do_HEAD = do_POST = do_PUT = do_DELETE = _answer
 
     def log_message(self, *_):
         pass
