@@ -142,7 +142,9 @@ def why_held(findings: Iterable[Finding], in_tail: Iterable[Finding]) -> str:
 def why_unfit(in_tail: Iterable[Finding]) -> str:
     """Why nothing more should be bought from a tail with these findings, or ""."""
     grave = (f for f in in_tail if f.severity != "info" and (f.measures.get("grave") or f.kind == "stamp"))
-    return next((f"the tail before it is unfit to go on from ({f.kind}). {f.message.rstrip('.')}." for f in grave), "")
+    return next(
+        (f"the shot before ends too badly to go on from ({f.kind}: {f.message.rstrip('.')})." for f in grave), ""
+    )
 
 
 def rejection_stands(earlier: VideoCriticVerdict, latest: VideoCriticVerdict) -> bool:
