@@ -31,7 +31,7 @@ class Thumbnail(NamedTuple):
 
 
 def shrink(frame: Frame) -> Thumbnail:
-    """A true area average would read the whole plane. This reads 64 samples for each pixel, far more cheaply."""
+    """A true area average would read the whole plane. This reads 16 to 64 samples for each pixel, far more cheaply."""
     width, height = _stored_size(frame)
     _, u, v = frame.planes
     sampled = sampled_luma(frame)
@@ -47,7 +47,10 @@ def shrink(frame: Frame) -> Thumbnail:
 def sampled_luma(frame: Frame) -> Pixels:
     """As stored, at twice `thumbnail_size`."""
     width, height = _stored_size(frame)
-    return np.asarray(cv2.resize(frame.planes[0], (2 * width, 2 * height)), np.uint8)
+    luma = frame.planes[0]
+    # From 720p up the samples lie so far apart that interpolating each one buys little, and reads twice the rows.
+    method = cv2.INTER_NEAREST_EXACT if len(luma) >= 9 * height else cv2.INTER_LINEAR
+    return np.asarray(cv2.resize(luma, (2 * width, 2 * height), interpolation=method), np.uint8)
 
 
 def in_colour(frame: Frame) -> Pixels:

@@ -29,12 +29,11 @@ class Layer(NamedTuple):
     coloured: bool = False
 
 
-#: Subtitles at full size and titles at a third, in light ink, in red or blue, and in dark.
+#: Subtitles at full size and titles at a third, in light ink and in dark, and subtitles in red or blue.
 LAYERS = (
     Layer(1, 6),
     Layer(3, 3),
     Layer(1, 3, coloured=True),
-    Layer(3, 2, coloured=True),
     Layer(1, 3, dark=True),
     Layer(3, 2, dark=True),
 )
@@ -52,7 +51,6 @@ class TextFrame:
         self.index = frame.index
         self._frame = frame
         self._size = size
-        self._coarse: dict[bool, Grey] = {}
 
     @property
     def grey(self) -> Grey:
@@ -64,21 +62,16 @@ class TextFrame:
         """Light where the picture is a vivid red or blue. None if it is so nowhere."""
         return self._pictures[1]
 
-    @property
+    @cached_property
     def coarse(self) -> Grey:
         """`grey` at a third of the size."""
-        return self.layer(LAYERS[1])
+        height, width = (side // 3 for side in self.grey.shape)
+        return np.ascontiguousarray(cv2.blur(self.grey, (3, 3))[1 : 3 * height : 3, 1 : 3 * width : 3])
 
     def layer(self, layer: Layer, window: Box | None = None) -> Grey:
-        picture = self.grey
+        picture = self.grey if layer.shrink == 1 else self.coarse
         if layer.coloured:
             picture = np.zeros_like(picture) if self.colour is None else self.colour
-        if layer.shrink > 1:
-            if layer.coloured not in self._coarse:
-                height, width = (side // 3 for side in picture.shape)
-                third = cv2.blur(picture, (3, 3))[1 : 3 * height : 3, 1 : 3 * width : 3]
-                self._coarse[layer.coloured] = np.ascontiguousarray(third)
-            picture = self._coarse[layer.coloured]
         if window:
             picture = window.of(picture)
         return ~picture if layer.dark else picture
