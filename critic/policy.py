@@ -131,17 +131,22 @@ def _reports_fault(opinion: Opinion, threshold: float) -> bool:
 def why_held(findings: Iterable[Finding], in_tail: Iterable[Finding]) -> str:
     """Why no retake would cure a rejected take, or "". `in_tail` is what was found on its start frame."""
     passed_on = {finding.kind for finding in in_tail if KINDS.get(finding.kind, Kind()).inheritable}
-    for error in errors_in(findings):
-        if KINDS.get(error.kind, Kind()).held:
-            return f"A retake is not likely to cure this: {describe(error)}"
-        if error.measures.get("inherited") or (error.kind in passed_on and error.start_frame == 0):
-            return f"The shot before passed this on, so a retake from its tail would have it too: {describe(error)}"
+    # A picture that has burnt or melted gravely is only a doubt, but it is what the errors beside it come from.
+    for fault in (f for f in findings if f.severity == "error" or _is_grave(f)):
+        if KINDS.get(fault.kind, Kind()).held:
+            return f"A retake is not likely to cure this: {describe(fault)}"
+        if fault.measures.get("inherited") or (fault.kind in passed_on and fault.start_frame == 0):
+            return f"The shot before passed this on, so a retake from its tail would have it too: {describe(fault)}"
     return ""
+
+
+def _is_grave(finding: Finding) -> bool:
+    return finding.severity != "info" and bool(finding.measures.get("grave"))
 
 
 def why_unfit(in_tail: Iterable[Finding]) -> str:
     """Why nothing more should be bought from a tail with these findings, or ""."""
-    grave = (f for f in in_tail if f.severity != "info" and (f.measures.get("grave") or f.kind == "stamp"))
+    grave = (f for f in in_tail if _is_grave(f) or (f.kind == "stamp" and f.severity != "info"))
     return next(
         (f"the shot before ends too badly to go on from ({f.kind}: {f.message.rstrip('.')})." for f in grave), ""
     )

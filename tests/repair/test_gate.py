@@ -5,6 +5,7 @@ import av
 import numpy as np
 import pytest
 
+from critic.policy import why_held
 from detectors.finding import found
 from detectors.join import measure_join
 from orchestrator.media.ffmpeg import FfmpegError, run, source, target
@@ -12,7 +13,7 @@ from orchestrator.repair.gate import gate_take
 from orchestrator.store.results import GateResult
 from tests.faults import barred, blacked, drifted, faded_out, held, speech
 from tests.media import RATE, pan, picture, tone, write_clip, write_picture
-from tests.post.cuts import zeroed
+from tests.post.cuts import convert, zeroed
 from tests.repair.takes import Takes, apart, kinds
 
 
@@ -218,6 +219,20 @@ def test_a_fault_that_came_with_the_tail_is_held_and_one_of_the_takes_own_is_not
     own, inherited = (takes.gate(frames, before).verdict for before in (first, marred))
     assert (own.approved, own.hold, inherited.approved) == (False, "", False)
     assert "The shot before passed this on" in inherited.hold
+
+
+@pytest.mark.parametrize(("grave", "inherited"), [(1, 1), (1, 0), (0, 1)])
+def test_a_rejected_take_is_not_bought_again_from_a_gravely_burnt_tail(grave, inherited):
+    burn = found("burn", (0, 47), "Burnt", "warning", grave=grave, inherited=inherited)
+    assert bool(why_held([found("cut", (20, 20), "A cut"), burn], [])) == bool(grave and inherited)
+
+
+def test_a_take_with_an_hours_gap_in_its_timestamps_is_held(takes):
+    job = takes.job(None, duration=1)
+    plain = write_clip(takes.root / "videos/plain.mp4", pan(1, 24))
+    convert("-i", plain, "-vf", "setpts=PTS+gte(N\\,12)*3600/TB", "-fps_mode", "vfr", takes.root / job.take)
+    verdict = gate_take(job).verdict
+    assert (verdict.approved, "time_gap" in verdict.hold) == (False, True)
 
 
 def test_a_repair_keeps_the_name_that_the_first_release_gave_it(takes):
