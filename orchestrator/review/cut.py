@@ -64,11 +64,11 @@ def _placed(step: Step, placement: Placement, fps: float) -> CutShot:
         "data-muted": "" if event.muted else None,
         "data-still": f"{still}/large.jpg" if still and not clip else None,
         "data-slate": event.title or (None if clip else event.slate[:_LONGEST_WORDS] or None),
-        "data-fixed": None if clip and not event.previs else _why_fixed(step),
+        "data-fixed": None if clip and step.state is State.APPROVED else _why_fixed(step),
     }
     if event.trim_out is not None:
         attributes["data-trim-out"] = round(event.trim_out * fps)
-    edits = list(dict.fromkeys(_EDITS[d.action] for d in step.history.decisions if d.action in _EDITS))
+    edits = _edits(step, event)
     caption = ", ".join(edits) or (f"{placement.frames / fps:.1f} s" if step.done else state_words(step))
     picture = poster(step) or (f"{clip.address}/0/small.jpg" if clip else None)
     return CutShot(step, placement.start, placement.frames, picture, caption, bool(edits), attributes)
@@ -81,6 +81,13 @@ def _skipped(step: Step, start: int, fps: float) -> CutShot:
         "data-fixed": "It is skipped. S puts it back.",
     }
     return CutShot(step, start, 0, poster(step), "skipped", True, attributes)
+
+
+def _edits(step: Step, event: Event) -> list[str]:
+    """A word for each that still makes a difference."""
+    cancelled = {"trim": not event.trim_in and event.trim_out is None, "volume": not event.volume}
+    actions = dict.fromkeys(decision.action for decision in step.history.decisions)
+    return [_EDITS[action] for action in actions if action in _EDITS and not cancelled.get(action)]
 
 
 def _clip_in(event: Event, step: Step) -> ShownClip | None:

@@ -34,7 +34,7 @@ export function framing(player) {
   async function findCrop(shot) {
     automatic.set(shot, null);
     const response = await fetch(`/shots/${shot.tile.id}/crop`).catch(() => null);
-    if (response?.ok) automatic.set(shot, await response.json());
+    automatic.set(shot, response?.ok ? await response.json() : { centres: [[0, 0.5]] });
     load();
   }
 

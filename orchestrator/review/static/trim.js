@@ -58,7 +58,11 @@ export function trimming(player) {
   function change(ends) {
     if ("fixed" in tile().dataset) return say(tile().dataset.fixed, "info");
     const at = clamp(player.clipFrame, 0, player.current.length - 1);
-    edit(tile(), ({ trimIn, trimOut, length }) => trim(...ends(at, Number(trimIn), Number(trimOut), Number(length))));
+    edit(tile(), ({ trimIn, trimOut, length }) => {
+      const now = [Number(trimIn), Number(trimOut)];
+      const wanted = ends(at, ...now, Number(length));
+      return wanted.join() !== now.join() && trim(...wanted);
+    });
   }
 
   commands({
