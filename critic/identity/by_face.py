@@ -1,18 +1,18 @@
 """Judges who is in a photoreal take by their face. An error costs a paid take, so anything unsure is a doubt."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from critic.checks.protocol import CheckResult
 from critic.identity.cast import DRAWN, Person, ShotCast, how_drawn
-from critic.identity.drift import changed_run, first_face
+from critic.identity.drift import changed_frames, changed_run, first_face
 from critic.identity.evidence import FirstFace, IdentityEvidence
 from critic.identity.limits import PASS, REJECT, TWINS, pass_mark
-from critic.identity.sightings import KNOWN, FrameFaces, Sighting, likeness_of, sightings_in
+from critic.identity.sightings import KNOWN, LEAD, FrameFaces, Sighting, likeness_of, sightings_in
 from detectors.finding import Severity, found
 
-#: How much more like another of the cast a face must be, for a doubt and for a rejection.
-_DOUBTFUL_LEAD, _CERTAIN_LEAD = 0.08, 0.2
+#: How much more like another of the cast a face must be for a rejection.
+_CERTAIN_LEAD = 0.2
 #: Frames that must agree before a take is rejected.
 _AGREEING = 3
 
@@ -26,6 +26,8 @@ class _Identification:
     looks_like: Person | None
     #: They are surely not the anchor's.
     certain: bool
+    #: They are too likely another's for a shot to be made from them, even if the take is kept.
+    grave: bool
 
     def in_words(self, anchor: str) -> str:
         if self.looks_like:
@@ -43,41 +45,38 @@ def judge_faces(
     clear = [sighting for sighting in sightings if sighting.face.clear]
     mark = pass_mark(cast) if len(clear) >= needed else PASS
     # One blurred face may be a pattern in a curtain.
-    if not clear and len(sightings) < 2 and not any(sighting.likeness >= KNOWN for sighting in sightings):
+    if not clear and len(sightings) < 2 and not any(sighting.is_anchor for sighting in sightings):
         return _unseen(frames, cast, evidence)
 
     whole = _identify(sightings, cast, needed)
     recognised = whole.likeness >= mark and not whole.looks_like
-    glimpsed = any(s.likeness >= KNOWN and not _identify([s], cast, 1).looks_like for s in sightings)
+    glimpsed = any(sighting.is_anchor for sighting in sightings)
     own_start = first_face(sightings) if recognised or glimpsed else None
     if own_start is None:
-        message = f"The face {whole.in_words(name)} (likeness {whole.likeness:.2f}; {mark:.2f} would pass)"
-        return _fault("wrong_character", (0, frames[-1].index), message, sightings, whole, evidence, grave=False)
+        figures = "" if whole.looks_like else f"; {mark:.2f} would pass"
+        message = f"The face {whole.in_words(name)} (likeness {whole.likeness:.2f}{figures})"
+        return _fault("wrong_character", (0, frames[-1].index), message, sightings, whole, evidence)
 
-    likeness = round(whole.likeness, 3)
     evidence = evidence.model_copy(update={"first_face": chain_start or own_start})
-    within = changed_run(sightings, own_start, cuts)
-    run = within or (changed_run(sightings, chain_start, cuts) if chain_start else [])
-    if not run:
-        return CheckResult(evidence=evidence, likeness=likeness)
+    for start, when in ((own_start, "in this take"), (chain_start, "earlier in the chain")):
+        if start and (run := changed_run(sightings, start, cuts)):
+            span = changed_frames(run, sightings, cuts, frames[-1].index)
+            cut_to, at_the_end = span[0] in cuts, span[1] == frames[-1].index
+            later = _identify_change(run, cast, cut_to=cut_to, at_the_end=at_the_end)
+            seen = run[0].frame
+            since = seen.seconds * span[0] / max(1, seen.index) if cut_to else seen.seconds
+            figures = f"likeness {later.likeness:.2f}; it was {start.likeness:.2f} {when}"
+            message = f"From {since:.1f} s the face {later.in_words(name)} ({figures})"
+            return _fault("identity_drift", span, message, run, later, evidence)
+    return CheckResult(evidence=evidence, likeness=round(whole.likeness, 3))
 
-    later = _identify(run, cast, needed)
-    span = _span(run, sightings, frames[-1].index)
-    # After a cut, a stranger may be whoever the anchor is talking to.
-    reverse_shot = any(span[0] <= cut <= run[0].frame.index for cut in cuts) and not later.looks_like
-    ends_the_take = span[1] == frames[-1].index
-    grave = ends_the_take and later.likeness < REJECT and sum(sighting.face.clear for sighting in run) >= 2
-    if reverse_shot or not ends_the_take:
-        later = _Identification(later.likeness, later.looks_like, certain=False)
-    was, when = (
-        own_start if within or not chain_start else chain_start,
-        "in this take" if within else "earlier in the chain",
-    )
-    message = (
-        f"From {run[0].frame.seconds:.1f} s the face {later.in_words(name)} "
-        f"(likeness {later.likeness:.2f}; it was {was.likeness:.2f} {when})"
-    )
-    return _fault("identity_drift", span, message, run, later, evidence, grave=grave)
+
+def _identify_change(run: Sequence[Sighting], cast: ShotCast, *, cut_to: bool, at_the_end: bool) -> _Identification:
+    """Only a change that lasts to the end rejects a take. A stranger after a cut may be who the anchor talks to."""
+    later = _identify(run, cast, _AGREEING)
+    certain = later.certain and at_the_end and not (cut_to and later.looks_like is None)
+    plain_stranger = later.likeness < REJECT and sum(sighting.face.clear for sighting in run) >= 2
+    return replace(later, certain=certain, grave=later.grave or plain_stranger)
 
 
 def _identify(sightings: Sequence[Sighting], cast: ShotCast, needed: int) -> _Identification:
@@ -85,13 +84,15 @@ def _identify(sightings: Sequence[Sighting], cast: ShotCast, needed: int) -> _Id
     likeness = likeness_of(cast.anchor, faces)
     rival = max(cast.others, key=lambda other: likeness_of(other, faces), default=None)
     theirs = likeness_of(rival, faces) if rival else 0.0
-    if rival is None or theirs < max(KNOWN, likeness + _DOUBTFUL_LEAD):
+    if rival is None or theirs < max(KNOWN, likeness + LEAD):
         rival, certain = None, likeness < REJECT and _nobody_could_be_the_anchor(sightings, cast)
     else:
         certain = theirs >= likeness + _CERTAIN_LEAD and cast.anchor.likeness_to(rival) < TWINS
     certain = certain and sum(sighting.conclusive for sighting in sightings) >= needed
     photographic = max(how_drawn(cast.anchor.faces), how_drawn(faces)) < DRAWN
-    return _Identification(likeness, rival, certain and photographic)
+    certain = certain and photographic
+    grave = certain or (rival is not None and (likeness < PASS or theirs >= likeness + _CERTAIN_LEAD))
+    return _Identification(likeness, rival, certain, grave)
 
 
 def _nobody_could_be_the_anchor(sightings: Sequence[Sighting], cast: ShotCast) -> bool:
@@ -102,14 +103,6 @@ def _nobody_could_be_the_anchor(sightings: Sequence[Sighting], cast: ShotCast) -
     return good_portraits and (len(with_another) < _AGREEING or seen_together)
 
 
-def _span(run: Sequence[Sighting], sightings: Sequence[Sighting], last: int) -> tuple[int, int]:
-    """Everything between the good frames on either side, so that a trim leaves nothing of the change."""
-    good = [s.frame.index for s in sightings if s.likeness >= PASS and s not in run]
-    before = max((index for index in good if index < run[0].frame.index), default=-1)
-    after = min((index for index in good if index > run[-1].frame.index), default=last + 1)
-    return before + 1, after - 1
-
-
 def _fault(
     kind: str,
     span: tuple[int, int],
@@ -117,13 +110,9 @@ def _fault(
     sightings: Sequence[Sighting],
     who: _Identification,
     evidence: IdentityEvidence,
-    *,
-    grave: bool,
 ) -> CheckResult:
-    """A `grave` doubt keeps the take, but no shot is made from its tail."""
     severity: Severity = "error" if who.certain else "warning"
-    grave = grave or who.certain or who.looks_like is not None
-    finding = found(kind, span, message, severity, likeness=who.likeness, grave=grave)
+    finding = found(kind, span, message, severity, likeness=who.likeness, grave=who.grave)
     shown = max(sightings, key=lambda sighting: (sighting.face.clear, sighting.face.confidence))
     looks_like = who.looks_like.name if who.looks_like else ""
     evidence = evidence.model_copy(update={"looks_like": looks_like, "frame": shown.frame.index, "box": shown.face.box})

@@ -21,7 +21,7 @@ _RUN = 3
 
 def first_face(sightings: Sequence[Sighting]) -> FirstFace | None:
     """The anchor at their best in this take, if they are in it."""
-    best = sorted((s for s in sightings if s.likeness >= PASS), key=lambda s: -s.likeness)[:3]
+    best = sorted((s for s in sightings if s.likeness >= PASS and not s.is_impostor), key=lambda s: -s.likeness)[:3]
     if not best:
         return None
     best = [s for s in best if s.likeness >= best[0].likeness - _FALL]
@@ -36,6 +36,8 @@ def changed_run(sightings: Sequence[Sighting], first: FirstFace, cuts: Sequence[
 
     def has_changed(sighting: Sighting) -> bool:
         fall, resemblance = first.likeness - sighting.likeness, float(sighting.face.vector @ was)
+        if sighting.is_impostor:
+            return True
         if sighting.likeness < PASS and (fall >= _FALL or resemblance < _RESEMBLES):
             return True
         return fall >= _STEEP_FALL and resemblance < _RESEMBLES
@@ -54,7 +56,20 @@ def changed_run(sightings: Sequence[Sighting], first: FirstFace, cuts: Sequence[
     return last_shot if unlike and len(last_shot) >= _RUN else []
 
 
+def changed_frames(
+    run: Sequence[Sighting], sightings: Sequence[Sighting], cuts: Sequence[int], last: int
+) -> tuple[int, int]:
+    """All between the good frames or the cuts on either side of `run`, so that a trim leaves nothing of it."""
+    good = [s.frame.index for s in sightings if s.likeness >= PASS and not s.is_impostor and s not in run]
+    starts = [0, *cuts, *(index + 1 for index in good)]
+    ends = [last, *(index - 1 for index in (*cuts, *good))]
+    return (
+        max(start for start in starts if start <= run[0].frame.index),
+        min(end for end in ends if end >= run[-1].frame.index),
+    )
+
+
 def _is_companion(sighting: Sighting, sightings: Sequence[Sighting]) -> bool:
     """Someone who has been seen beside the anchor is not what the anchor has turned into."""
-    beside = (face for s in sightings if s.likeness >= KNOWN for face in s.frame.faces[:3] if face is not s.face)
+    beside = (face for s in sightings if s.is_anchor for face in s.frame.faces[:3] if face is not s.face)
     return any(face.vector @ sighting.face.vector >= KNOWN for face in beside)

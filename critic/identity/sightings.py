@@ -13,6 +13,8 @@ _MOST_FACES = 4
 _PROMINENT = 0.7
 #: At this likeness a face is that person's, and the smaller faces need not be looked at.
 KNOWN = 0.42
+#: How much more like another of the cast a face must be before it is said to look like them.
+LEAD = 0.08
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,12 @@ class Sighting:
     face: Face
     #: To the anchor's portraits.
     likeness: float
+    #: It is more like someone of the cast who should not be in the shot.
+    is_impostor: bool
+
+    @property
+    def is_anchor(self) -> bool:
+        return self.likeness >= KNOWN and not self.is_impostor
 
     @property
     def conclusive(self) -> bool:
@@ -50,11 +58,12 @@ def sightings_in(frames: Iterable[FrameFaces], cast: ShotCast) -> list[Sighting]
             likeness = cast.anchor.likeness(face.vector)
             if any(star.likeness(face.vector) >= max(KNOWN, likeness) for star in cast.co_stars):
                 continue
-            candidates.append(Sighting(frame, face, likeness))
-            if likeness >= KNOWN:
+            is_impostor = any(other.likeness(face.vector) >= max(KNOWN, likeness + LEAD) for other in cast.others)
+            candidates.append(Sighting(frame, face, likeness, is_impostor))
+            if candidates[-1].is_anchor:
                 break
         if candidates:
-            sightings.append(max(candidates, key=lambda sighting: sighting.likeness))
+            sightings.append(max(candidates, key=lambda sighting: (sighting.is_anchor, sighting.likeness)))
     return sightings
 
 

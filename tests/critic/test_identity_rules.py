@@ -113,6 +113,13 @@ def test_another_of_the_cast_is_named_and_rejected_though_the_anchor_would_pass(
     assert result.evidence.looks_like == "Kiều"
 
 
+def test_a_change_to_another_of_the_cast_is_caught_though_they_resemble_the_anchor():
+    frames = [*many(4, kim=0.9), *many(3, "kieu", kim=0.5)]
+    assert outcome(judged(*frames)) == "pass"
+    result = judged(*frames, others=[KIEU])
+    assert (outcome(result), result.evidence.looks_like) == ("identity_drift error", "Kiều")
+
+
 def test_a_twin_is_pointed_out_beforehand_and_never_rejected():
     twin = person("Vân", face("kieu", kim=0.7))
     assert ["Kim" in message and "Vân" in message for message in lookalikes([KIM, twin, person("X", face())])] == [True]
@@ -145,6 +152,8 @@ def test_a_change_says_from_when_and_spans_all_that_follows_the_last_good_frame(
 def test_a_stranger_after_a_cut_buys_no_retake_but_seeds_no_shot():
     result = judged(*RIGHT, *STRANGER, cuts=[35])
     assert (outcome(result), result.findings[0].measures["grave"]) == ("identity_drift warning", 1)
+    # Once the cut is trimmed off, nothing of the finding is left on the take.
+    assert (result.findings[0].start_frame, result.findings[0].message[:10]) == (35, "From 3.5 s")
     unclear = judged(*RIGHT, *many(4, "stranger", clear=False), cuts=[35])
     assert (outcome(unclear), unclear.findings[0].measures["grave"]) == ("identity_drift warning", 0)
 

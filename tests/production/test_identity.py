@@ -5,9 +5,12 @@ import re
 import subprocess
 import sys
 
+import cv2
+import numpy as np
 import pytest
 
 from detectors.learned.catalogue import DINOV2, SFACE, YUNET
+from tests import standins
 from tests.media import pan, picture, read_picture, write_clip, write_picture
 from tests.people import SIZE, drawing, morph, photograph
 from tests.shows import Show, orch, portrait, shot, sid
@@ -64,6 +67,30 @@ def test_no_video_is_bought_from_a_start_frame_with_the_wrong_face(tmp_path, stu
     show.render("--offline", code=1)
     assert studio.calls() == [sid(2, 1)]
     assert "looks like Thúy Kiều, not Kim Trọng" in show.shots()[sid(1, 1)]["reason"]
+
+
+def test_a_late_change_of_face_is_trimmed_off_and_the_chain_goes_on(tmp_path, studio):
+    show = photoreal_show(tmp_path, [shot(1, 1, "kim_trong", duration=4), shot(1, 2, "kim_trong")])
+    studio.script[sid(1, 1)] = [lambda frames: morph(frames, as_kieu(frames), 82, 1)]
+    show.render("--offline")
+    first, following = studio.requests
+    assert (first.shot_id, following.shot_id) == (sid(1, 1), sid(1, 2))
+    assert qa(tmp_path, photograph("kim_trong"), pan(read_picture(following.start_frame), 12))[0] == []
+
+
+def test_a_generated_start_frame_with_the_wrong_face_is_made_again(tmp_path, monkeypatch):
+    stills = (cv2.imencode(".png", photograph(who))[1].tobytes() for who in ("thuy_kieu", "kim_trong"))
+    monkeypatch.setattr("tests.standins.google.still", lambda seed: next(stills))
+    rows = [shot(1, 1, "kim_trong", still_prompt="On a white horse")]
+    show = photoreal_show(tmp_path, rows, renderer="gemini", render="budget = 5")
+    with standins.Google() as google:
+        for variable, value in google.env.items():
+            monkeypatch.setenv(variable, value)
+        show.render("--stills")
+    assert [bill.kind for bill in google.bills] == ["still", "still"]
+    assert np.array_equal(
+        read_picture(tmp_path / show.shots()[sid(1, 1)]["start_frame"]["path"]), photograph("kim_trong")
+    )
 
 
 def test_a_take_that_ends_on_someone_else_is_rejected_with_the_faces_in_the_report(tmp_path):
