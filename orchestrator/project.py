@@ -90,6 +90,11 @@ class Project:
     def shot_list(self, episode: str) -> ShotList:
         return read_shot_list(self.root, self.layout.shot_list(episode), episode, self.spelling)
 
+    def prompts_in(self, episode: str) -> set[str]:
+        """None at all if it has no shot list."""
+        there = (self.root / self.layout.shot_list(episode)).is_file()
+        return {shot.prompt for shot in self.shot_list(episode).shots} if there else set()
+
     def episode(self, name: str, shots: ShotList | None = None) -> Episode:
         """With its problems listed, not raised."""
         label = self.layout.keyframe_prompts(name)
@@ -172,7 +177,9 @@ class Project:
             choices=ledger.choices or (upgrade.choices if upgrade else None),
             start_checks=ledger.start_checks,
             stopped=ledger.stopped_shots(),
-            unexplained=unexplained_shots(self.fingerprints, ledger, [resolved.shot for resolved in shots]),
+            unexplained=unexplained_shots(
+                self.fingerprints, ledger, [resolved.shot for resolved in shots], self.prompts_in
+            ),
             missing=missing_media(self.fingerprints, takes, ledger.archives, ledger.episode),
             driven=driven,
         )
@@ -193,7 +200,8 @@ class Project:
 
     def remarks_on_files(self, ledger: Ledger, shots: Sequence[ResolvedShot]) -> list[Remark]:
         episode, ids = ledger.episode, {resolved.shot.place.order: resolved.shot.id for resolved in shots}
-        remarks = [Remark("", "record", why) for name, why in ledger.unreadable.items() if name.startswith("charges")]
+        told = {why for shot, why in ledger.stopped_shots().items() if shot in ids.values()}
+        remarks = [Remark("", "record", why) for why in ledger.unreadable.values() if why not in told]
         for order, paths in stray_clips(self.layout, ledger.takes, episode).items():
             cure = f"`orch episode check {episode}` says what to do." if order in ids else "No shot has that id."
             for path in paths:

@@ -1,5 +1,6 @@
 """`orch plan`"""
 
+from dataclasses import replace
 from typing import Annotated
 
 import typer
@@ -19,20 +20,26 @@ def plan(
     ] = None,
     renderer: RendererName = None,
     budget: Budget = None,
+    refresh: Annotated[bool, typer.Option("--refresh", help="As `render --refresh` would.")] = False,
+    stills: Annotated[bool, typer.Option("--stills", help="As `render --stills` would.")] = False,
     as_json: Json = False,
     project: ProjectDir = None,
 ) -> None:
     """Show what a render would do, why, and at what price. Changes nothing."""
     from orchestrator.cli.board import print_preview, print_remarks, print_shots
+    from orchestrator.graph.plan import Work
     from orchestrator.production.preview import previews
     from orchestrator.production.status import Status
 
-    status = Status.of(open_project(project), episode, renderer, budget)
+    show = open_project(project)
+    ledger = show.ledger(show.episode_named(episode), budget)
+    rules = replace(show.rules(renderer), refresh=(lambda shot, take: True) if refresh else None, stills_only=stills)
+    status = Status(show, ledger, rules, show.plan(ledger, rules))
     edited = status.plan.step(shot) if shot else None
     orders = list(previews(status.project, edited)) if edited else []
     if as_json:
         return print_json(status.as_json() | ({"orders": [order.as_json() for order in orders]} if edited else {}))
-    steps, ledger = status.plan.steps, status.ledger
+    steps = status.plan.steps
     paid = any(step.maker.terms.paid for step in steps)
     if edited:
         chain = [edited, *status.plan.following(edited)]
@@ -47,12 +54,14 @@ def plan(
     print_shots(status, steps, prices=paid)
     print_remarks(status.remarks)
     to_make = [step for step in steps if step.estimate.min_orders]
-    wanted = len(to_make)
-    renderers = dict.fromkeys(step.maker.renderer for step in to_make) or [status.rules.maker.renderer]
-    free = "no charge" if all(step.maker.terms.priced for step in to_make) else "orch knows no price"
+    makers = [step.maker for step in to_make]
+    if stills:
+        makers = [step.maker.stills for step in steps if step.work is Work.ORDER_STILL and step.maker.stills]
+    renderers = dict.fromkeys(maker.renderer for maker in makers) or [rules.maker.renderer]
+    free = "no charge" if all(maker.terms.priced for maker in makers) else "orch knows no price"
     price = f"${status.plan.min_cost:.2f} if every first take passes, and ${status.plan.max_cost:.2f} at most"
     say(
-        f"\n{counted(wanted, 'shot')} to render with {' and '.join(renderers)}: "
+        f"\n{counted(len(makers), 'start frame' if stills else 'shot')} to render with {' and '.join(renderers)}: "
         f"{price if status.plan.max_cost else free}.",
         "bold",
     )

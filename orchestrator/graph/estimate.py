@@ -26,7 +26,8 @@ def estimate(step: Step, rules: Rules) -> Estimate:
     left = max(0, step.maker.allowance - len(attempts))
     underway = [take for take in attempts if take.is_open or (take.stage == "delivered" and take.result is None)]
     hopeful = bool(underway) or any(would_pass(take, step) for take in attempts)
-    first_takes = 0 if hopeful else min(1, left)
+    is_due = step.work is Work.ORDER_TAKE and not step.wants_extra
+    first_takes = min(1, left) if is_due or not hopeful else 0
     wanted = 0 if step.work is Work.CHOOSE else wanted_takes(attempts, step.maker.best_of) - len(attempts)
     orders = max(first_takes, wanted)
     price = terms.price_for(seconds)

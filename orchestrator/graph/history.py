@@ -59,11 +59,16 @@ class ShotHistory:
     @property
     def keeps(self) -> str | None:
         """The uid of the next shot's take, if this one's retake was told to keep it."""
-        if self.retake is None:
-            return None
-        # That was meant for the one retake, and lapses when this shot goes stale in its turn.
-        meant = any(take.uid in self.retake.takes or take.answers == self.retake.uid for take in self.takes)
-        return self.retake.keeps if meant or not self.retake.takes else None
+        uids, answered = {take.uid for take in self.takes}, {take.answers for take in self.takes}
+        # A keep was meant for the one retake, and lapses when this shot goes stale in its turn.
+        for retake in (decision for decision in reversed(self.decisions) if decision.action == "retake"):
+            if (
+                retake.uid in answered
+                or uids.intersection(retake.takes)
+                or (retake is self.retake and not retake.takes)
+            ):
+                return retake.keeps
+        return None
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -108,10 +113,14 @@ def weigh(
     live = {take.uid: take for take in takes if take.uid not in decided.set_aside}
     approval = retake = refusal = allowance = None
     allowed: list[str] = []
+    to_refresh: set[str] = set()
     for decision in decisions:
         named = live.get(decision.takes[0]) if decision.takes else None
         if decision.action == "approve" and named and named.digest == decision.digest:
             approval = decision
+            to_refresh.discard(named.uid)
+        elif decision.action == "refresh":
+            to_refresh.update(decision.takes)
         elif decision.action == "retake":
             retake, refusal = decision, None
         elif decision.action == "refuse":
@@ -129,11 +138,16 @@ def weigh(
         accepted = _handed_in_since(passed, allowance) or allowed_take
     if approval and not (allowance and accepted is allowed_take and allowance.made_at > approval.made_at):
         accepted = _handed_in_since(passed, approval) or live[approval.takes[0]]
+    # A person who asks for a refresh of the take that they once chose has given way to its replacement.
+    if accepted and accepted.uid in to_refresh:
+        since = [take for take in passed if take.refreshes and take.ordered_at > accepted.ordered_at]
+        accepted = _latest_chosen(since, decided.undone) or accepted
     if approval and accepted and accepted.uid != approval.takes[0]:
         approval = None
     candidates = [take for take in passed if take.awaits_choice and take is not accepted]
     if accepted:
-        candidates = [take for take in candidates if take.refreshes == accepted.uid and not approval]
+        may_go = approval is None or accepted.uid in to_refresh
+        candidates = [take for take in candidates if take.refreshes == accepted.uid and may_go]
     return ShotHistory(
         takes=tuple(takes),
         live=tuple(live.values()),

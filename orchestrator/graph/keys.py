@@ -1,6 +1,6 @@
-"""Render keys: what the author decided, and nothing that orch derived.
+"""Hashes of what the author decided, and of nothing that orch derived.
 
-Changing what goes into one would make every stored show look unrendered, and bill it again.
+Animatics and format 1 records are found by them, so what goes into one must never change.
 """
 
 import hashlib

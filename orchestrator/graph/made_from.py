@@ -30,6 +30,8 @@ def describe(
         character=resolved.anchor.key,
         stated=resolved.anchor.stated,
         pictures={field: seen(picture) for field, picture in resolved.own_pictures.items()},
+        unused={field: seen(picture) for field, picture in resolved.unused_pictures.items()},
+        takes_end_frame=maker is None or maker.terms.takes_end_frame,
         portrait=seen(resolved.portrait) if resolved.portrait else None,
         start=seen(resolved.picture) if resolved.picture else None,
         still_prompt=resolved.still_prompt,
@@ -78,6 +80,11 @@ def same_character(resolved: ResolvedShot, made: MadeFrom) -> bool:
     return now in _owners(resolved, made.portrait) if made.portrait else resolved.portrait is None
 
 
+def is_of_another(resolved: ResolvedShot, made: MadeFrom) -> bool:
+    """Whether a take shows another character than the shot's. Scenery is nobody's, so a person may use it anywhere."""
+    return made.character != NOBODY and not same_character(resolved, made)
+
+
 def picture_fit(resolved: ResolvedShot, made: MadeFrom, field: str) -> Fit:
     now = resolved.own_pictures.get(field)
     then = made.pictures.get(field) or {"asset_ref": made.portrait or made.start, "start_frame": made.start}.get(field)
@@ -85,7 +92,9 @@ def picture_fit(resolved: ResolvedShot, made: MadeFrom, field: str) -> Fit:
         return Fit.NEAR
     if then and same_pixels(now, then):
         return Fit.EXACT
-    unused = field == "start_frame" and resolved.continuous
+    if same_pixels(now, made.unused.get(field)):
+        return Fit.NEAR  # The shot has always named it. It is the settings that have changed.
+    unused = (field == "start_frame" and resolved.continuous) or (field == "end_frame" and not made.takes_end_frame)
     unknown_then = made.upgraded and (field == "end_frame" or (field == "start_frame" and made.parent is not None))
     return Fit.NEAR if unused or unknown_then or looks_alike(now, then) else Fit.NONE
 

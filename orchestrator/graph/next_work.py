@@ -92,7 +92,7 @@ class NextWork:
         return signature(self._rules.gate, self._rules.checks, step.allow, step.lineage.made_from.model_dump_json())
 
     def _is_to_be_refreshed(self, step: Step, take: Take, *, may_refresh: bool) -> bool:
-        if step.maker.terms.makes == "previs":
+        if step.maker.terms.makes == "previs" or any(t.passed and not t.awaits_choice for t in step.attempts):
             return False
         said = [d.action for d in step.history.decisions if d.action in ("refresh", "approve") and take.uid in d.takes]
         if said and said[-1] == "refresh":
@@ -131,7 +131,7 @@ class NextWork:
             _hold(step, f"the site refused it: {history.refusal.note or 'no reason given'}")
         elif history.candidates and not any(take.is_open for take in attempts):
             self._compare(step, may_buy=parent_is_ready)
-        elif self._is_unsettled(step, attempts):
+        elif self._wait_if_open(step, attempts):
             pass
         elif take := next((t for t in attempts if t.result is None and t.file in self._facts.missing), None):
             self._hold_for_file(step, take)
@@ -146,7 +146,7 @@ class NextWork:
             _hold(step, reason)
         else:
             step.state, step.reason = reasons.why_to_buy(step)
-            if self._has_start_frame(step) and not self._rules.stills_only:
+            if self._see_to_start_frame(step) and not self._rules.stills_only:
                 step.work = Work.ORDER_TAKE
         return None
 
@@ -162,14 +162,14 @@ class NextWork:
             step.reason = "the best of its takes is to be chosen"
 
     def _why_not_to_buy(self, step: Step) -> str:
-        if step.maker.may_cost and step.id in self._facts.unexplained:
+        if step.maker.may_cost and step.id in self._facts.unexplained and not step.history.retake:
             return self._facts.unexplained[step.id]
         return " ".join(step.shot.misfits)
 
-    def _has_start_frame(self, step: Step) -> bool:
-        """If it has none that is fit to use, this sets the work that will bring one."""
+    def _see_to_start_frame(self, step: Step) -> bool:
+        """Returns whether the shot has one that is fit to use. If not, it sets the work that will bring one."""
         history, maker, still = step.history, step.maker.stills, step.still
-        if step.resolved.still_key is not None and self._is_unsettled(step, history.stills[-1:]):
+        if step.resolved.still_key is not None and self._wait_if_open(step, history.stills[-1:]):
             step.wants_still = True
             return False
         if still and still.file in self._facts.missing:
@@ -203,7 +203,8 @@ class NextWork:
             return StartCheck(signature="")
         return self._facts.start_checks.get(wanted)
 
-    def _is_unsettled(self, step: Step, attempts: Sequence[Take]) -> bool:
+    def _wait_if_open(self, step: Step, attempts: Sequence[Take]) -> bool:
+        """Sets the step to wait for an attempt that is in flight or uncertain, and says whether there is one."""
         for take in reversed(attempts):
             name = "the start frame" if take.kind == "still" else f"take {take.number}"
             if take.stage == "uncertain" or (take.stage == "intent" and not self._facts.driven):

@@ -187,7 +187,10 @@ class Step:
         """What a take ordered now, or a decision made now, records of the shot."""
         before = self.parent.history.accepted if self.parent else None
         parent, still = before.uid if before else None, self.still.digest if self.still else None
-        made = describe(self.resolved, self.maker, parent, still)
+        made, earlier = describe(self.resolved, self.maker, parent, still), self.match.series.lineage
+        if made.character is None and earlier:
+            # While nothing says whose shot it is, its takes are still of whoever they were made for.
+            made = made.model_copy(update={"character": earlier.made_from.character})
         return Lineage(shot=self.id, shot_uid=self.match.shot_uid, series=self.match.series.id, made_from=made)
 
     @cached_property

@@ -4,9 +4,9 @@ For each shot it asks three questions, each answered in a file of its own:
 
 1. Which takes are this shot's? Those made for the same words, character and own pictures, wherever the shot has moved
    to (`matching.py`). So an edit of any of these three makes a shot stale, and nothing else that is written does.
-2. Which of them still stand? Not those that a person has had retaken, nor those whose portrait is now another
-   character's, nor those made from a take that the shot just before has since replaced (`staleness.py`).
-3. What is to be done next, and why (`next_work.py`)? With no standing take, the shot is bought. An accepted take is
+2. Which of them still count? Not those whose portrait is now another character's, nor those made from a take that the
+   shot just before has since replaced (`staleness.py`); and not those that a person has had retaken (`history.py`).
+3. What is to be done next, and why (`next_work.py`)? With no take that counts, it is bought. An accepted take is
    kept whatever else has changed around it, and is then called outdated (`changes.py`).
 """
 
@@ -150,9 +150,9 @@ class Planner:
         step.aim_at = self._videos.get(step.history.keeps or "")
         self._next_work.decide(step, may_refresh=may_refresh)
         if step.maker.terms.makes == "previs" and step.work is Work.ORDER_TAKE:
-            self._stand_in(step)
+            self._plan_animatic(step)
 
-    def _stand_in(self, step: Step) -> None:
+    def _plan_animatic(self, step: Step) -> None:
         """An animatic takes the place of a take that is not made."""
         if step.still and step.parent is None:
             step.key = render_key(step.resolved.shot_key, step.still.digest)
@@ -177,7 +177,13 @@ def _spared_by_refresh(chain: Sequence[Step]) -> set[str]:
     for step in reversed(chain):
         if is_protected(step.history):
             spared.add(step.id)
-        if step.id in spared and step.parent and step.continues:
+        made = step.history.made_from
+        if (
+            step.id in spared
+            and step.parent
+            and made
+            and (step.continues or made.parent in step.parent.history.same_tail)
+        ):
             spared.add(step.parent.id)
     return spared
 
@@ -187,7 +193,7 @@ def _leave_unneeded(chain: Sequence[Step]) -> None:
     needed = set()
     for step in reversed(chain):
         if not step.skipped or step.id in needed:
-            if step.parent and (step.result is None or step.refreshing):
+            if step.parent and (step.history.accepted is None or step.refreshing):
                 needed.add(step.parent.id)
         elif step.work in (*ORDERS, Work.CHECK_START, None) and step.state is not State.WAITING:
             step.work, step.refreshing, step.held = None, False, True

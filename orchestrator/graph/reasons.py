@@ -1,4 +1,4 @@
-"""The planner's reasons, in words."""
+"""Why a shot is approved, is to be bought, or gets no more takes, in words."""
 
 from collections.abc import Sequence
 

@@ -16,6 +16,7 @@ from orchestrator.show.shot import Shot, TakeType
 from orchestrator.store.lineage import Words
 
 Source = Literal["tail", "keyframe", "portrait", "none"]
+_PICTURE_FIELDS = "asset_ref", "start_frame", "end_frame"
 
 
 @dataclass(frozen=True)
@@ -36,10 +37,12 @@ class ResolvedShot:
     keyframe_prompt: str = ""
     #: The pictures that the shot itself names, by field. Those of its scene or its character are not among them.
     own_pictures: dict[str, Picture] = field(default_factory=dict)
+    #: Those that it names, but that the safeguard has turned down.
+    unused_pictures: dict[str, Picture] = field(default_factory=dict)
     shot_key: str = ""
     remarks: tuple[Remark, ...] = ()
     bible: ShotBible = field(default_factory=ShotBible)
-    #: The shot's own `end_frame`, if it has passed the safeguard.
+    #: The shot's own `end_frame`, if it has passed the safesafeguard.
     end_frame: Picture | None = None
     #: Whether the film has music of its own.
     scored: bool = False
@@ -124,27 +127,30 @@ def _resolve_shot(shot: Shot, previous: ResolvedShot | None, episode: Episode, o
         scene = None  # its picture is of someone else, and the disagreement has been remarked on
     entries = [entry for entry in (shot, keyframe, scene) if entry]
 
-    guard = Safeguard(shot.id, anchor.key or NOBODY, episode, ownership)
+    safeguard = Safeguard(shot.id, anchor.key or NOBODY, episode, ownership)
     references = [entry.asset_ref for entry in entries] if anchor.key else []
-    portrait = guard.portrait(*references)
-    prepared = guard.prepared(*(entry.start_frame for entry in entries if anchor.key)) or guard.place(*references)
+    portrait = safeguard.portrait(*references)
+    prepared = safeguard.prepared(*(entry.start_frame for entry in entries if anchor.key)) or safeguard.place(
+        *references
+    )
     others = [(key, own[0]) for key in anchor.people[1:] if (own := ownership.portraits[key])]
     faces = [(anchor.people[0], portrait), *others] if portrait else others
-    end_frame = guard.end_frame(shot, anchor.people)
-    own_pictures = _own_pictures([shot, *([keyframe] if keyframe else [])], episode, portrait, prepared, end_frame)
+    end_frame = safeguard.end_frame(shot, anchor.people)
+    named = _named_pictures([shot, *([keyframe] if keyframe else [])], episode)
+    used = {"asset_ref": (portrait, prepared), "start_frame": (prepared,), "end_frame": (end_frame,)}
 
     is_cut = take_type is TakeType.CINEMATIC_CUT
     if prepared and not is_cut:
         message = f"continues the shot before, so {prepared.path} is not used. Set take_type CINEMATIC_CUT to use it."
         remarks.append(Remark(shot.id, "unused", message))
-    bible = bible_for(shot, anchor.people, episode, guard)
+    bible = bible_for(shot, anchor.people, episode, safeguard)
     # A sheet stays in the key, so that a take that was once made from it is still found.
     start, opening_portrait = prepared or portrait, portrait
     key = shot_key(shot, start if is_cut else None, portrait)
-    if start and guard.is_sheet(start, shot.allow):
+    if start and safeguard.is_sheet(start, shot.allow):
         name = episode.cast.name(anchor.people[0]) if anchor.people else "the subject"
         bible = bible.with_picture(BiblePicture("sheet", name, start))
-        prepared, opening_portrait = None, guard.instead_of_sheet(start, portrait) if is_cut else None
+        prepared, opening_portrait = None, safeguard.instead_of_sheet(start, portrait) if is_cut else None
     return ResolvedShot(
         shot=shot,
         anchor=anchor,
@@ -156,31 +162,20 @@ def _resolve_shot(shot: Shot, previous: ResolvedShot | None, episode: Episode, o
         prepared=prepared,
         opening_portrait=opening_portrait,
         keyframe_prompt=shot.still_prompt or next((entry.prompt for entry in entries[1:] if entry.prompt), ""),
-        own_pictures=own_pictures,
+        own_pictures={name: picture for name, picture in named if picture in used[name]},
+        unused_pictures={name: picture for name, picture in named if picture not in used[name]},
         shot_key=key,
-        remarks=(*anchor.remarks, *guard.remarks, *remarks),
+        remarks=(*anchor.remarks, *safeguard.remarks, *remarks),
         bible=bible,
         end_frame=end_frame,
         scored=episode.scored,
     )
 
 
-def _own_pictures(
-    entries: Sequence[Shot],
-    episode: Episode,
-    portrait: Picture | None,
-    prepared: Picture | None,
-    end_frame: Picture | None,
-) -> dict[str, Picture]:
-    """Only those that are used: one that the safeguard turned down cannot show in a take."""
-    own = {"end_frame": end_frame} if end_frame else {}
-    for entry in reversed(entries):
-        reference, start = episode.pictures.get(entry.asset_ref or ""), episode.pictures.get(entry.start_frame or "")
-        if reference and reference in (portrait, prepared):
-            own["asset_ref"] = reference
-        if start and start == prepared:
-            own["start_frame"] = start
-    return own
+def _named_pictures(entries: Sequence[Shot], episode: Episode) -> list[tuple[str, Picture]]:
+    """Each with its field. The first entry's come last, so that they win."""
+    typed = [(name, getattr(entry, name)) for entry in reversed(entries) for name in _PICTURE_FIELDS]
+    return [(name, episode.pictures[path]) for name, path in typed if path in episode.pictures]
 
 
 def _classify(

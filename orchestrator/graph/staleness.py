@@ -1,7 +1,7 @@
-"""Which of a series' takes still stand. These are the only ways in which one goes stale with no edit to its shot.
+"""Which of a series' takes still stand, though its shot has not been edited.
 
-- The portrait that it was made from now belongs to another character.
-- The shot that it was made from still comes just before it, and has another take now.
+A take goes stale when the portrait that it was made from is now another character's, or when the shot that it was made
+from still comes just before it and has another take now. A take that a person has taken back counts for nothing.
 """
 
 from collections.abc import Collection, Mapping, Sequence
@@ -30,8 +30,11 @@ def standing_takes(
 
     # The takes of a cut continue nothing.
     current: Collection[str | None] = before.same_tail if before else {None}
-    replaced = _replaced(before) if before else set()
-    vouched = {d.takes[0] for d in approvals if d.lineage and d.lineage.made_from.parent in current}
+    # What continues a take that was refreshed is only outdated.
+    refreshed = _refreshed(before) if before else set()
+    ever_had = {take.uid for take in (*before.earlier, *before.takes)} if before else set()
+    replaced = ever_had - refreshed - set(current)
+    vouched = {d.takes[0] for d in approvals if d.lineage and d.lineage.made_from.parent in {*current, *refreshed}}
     vouched |= {before.keeps} if before and before.keeps else set()
     fresh = [take for take in takes if take.made_from.parent not in replaced or take.uid in vouched]
 
@@ -50,15 +53,15 @@ def standing_takes(
     ]
 
 
-def _replaced(history: ShotHistory) -> set[str]:
-    """The uids of the takes that a shot no longer uses. What continues a refreshed one is only outdated."""
+def _refreshed(history: ShotHistory) -> set[str]:
+    """The uids of the takes that refreshes have replaced, on the way to the accepted one."""
     takes = {take.uid: take for take in (*history.earlier, *history.takes)}
-    replaced = set(takes) - history.same_tail
+    refreshed: set[str] = set()
     latest = history.accepted
     while latest and latest.refreshes in takes:
         latest = takes[latest.refreshes]
-        replaced -= {latest.uid, *latest.same_tail_as}
-    return replaced
+        refreshed |= {latest.uid, *latest.same_tail_as}
+    return refreshed
 
 
 def _miscast(resolved: ResolvedShot, take: Take, approvals: Sequence[Decision]) -> bool:

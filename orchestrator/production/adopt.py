@@ -30,9 +30,9 @@ def left_out(run: EpisodeRun) -> list[str]:
 
 def _move_records(run: EpisodeRun) -> bool:
     """The takes of a renamed episode keep their verdicts, their decisions and what they cost."""
-    formers = list(former_episodes(run.project.layout, run.episode, [resolved.shot for resolved in run.shots]))
-    for former in formers:
-        run.ledger.take_over(former)
+    formers = list(former_episodes(run.ledger, [resolved.shot for resolved in run.shots], run.project.prompts_in))
+    for former, still_listed in formers:
+        run.ledger.take_over(former, still_listed)
         log.info("The records of %s are %s's now", former.episode, run.episode)
     return bool(formers)
 

@@ -8,7 +8,7 @@ from critic.policy import errors_in
 from orchestrator.errors import InputError, suggest
 from orchestrator.graph.estimate import would_pass
 from orchestrator.graph.history import standing
-from orchestrator.graph.made_from import same_character
+from orchestrator.graph.made_from import is_of_another
 from orchestrator.graph.plan import Plan, State, Step
 from orchestrator.graph.rules import Rules
 from orchestrator.project import Project
@@ -182,7 +182,7 @@ def undo(ledger: Ledger, plan: Plan, *, step: Step | None = None, uid: str | Non
 
 def takes_of(step: Step) -> list[Take]:
     """Every clip that could be approved, oldest first. Those from before an edit count, unless of another character."""
-    earlier = (take for take in step.history.earlier if same_character(step.resolved, take.made_from))
+    earlier = (take for take in step.history.earlier if not is_of_another(step.resolved, take.made_from))
     delivered = (take for take in (*earlier, *step.history.takes) if take.stage == "delivered")
     return sorted(delivered, key=lambda take: take.ordered_at)
 

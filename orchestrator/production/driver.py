@@ -197,20 +197,21 @@ class Driver:
                 continue
             elif seconds := throttle.wait_for(maker.renderer):
                 delay = seconds
-            elif self._has_fallen_behind(run, step):
+            elif self._catch_up(run, step):
                 break
             elif objection := self._crew.guard.objection(run, step, self._in_flight):
                 self._hold_back(run, step, objection)
                 stopped |= {run.episode} if objection.scope in ("episode", "disk") else set()
             else:
                 self.objections.pop(step.id, None)
-                free -= self._order(run, step)
+                if self._order(run, step):
+                    free -= 1
                 if step.work is Work.ORDER_STILL:
                     break  # Other shots may share this still.
         return delay
 
-    def _has_fallen_behind(self, run: EpisodeRun, step: Step) -> bool:
-        """The plan may be a step behind a person or the disk, and an order cannot be called back."""
+    def _catch_up(self, run: EpisodeRun, step: Step) -> bool:
+        """Returns whether the plan had fallen behind a person or the disk. An order cannot be called back."""
         self._crew.guard.reread_budget(run.ledger for run in self._runs)
         tail_of = step.parent.history.accepted if step.parent else None
         return run.notice_changes() or (tail_of is not None and run.notice_damage(tail_of))

@@ -149,12 +149,18 @@ class EpisodeRun:
     def _defer_edited(self, before: Plan) -> None:
         """Editors save half-typed lines. So once an edit has cost a shot its takes, no new wording is bought."""
         self._edited = False
-        was_approved = {step.match.series.id: step.state is State.APPROVED for step in before.steps}
-        claimed = {step.match.series.id for step in self.plan.steps}
-        takes_were_lost = bool(self._series_with_takes - claimed)
+        known = {step.match.series.id for step in before.steps}
+        approved = {step.match.series.id for step in before.steps if step.state is State.APPROVED}
+        takes_were_lost = bool(self._series_with_takes - {step.match.series.id for step in self.plan.steps})
+        # A shot that has moved to the id that --shot names is not the one that was asked for.
+        asked = {step.resolved.words for step in before.steps if self.wants(step.shot)}
+        not_asked = {step.resolved.words for step in before.steps} - asked
         for step in self.plan.steps:
             series = step.match.series.id
-            if step.state is not State.APPROVED and was_approved.get(series, takes_were_lost):
+            must_wait = (
+                series in approved or (takes_were_lost and series not in known) or step.resolved.words in not_asked
+            )
+            if must_wait and step.state is not State.APPROVED:
                 self.deferred.add(series)
 
     def _is_open(self, step: Step) -> bool:

@@ -1,4 +1,4 @@
-"""The one place that decides whether an order may go out, just before it does. In doubt, nothing is bought."""
+"""The last word on whether an order may go out, just before it does. In doubt, nothing is bought."""
 
 import shutil
 from collections.abc import Iterable
@@ -47,12 +47,15 @@ def missing_price(maker: Maker, budget: float | None) -> str | None:
 
 
 class Guard:
-    def __init__(self, project: Project, lock: ShowLock, throttle: Throttle, budget: float | None) -> None:
+    def __init__(
+        self, project: Project, lock: ShowLock, throttle: Throttle, budget: float | None, *, offline: bool
+    ) -> None:
         """`budget` is from the command line."""
         self._project = project
         self._lock = lock
         self._throttle = throttle
         self._given = budget
+        self._offline = offline
         self._at_start = project.settings.render.budget
         self._settings_state: tuple[int, int] | None = None
         self._settings_fault = ""
@@ -62,7 +65,11 @@ class Guard:
         if lost := self._lost_lock():
             return Objection("episode", lost)
         if maker.renderer in self._throttle.paused:
-            return Objection("shot")
+            return Objection("shot")  # The throttle has said why.
+        if self._offline and maker.terms.hosted:
+            return Objection(
+                "shot", f"{maker.renderer} is an outside service, which --offline forbids. Render without it."
+            )
         if maker.terms.makes != "previs" and step.match.series.id in run.deferred:
             return Objection("shot", f"{step.id} was edited during the run, so it waits for the next.")
         unknown = maker.may_cost and (self._unknown_spending(run.ledger) or missing_price(maker, run.ledger.budget))
@@ -104,20 +111,19 @@ class Guard:
     def _unknown_spending(self, ledger: Ledger) -> str | None:
         if self._settings_fault:
             return self._settings_fault
-        if records := ledger.unknown_prices:
-            return f"what has been spent is unknown. {records[0]}"
+        if ledger.unreadable:
+            return f"what has been spent or decided is unknown. {next(iter(ledger.unreadable.values()))}"
         if unrecorded := unrecorded_takes(self._project.fingerprints, ledger):
             return why_unrecorded(next(iter(unrecorded.values()))[0], ledger.episode)
         return None
 
     def _needed(self, run: EpisodeRun, step: Step) -> float:
         """A still is of no use without the take that follows it. An extra must leave room for every first take."""
-        if not step.wants_extra:
-            return step.estimate.min_cost - step.estimate.extras_cost
-        terms = step.maker.terms
-        price = terms.price_for(terms.length_for(step.shot.duration))
-        first_takes = sum(other.estimate.min_cost - other.estimate.extras_cost for other in run.todo)
-        return price and price + first_takes
+        terms = maker_of(step).terms
+        price = terms.price_for(0 if step.work is Work.ORDER_STILL else terms.length_for(step.shot.duration))
+        if step.wants_extra and price:
+            return price + sum(other.estimate.min_cost - other.estimate.extras_cost for other in run.todo)
+        return max(price, step.estimate.min_cost - step.estimate.extras_cost)
 
     def _lack_of_room(self, step: Step, in_flight: int) -> Objection | None:
         show, videos = self._project.settings.show, self._project.root / self._project.settings.paths.videos

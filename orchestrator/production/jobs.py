@@ -191,7 +191,7 @@ class JobRunner:
         if resumed and take.stage == "failed" and not take.price:
             self._forget(take)
             return take
-        if take.stage == "failed" and take.price:
+        if take.price:
             self._throttle.failed(take, take.reason)
         log.warning("%s %s: %s", take.name, "may have been billed" if take.stage == "uncertain" else take.stage, error)
         return self._ledger.save(take)

@@ -75,7 +75,7 @@ def start_picture(project: Project, step: Step) -> str | None:
 def reference(project: Project, portrait: Picture) -> str:
     path = project.layout.fitted(portrait.digest, "reference")
     if not project.fingerprints.exists(path):
-        pictures.copy_for_reference(project.root / portrait.path, project.root / path)
+        pictures.copy_for_reference(_source(project, portrait), project.root / path)
     return path
 
 
@@ -83,5 +83,12 @@ def fitted(project: Project, picture: Picture) -> str:
     show = project.settings.show
     path = project.layout.fitted(picture.digest, show.size)
     if not project.fingerprints.exists(path):
-        pictures.fit(project.root / picture.path, project.root / path, show.width, show.height)
+        pictures.fit(_source(project, picture), project.root / path, show.width, show.height)
     return path
+
+
+def _source(project: Project, picture: Picture) -> Path:
+    """A copy is kept under the digest that was planned with, so another picture must never be copied there."""
+    if not project.fingerprints.picture(picture.path).is_copy_of(picture):
+        raise ValueError(f"{picture.path} is another picture now")
+    return project.root / picture.path

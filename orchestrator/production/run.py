@@ -138,8 +138,8 @@ def produce(
         runs = [EpisodeRun(project, name, options.budget, stop, crew.throttle) for name in _episodes(project, options)]
         driver = Driver(runs, crew, options.jobs or project.settings.render.jobs)
         # Every episode is tidied before any download begins, since they share the videos folder.
-        for run, jobs in [(run, run.jobs.recover()) for run in runs]:
-            _resume(run, jobs, driver, options)
+        for run, open_takes in [(run, run.jobs.recover()) for run in runs]:
+            _resume(run, open_takes, driver, options)
         try:
             rules = _set_up(project, options, runs, crew, monitor)
         except InputError:
@@ -184,8 +184,9 @@ def _crew(
     try:
         with open_workers(options.cluster, project) as workers:
             inbox = InboxWatcher(project, monitor.choose, offers=options.offer)
+            guard = Guard(project, lock, throttle, options.budget, offline=options.offline)
             try:
-                yield Crew(runners, workers, {}, inbox, Guard(project, lock, throttle, options.budget), throttle)
+                yield Crew(runners, workers, {}, inbox, guard, throttle)
             finally:
                 stop.set()
     finally:
@@ -278,6 +279,7 @@ def _check(run: EpisodeRun, options: RunOptions, rules: Rules) -> None:
             f"`orch episode restore {run.episode}` brings it back; "
             f"`orch render {run.episode} --start-over` makes it afresh, and pays again."
         )
+    # The plan supposes it. Nothing is written until the checks have passed.
     ledger.archives = [archive.changed(started_over=True) for archive in ledger.archives]
     run.replan(rules)
     if options.buy:
@@ -352,7 +354,10 @@ def _obstacles(driver: Driver, throttle: Throttle, runs: list[EpisodeRun]) -> It
     for run in runs:
         objections = [driver.objections[s.id] for s in run.todo if s.id in driver.objections and s.work in ORDERS]
         yield from dict.fromkeys(objection.message for objection in objections if objection.message)
-        if any(objection.scope == "budget" for objection in objections):
+        over_budget = any(objection.scope == "budget" for objection in objections)
+        if over_budget and run.ledger.budget is None:
+            yield f"{run.episode} needs paid takes, and no budget is set. Set one in orch.toml, or pass --budget."
+        elif over_budget:
             needed = run.ledger.spent + sum(step.estimate.min_cost for step in run.todo)
             yield (
                 f"{run.episode} has reached its budget of ${run.ledger.budget or 0:.2f}. "

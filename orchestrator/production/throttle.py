@@ -57,7 +57,7 @@ class Throttle:
         self.largest_take = max(self.largest_take, size)
 
     def failed(self, take: Take, reason: str) -> None:
-        """For a paid job that brought no clip."""
+        """For a paid job that brought no clip: it failed, was refused, or was lost."""
         failed = self._failed[take.renderer]
         failed.add(take.shot)
         if len(failed) >= _MOST_FAILED:

@@ -3,14 +3,13 @@
 import errno
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 from typing import TypeVar
 
 from orchestrator.errors import InputError
-from orchestrator.files import rename
 from orchestrator.store.layout import Layout
 from orchestrator.store.records import (
     Archive,
@@ -25,7 +24,6 @@ from orchestrator.store.records import (
     UnreadableRecord,
     Upgrade,
     VoiceOrder,
-    now,
     with_lineage,
 )
 from orchestrator.store.results import GateResult
@@ -123,11 +121,6 @@ class Ledger:
         unknown = sum(max(prices.get(path.partition("/")[0], []), default=0) for path in self.unreadable)
         return round(sum(map(sum, prices.values())) + unknown, 6)
 
-    @property
-    def unknown_prices(self) -> list[str]:
-        """A message for each record of spending that cannot be read."""
-        return [message for path, message in self.unreadable.items() if not path.startswith("decisions/")]
-
     def affords(self, dollars: float) -> bool:
         return dollars == 0 or (self.budget is not None and round(self.spent + dollars, 6) <= self.budget)
 
@@ -187,27 +180,38 @@ class Ledger:
         self._write(check, f"start-frames/{check.signature}.json")
         self.start_checks[check.signature] = check
 
-    def take_over(self, former: "Ledger") -> None:
-        """Moves the records of an episode that has been renamed into this one. A crash leaves them in both."""
+    def take_over(self, former: "Ledger", still_listed: Collection[str]) -> None:
+        """Moves the records of an episode that has been renamed, but for those of the prompts that it still lists.
+
+        Each is written here before it is removed there. Jobs stay where they are: a script may still be writing.
+        """
         if former.unreadable:
             raise InputError(*former.unreadable.values())
         lineages = former.upgrade.lineages if former.upgrade else {}
-        old, new = (self.layout.repaired(ledger.episode) + "/" for ledger in (former, self))
-        for take in former.takes:
-            self.save(_with_repairs_in(with_lineage(take, lineages), old, new))
-        for name, decision in former._decisions.items():
-            self._decisions[name] = with_lineage(decision, lineages)
-            self._write(self._decisions[name], f"decisions/{name}")
-        for charge in former._charges.values():
+        takes = [with_lineage(take, lineages) for take in former.takes]
+        staying = [take for take in takes if _prompt_of(take) in still_listed]
+        decisions = {name: with_lineage(decision, lineages) for name, decision in former._decisions.items()}
+        kept = {d.uid for d in decisions.values() if d.lineage and d.lineage.made_from.prompt in still_listed}
+        moved = []
+        for name, decision in decisions.items():
+            if decision.uid not in kept and decision.undoes not in kept:
+                self._write(decision, f"decisions/{name}")
+                self._decisions[name] = decision
+                moved.append(f"decisions/{name}")
+        # Charges and voices name no prompt. They go with the takes, unless the old name has takes of its own by now.
+        for charge in () if staying else former._charges.values():
             self._save_charge(charge)
-        for order in former.voice_orders:
+            moved.append(f"charges/{charge.uid}.json")
+        for order in () if staying else former.voice_orders:
             self.save_voice(order)
-        # Its jobs stay where they are, since a script may still be writing there.
-        moved = former.folder / f"moved to {self.episode} {now():%Y-%m-%d %H%M%S}"
-        moved.mkdir()
-        for kind in ("decisions", "charges", "voices", "takes"):
-            if (former.folder / kind).is_dir():
-                rename(former.folder / kind, moved / kind)
+            moved.append(f"voices/{order.uid}.json")
+        old, new = (self.layout.repaired(ledger.episode) + "/" for ledger in (former, self))
+        for take in takes:
+            if _prompt_of(take) not in still_listed:
+                self.save(_with_repairs_in(take, old, new))
+                moved.append(f"takes/{take.name}.json")
+        for name in moved:
+            (former.folder / name).unlink(missing_ok=True)
 
     def film(self) -> Film | None:
         return self._read_derived("film.json", Film)
@@ -285,6 +289,11 @@ class Ledger:
         with suppress(FileNotFoundError, UnreadableRecord):
             return model.read(self.folder / name)
         return None
+
+
+def _prompt_of(take: Take) -> str:
+    """Of its shot. A still has a prompt of its own."""
+    return take.made_from.prompt if take.lineage else take.prompt
 
 
 def _with_repairs_in(take: Take, old: str, new: str) -> Take:

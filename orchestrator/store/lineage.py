@@ -38,6 +38,9 @@ class MadeFrom(_Frozen):
     stated: bool = False
     #: The pictures that the shot itself named, by field.
     pictures: dict[str, SeenPicture] = {}
+    #: Those that it named, but that the safeguard turned down.
+    unused: dict[str, SeenPicture] = {}
+    takes_end_frame: bool = True
     portrait: SeenPicture | None = None
     #: The picture that a cut started from, unless that was a still.
     start: SeenPicture | None = None

@@ -3,14 +3,15 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import PurePosixPath
 
 from orchestrator.show.ids import Order, order_in_name
 from orchestrator.show.paths import comparable
 from orchestrator.store.fingerprints import Fingerprints
-from orchestrator.store.layout import VIDEO_SUFFIXES, Layout
-from orchestrator.store.records import Archive, Take
+from orchestrator.store.layout import RECORDS, VIDEO_SUFFIXES, Layout
+from orchestrator.store.records import Archive, Take, UnreadableRecord
 
 
 def missing_media(
@@ -50,14 +51,22 @@ def stray_clips(layout: Layout, takes: Iterable[Take], episode: str) -> dict[Ord
     prefix = f"{layout.paths.videos}/"
     unrecorded = {prefix + name for name in names} - recorded
     others = [path for path in unrecorded if path.removeprefix(prefix).lower().startswith(episode)]
-    in_other_case = {comparable(path) for path in recorded} if others else set()
+    known = {comparable(path) for path in (*recorded, *_moved_away(layout, episode))} if others else set()
     strays: dict[Order, list[str]] = defaultdict(list)
     for path in others:
         file = PurePosixPath(path)
-        unknown = comparable(path) not in in_other_case and file.suffix.lower() in VIDEO_SUFFIXES
+        unknown = comparable(path) not in known and file.suffix.lower() in VIDEO_SUFFIXES
         if unknown and (order := order_in_name(file.stem, episode)):
             strays[order].append(path)
     return {order: sorted(paths, key=lambda path: (take_number(path), path)) for order, paths in sorted(strays.items())}
+
+
+def _moved_away(layout: Layout, episode: str) -> Iterator[str]:
+    """The takes of a renamed episode keep their old names."""
+    for record in (layout.root / RECORDS).glob(f"*/takes/{episode}?scene*.json"):
+        if record.parent.parent.name != episode:
+            with suppress(OSError, UnreadableRecord):
+                yield Take.read(record).file
 
 
 def take_number(path: str) -> int:

@@ -1,16 +1,18 @@
 """Takes that may have been paid for, though the episode's own records do not show them."""
 
-import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 
-from orchestrator.show.ids import EPISODE, Order
+from orchestrator.errors import InputError
+from orchestrator.show.ids import Order
 from orchestrator.show.shot import Shot
 from orchestrator.store.fingerprints import Fingerprints
-from orchestrator.store.layout import RECORDS, Layout
+from orchestrator.store.layout import RECORDS
 from orchestrator.store.ledger import Ledger
 from orchestrator.store.media import stray_clips
 
+PromptsIn = Callable[[str], set[str]]
 _AS_ORCH_NAMES_IT = re.compile(r"shot[0-9]+[a-z]?_[0-9.]+s_v[0-9]+(_[0-9a-f]{6})?\.\w+$")
 
 
@@ -32,28 +34,37 @@ def why_unrecorded(path: str, episode: str) -> str:
     )
 
 
-def former_episodes(layout: Layout, episode: str, shots: Sequence[Shot]) -> Iterator[Ledger]:
-    """The records of each episode that has lost its shot list, and has takes of these shots: it has been renamed."""
-    folder = layout.root / RECORDS
-    names = os.listdir(folder) if folder.is_dir() else []  # noqa: PTH208
-    for name in sorted(names):
-        has_takes = name != episode and EPISODE.fullmatch(name) and (folder / name / "takes").is_dir()
-        if has_takes and not (layout.root / layout.shot_list(name)).is_file():
-            ledger = Ledger(layout, name)
-            made = {take.prompt for take in ledger.takes if take.kind == "video"}
-            # One wording in common, such as "She nods", does not make a deleted episode this one.
-            if made and 2 * len(made & {shot.prompt for shot in shots}) >= min(len(made), len(shots)):
-                yield ledger
+def former_episodes(ledger: Ledger, shots: Sequence[Shot], prompts_in: PromptsIn) -> Iterator[tuple[Ledger, set[str]]]:
+    """Each episode that has takes of these shots and no longer lists them, since it has been renamed.
+
+    Its ledger comes with the prompts that it does list: a new episode may have been written under the old name.
+    """
+    layout, prompts = ledger.layout, {shot.prompt for shot in shots}
+    is_begun = any(take.kind == "video" and take.digest for take in ledger.takes)
+    for takes in sorted((layout.root / RECORDS).glob("*/takes")):
+        name = takes.parent.name
+        if name == ledger.episode or (is_begun and (layout.root / layout.shot_list(name)).is_file()):
+            continue
+        with suppress(InputError):  # Another episode's faults do not stop this one.
+            former = Ledger(layout, name)
+            made = {take.prompt for take in former.takes if take.kind == "video"}
+            listed = prompts_in(name) if made & prompts else set()
+            # One wording in common, such as "She nods", does not make that episode this one.
+            left = made - listed
+            if left & prompts and 2 * len(left & prompts) >= min(len(made), len(shots)):
+                yield former, listed
 
 
-def unexplained_shots(fingerprints: Fingerprints, ledger: Ledger, shots: Sequence[Shot]) -> dict[str, str]:
+def unexplained_shots(
+    fingerprints: Fingerprints, ledger: Ledger, shots: Sequence[Shot], prompts_in: PromptsIn
+) -> dict[str, str]:
     """By shot id, why nothing should be bought for it yet."""
     episode = ledger.episode
     found: dict[str, str] = {}
-    for former in former_episodes(ledger.layout, episode, shots):
+    for former, _ in former_episodes(ledger, shots, prompts_in):
         why = (
-            f"{former.episode} has no shot list any more, but has takes of these shots. If it is {episode} now, "
-            f"`orch episode adopt {episode}` moves them here for nothing; if not, move {RECORDS}/{former.episode} away."
+            f"{former.episode} has takes of these shots, and no longer lists them. If it has become {episode}, "
+            f"`orch episode adopt {episode}` moves them here for nothing. To buy the shot anew, `orch retake` it."
         )
         found |= {shot.id: why for shot in shots}
     unrecorded = unrecorded_takes(fingerprints, ledger)

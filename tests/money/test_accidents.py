@@ -4,6 +4,7 @@ import errno
 import json
 import shutil
 import sys
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -11,11 +12,11 @@ import pytest
 
 from orchestrator.graph.planner import Planner
 from orchestrator.project import Project
-from orchestrator.renderers import Failed
+from orchestrator.renderers import Failed, Lost
 from orchestrator.store.lock import ShowBusy, driving, is_driven
 from tests.money.paid_show import TAKE, shot
-from tests.money.story import AN, SCENE_1, SCENE_2, SITS, STANDS, clips, priced_show, rows
-from tests.shows import blacked, sid
+from tests.money.story import AN, BINH, NODS, SCENE_1, SCENE_2, SITS, STANDS, clips, priced_show, rows
+from tests.shows import blacked, portrait, sid
 from tests.standins import Reply, error
 
 pytestmark = pytest.mark.usefixtures("fast")
@@ -45,7 +46,7 @@ def test_nothing_is_bought_while_the_only_record_is_damaged(tmp_path, studio):
     show.render()
     (tmp_path / RECORDS / f"{sid(1, 1)}.v1.json").write_bytes(b"\0")
     show.write(cuts(3))
-    assert "what has been spent is unknown" in show.render(code=1).out
+    assert "what has been spent or decided is unknown" in show.render(code=1).out
     assert len(studio.calls()) == 1
 
 
@@ -197,4 +198,61 @@ def test_after_a_take_only_its_own_chain_is_planned_again(tmp_path, studio, monk
     show, planned, plan_chain = priced_show(tmp_path, cuts(40)), [], Planner._plan_chain
     monkeypatch.setattr(Planner, "_plan_chain", lambda self, chain: planned.append(chain) or plan_chain(self, chain))
     show.render("--shot", sid(1, 1))
-    assert (planned.count([39]), planned.count([0]) > 3) == (2, True)  # Once to begin with, and once for the summary.
+    assert (planned.count([39]), planned.count([0]) > 3) == (1, True)
+
+
+def test_a_portrait_that_is_overwritten_during_a_run_is_never_sent_as_the_old_one(tmp_path, studio):
+    show = priced_show(tmp_path, rows([SITS], [("Watches", BINH)]), render="jobs = 1")
+    studio.holds[sid(1, 1)] = lambda: shutil.copy(tmp_path / portrait(AN), tmp_path / portrait(BINH))
+    assert "is another picture now" in show.render(code=1).out
+    assert studio.calls() == [sid(1, 1)]
+
+
+def test_offline_holds_for_an_order_that_only_the_run_itself_brings_about(tmp_path, studio, monkeypatch):
+    def hosted(self, *arguments):
+        build(self, *arguments)
+        self.terms = replace(self.terms, hosted=True)
+
+    show, build = priced_show(tmp_path, rows([SITS, NODS])), studio.__init__
+    studio.script[sid(1, 1)] = [blacked]
+    show.render()
+    studio.calls()
+    monkeypatch.setattr(studio, "__init__", hosted)
+    show.orch("allow", sid(1, 1), "black", "--take", "1", code=0)
+    assert "--offline forbids" in show.render("--offline", code=1).out
+    assert studio.calls() == []
+
+
+def test_an_allowed_take_whose_file_is_gone_does_not_hide_the_price_of_the_next(tmp_path, studio):
+    show = priced_show(tmp_path, cuts(1), budget=1)
+    studio.script[sid(1, 1)] = [blacked]
+    show.render(code=1)
+    (tmp_path / f"04_Assets/videos/{sid(1, 1)}_1s_v1.mp4").unlink()
+    show.orch("allow", sid(1, 1), "black", code=0)
+    assert (show.status()["estimated_cost"], "reached its budget" in show.render(code=1).out) == (1, True)
+
+
+def test_a_damaged_decision_stops_all_spending_wherever_its_shot_has_gone(story, studio):
+    mended = [SITS, NODS, ("Stands up", AN)]
+    story.write(rows(SCENE_1, mended))
+    story.orch("approve", sid(2, 3), "--take", "1", code=0)
+    story.write(rows(SCENE_1) + rows(mended, first=3))
+    next(story.root.glob("orch-records/ep01/decisions/*")).write_bytes(b"")
+    assert ("is damaged" in story.render(code=1).out, studio.calls()) == (True, [])
+    assert "record" in [problem["kind"] for problem in story.status()["problems"]]
+
+
+def test_a_service_that_loses_every_job_is_not_paid_for_them_all(tmp_path, studio):
+    def lost():
+        raise Lost("no such job")
+
+    show = priced_show(tmp_path, cuts(8), render="jobs = 1")
+    studio.holds |= {row["id"]: lost for row in cuts(8)}
+    assert ("is paused" in show.render(code=1).out, len(studio.calls())) == (True, 5)
+
+
+def test_a_shot_that_moves_to_the_named_id_during_a_run_is_not_bought(tmp_path, studio):
+    show = priced_show(tmp_path, rows([SITS], [STANDS]))
+    studio.holds[sid(1, 1)] = lambda: show.write(rows([STANDS], [SITS])) or True
+    show.render("--shot", sid(1, 1), code=1)
+    assert [request.prompt for request in studio.requests] == ["Sits"]

@@ -6,6 +6,9 @@ import shutil
 import pytest
 from PIL import Image
 
+from orchestrator.production import decide
+from orchestrator.production.status import Status
+from orchestrator.project import Project
 from tests.media import picture, read_clip, write_clip, write_picture
 from tests.money.story import (
     AN,
@@ -260,3 +263,77 @@ def test_new_sound_on_the_same_picture_keeps_the_chain(story, studio, tmp_path):
     story.render()
     assert (studio.calls(), clips(story)[5:], story.status()["problems"]) == ([], before[5:], [])
     assert clips(story)[4] != before[4]
+
+
+def test_a_refresh_that_a_person_asks_for_replaces_even_the_take_that_they_approved(story, studio):
+    story.orch("approve", sid(1, 3), code=0)
+    status = Status.of(Project(story.root), "ep01")
+    status.ledger.decide(decide.refresh(status.plan.step(sid(1, 3))))
+    story.render()
+    story.render()
+    assert (studio.calls(), clips(story)[2][-6:]) == ([sid(1, 3)], "v2.mp4")
+
+
+def test_refresh_spares_the_take_after_which_a_person_approved_an_older_one(story, studio):
+    story.orch("retake", sid(2, 1), code=0)
+    story.render("--shot", sid(2, 1))
+    story.orch("approve", sid(2, 2), "--take", "1", code=0)
+    story.replace("orch.toml", "price_per_second = 1", 'price_per_second = 1\nmodel = "two"')
+    assert json.loads(story.orch("plan", "ep01", "--refresh", "--json").out)["estimated_cost"] == 5
+    story.render("--refresh", "--scene", "2")
+    assert studio.calls() == [sid(2, 1), sid(2, 3)]
+
+
+def test_a_kept_chain_outlasts_a_mended_typo(story, studio):
+    story.orch("retake", sid(2, 1), "--keep-following", code=0)
+    story.render()
+    story.write(rows(SCENE_1, [("Sits down", AN), NODS, STANDS]))
+    story.orch("approve", sid(2, 1), "--take", "2", code=0)
+    story.render()
+    assert studio.calls() == [sid(2, 1)]
+
+
+def test_an_approval_while_the_anchor_is_unclear_does_not_hand_the_take_to_another(tmp_path, studio, fast):
+    both = "Thúy Kiều sees Kim Trọng"
+    show = priced_show(tmp_path, rows([(both, AN)]))
+    show.render()
+    show.write(rows([(both, None)]))
+    show.orch("approve", sid(1, 1), code=0)
+    show.write(rows([(both, BINH)]))
+    assert show.states() == ["stale"]
+
+
+def test_a_picture_that_was_always_named_buys_nothing_once_the_cast_lists_it(tmp_path, studio, fast):
+    show = priced_show(tmp_path, rows([("Sits", AN, {"asset_ref": "older.png"}), NODS]))
+    write_picture(tmp_path / "older.png", picture(43))
+    show.render()
+    show.replace("orch.toml", f'"{portrait(AN)}"', f'"{portrait(AN)}", "older.png"')
+    show.render()
+    assert (len(studio.calls()), list(problems(show, "outdated"))) == (2, [sid(1, 1)])
+
+
+@pytest.mark.parametrize("written", ["before", "after"])
+def test_a_new_episode_under_a_renamed_ones_name_neither_takes_nor_costs_its_clips(story, studio, written):
+    before, new = clips(story), rows([("Rides in", BINH)])
+    story.replace(SHOT_LIST, "ep01", "ep02")
+    shutil.move(story.root / "episodes/ep01", story.root / "episodes/ep02")
+    if written == "before":
+        story.write(new)
+    story.orch("render", "ep02", code=1)
+    story.orch("episode", "adopt", "ep02", code=0)
+    story.write(new)
+    story.render()
+    status = json.loads(story.orch("render", "ep02", "--json", code=0).out)
+    assert (studio.calls(), [row["clip"] for row in status["shots"]]) == ([sid(1, 1)], before)
+    assert (story.status()["spent"], story.status()["problems"]) == (1, [])
+
+
+def test_a_skipped_shot_is_bought_only_for_a_shot_that_needs_its_tail(story, studio):
+    story.write(rows(SCENE_1, [SITS, ("Sighs", AN), NODS, STANDS]))
+    story.orch("edit", "skip", sid(2, 2), code=0)
+    (story.root / story.shots()[sid(2, 4)]["start_frame"]["path"]).unlink()
+    story.render()
+    assert studio.calls() == []
+    story.orch("retake", sid(2, 3), code=0)
+    story.render()
+    assert studio.calls() == [sid(2, 2), sid(2, 3), sid(2, 4)]
