@@ -62,6 +62,12 @@ class Brief(BaseModel):
         )
 
     @property
+    def cast_pictures(self) -> list[Path]:
+        """Every picture that the identity check reads."""
+        more = [path for paths in self.more_portraits.values() for path in paths]
+        return [*self.portraits.values(), *self.other_cast.values(), *more]
+
+    @property
     def areas(self) -> tuple[Area, ...]:
         """Those in which there is something to hold the take against."""
         spoken = self.dialogue.strip() and self.audio != "silent"

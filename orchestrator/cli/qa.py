@@ -45,7 +45,7 @@ def qa(
     from orchestrator.production.workers import open_workers
     from orchestrator.qa.batch import Batch
     from orchestrator.qa.cache import Cache
-    from orchestrator.qa.clips import gather
+    from orchestrator.qa.clips import find_clips
     from orchestrator.qa.results import Results, clip_line, scene_fields
     from orchestrator.qa.standards import load_standards
 
@@ -65,7 +65,7 @@ def qa(
         limit=limit,
         offline=offline,
     )
-    names = gather(paths)
+    names = find_clips(paths)
     clips = [Path(name) for name in names]
 
     inspected = []

@@ -12,9 +12,9 @@ from critic.checks import identity
 from critic.verdict import VideoCriticVerdict
 from detectors.finding import Finding
 from orchestrator.cli.terminal import out, plain, say
-from orchestrator.qa.drawing import ruling
 from orchestrator.qa.inspection import Inspection
 from orchestrator.qa.results import Results
+from orchestrator.qa.templating import ruling
 from orchestrator.qa.timecode import span
 
 MOST_FINDINGS = 6

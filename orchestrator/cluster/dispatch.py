@@ -54,7 +54,7 @@ class _Packer(pickle.Pickler):
     def persistent_id(self, thing: object) -> str | None:
         if isinstance(thing, GateJob):
             tail = thing.previous.tail.path if thing.previous and thing.previous.tail else None
-            inputs = (thing.take, tail, thing.brief.start_frame, *thing.brief.portraits.values())
+            inputs = (thing.take, tail, thing.brief.start_frame, *thing.brief.cast_pictures)
             self.files |= {thing.root / path for path in inputs if path}
         if not isinstance(thing, Path):
             return None

@@ -60,7 +60,7 @@ def content_digest(path: Path) -> str | None:
 
 def cache_key(*parts: str | BaseModel | None) -> str | None:
     """None, which is never stored, if any part is unknown."""
-    texts = [_critic_edition(), *checks_signature()]
+    texts = [_critic_source_digest(), *checks_signature()]
     for part in parts:
         if part is None:
             return None
@@ -69,7 +69,7 @@ def cache_key(*parts: str | BaseModel | None) -> str | None:
 
 
 @cache
-def _critic_edition() -> str:
+def _critic_source_digest() -> str:
     """CRITIC_VERSION moves only for changes worth a retake's money. Here any change to the judges counts."""
     folders = [Path(package.__path__[0]) for package in (detectors, critic)]
     sources = sorted(path for folder in folders for kind in ("*.py", "*.md") for path in folder.rglob(kind))

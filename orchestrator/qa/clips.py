@@ -14,7 +14,7 @@ from orchestrator.store.layout import VIDEO_SUFFIXES
 SUFFIXES = VIDEO_SUFFIXES | {".3gp", ".flv", ".m2ts", ".mts", ".mxf", ".ogv", ".wmv", ".y4m"}
 
 
-def gather(arguments: Iterable[str]) -> list[str]:
+def find_clips(arguments: Iterable[str]) -> list[str]:
     """In the order given. A name that matches nothing is kept, so that it gets its verdict too."""
     given = list(arguments)
     clips = [clip for argument in given for match in _expand(argument) for clip in _clips_at(match)]

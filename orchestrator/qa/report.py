@@ -9,9 +9,9 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from critic.checks import identity, speech
 from orchestrator.errors import InputError
 from orchestrator.files import write_bytes
-from orchestrator.qa.drawing import STYLES, TEMPLATE_GLOBALS, TEMPLATES
 from orchestrator.qa.evidence import compare_words
 from orchestrator.qa.results import Results
+from orchestrator.qa.templating import STYLES, TEMPLATE_GLOBALS, TEMPLATES
 
 
 def write_report(results: Results, line: str, target: Path) -> None:

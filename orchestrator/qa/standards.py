@@ -4,7 +4,6 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 from pathlib import Path
 
 from critic.brief import Brief
@@ -32,9 +31,7 @@ class Standards:
     @cached_property
     def pictures(self) -> list[str | None]:
         """The digests of the brief's pictures, since a result lasts only as long as they stay the same."""
-        brief = self.brief
-        paths = chain(brief.portraits.values(), brief.other_cast.values(), *brief.more_portraits.values())
-        return [content_digest(path) for path in paths]
+        return [content_digest(path) for path in self.brief.cast_pictures]
 
 
 def nearest_show(project: Path | None) -> tuple[Path | None, Settings]:

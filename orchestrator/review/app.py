@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from werkzeug.exceptions import HTTPException
 
 from orchestrator.errors import InputError
-from orchestrator.qa.drawing import STYLES, TEMPLATE_GLOBALS, TEMPLATES
+from orchestrator.qa.templating import STYLES, TEMPLATE_GLOBALS, TEMPLATES
 from orchestrator.review.actions import actions
 from orchestrator.review.crops import Crops
 from orchestrator.review.export_job import ExportJob

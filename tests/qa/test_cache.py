@@ -43,7 +43,7 @@ def test_other_settings_or_another_critic_judge_again(run, here, scans, monkeypa
     run("qa", "clean.mp4")
     (here / "orch.toml").write_text("[critic]\nthreshold = 0.9\n", encoding="utf-8")
     run("qa", "clean.mp4")
-    monkeypatch.setattr("orchestrator.qa.cache._critic_edition", lambda: "the next release")
+    monkeypatch.setattr("orchestrator.qa.cache._critic_source_digest", lambda: "the next release")
     run("qa", "clean.mp4")
     assert len(scans) == 3
 

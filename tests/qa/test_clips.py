@@ -1,7 +1,7 @@
 import pytest
 
 from orchestrator.errors import InputError
-from orchestrator.qa.clips import gather
+from orchestrator.qa.clips import find_clips
 from orchestrator.qa.timecode import timecode
 
 
@@ -13,7 +13,7 @@ def found(tmp_path, monkeypatch):
         for name in files.split():
             (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / name).touch()
-        return " ".join(gather(arguments)).replace("\\", "/")
+        return " ".join(find_clips(arguments)).replace("\\", "/")
 
     return found
 
