@@ -27,7 +27,8 @@ def find_cuts(strip: Strip, tracker: Tracker, settings: CutSettings) -> dict[int
         if cuts.isdisjoint((at - 1, at, at + 1, at + 2)):
             cuts.update(search.double_step(at))
     cuts |= {at for at in nominated if cuts.isdisjoint((at - 1, at, at + 1)) and search.is_jump(at, cuts)}
-    return {at: search.describe(at) for at in sorted(cuts) if not search.is_next_drawing(at)}
+    cuts -= {at for at in cuts if search.is_next_drawing(at) or strip.only_refocused(at - 1, at)}
+    return {at: search.describe(at) for at in sorted(cuts)}
 
 
 class _Search:

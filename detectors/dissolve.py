@@ -72,7 +72,8 @@ def find_dissolves(
             continue
         walls = np.flatnonzero(taken)
         first, last = fit_edges(strip, (first, last), (walls[walls <= first][-1], walls[walls > last][0] - 1))
-        if last - first < 3:  # one mixed picture is a cut, or a sudden blur
+        # One mixed picture is a cut.
+        if last - first < 3 or strip.only_refocused(first, last):
             continue
         # Where the pictures move, the halves of one long dissolve can pass more easily than the whole.
         for half in [span for span in blends if overlap(span, (first, last), strip.count(_JOIN_SECONDS))]:

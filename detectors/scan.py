@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -82,7 +82,7 @@ def scan(
         watchers: list[LetterboxDetector | CaptionDetector] = [LetterboxDetector(settings.letterbox, clip.fps)]
         if settings.text.enabled:
             watchers.append(CaptionDetector(settings.text, clip.fps, *first.size))
-        for batch in chain([[first]], iter(lambda: list(islice(decoded, _BATCH)), [])):
+        for batch in _batches(first, decoded):
             for detector in (search, sampler, tones, *watchers):
                 for frame in batch:
                     detector.feed(frame)
@@ -91,9 +91,8 @@ def scan(
             last = batch[-1]
             if progress and last.index % _PROGRESS_STRIDE == 0:
                 progress(last.index, max(last.index + 1, round(clip.seconds * clip.fps)))
-        count, seconds = last.index + 1, last.time + (last.duration or 1 / clip.fps)
-        shown_until = seconds
-        fps = clip.fps if abs(count / clip.fps - seconds) <= 1.5 / clip.fps else count / seconds
+        count, end = last.index + 1, last.time + (last.duration or 1 / clip.fps)
+        fps = clip.fps if abs(count / clip.fps - end) <= 1.5 / clip.fps else count / end
         seconds = count / fps
         audio = meter.finish(clip.start) if meter else None
         damage = list(_damage(clip, count))
@@ -101,7 +100,7 @@ def scan(
     frames, findings = search.finish(fps)
     findings += [*damage, *(finding for watcher in watchers for finding in watcher.finish())]
     samples = sampler.finish()
-    findings += find_gaps(frames["time"], shown_until, settings.freeze) + find_seams(samples, settings.seams)
+    findings += find_gaps(frames["time"], end, settings.freeze) + find_seams(samples, settings.seams)
     if not any(finding.kind == "panels" for finding in findings):
         findings += find_sheet(samples)
     findings = [finding for finding in findings if not _is_part_of_text(finding, findings)]
@@ -126,6 +125,13 @@ def scan(
         thumbnails=np.array(thumbnails) if keep_thumbnails else None,
         ends=(first, last) if keep_thumbnails and not (first.between or last.between) else None,
     )
+
+
+def _batches(first: Frame, rest: Iterator[Frame]) -> Iterator[list[Frame]]:
+    """The first goes alone, so that each later batch ends where the search for captions lets go of its frames."""
+    yield [first]
+    while batch := list(islice(rest, _BATCH)):
+        yield batch
 
 
 def _is_part_of_text(finding: Finding, findings: list[Finding]) -> bool:

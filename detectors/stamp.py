@@ -49,12 +49,8 @@ def find_stamp(luma: Pixels, size: tuple[int, int], fps: float, settings: StampS
             continue
         # A lamp or a screen that comes on lights its surroundings, and a small change may be a drawn mouth.
         alone = ring[first] <= 2 * np.median(ring[1:]) + 2
-        certain = (
-            first == settled
-            and len(later) >= _CERTAIN_FRAMES - 1
-            and alone
-            and (pinned or coming[0] > 2 * settings.min_change)
-        )
+        plain = pinned or coming[0] > 2 * settings.min_change
+        certain = first == settled and len(luma) - first >= _CERTAIN_FRAMES and alone and plain
         span = offset + first, offset + len(luma) - 1
         message = f"something is stamped on the last {len(luma) - first} frames"
         finding = found("stamp", span, message, "error" if certain else "warning", change=coming.sum())

@@ -32,6 +32,8 @@ _FEWEST_DRAWINGS, _STEPPED_SECONDS, _HELD_SHARE = 3, 1.25, 0.45
 _BAR_LEVEL = 10
 #: A flash leaves the picture correlated with itself by more than this.
 _SAME_PICTURE = 0.4
+#: A picture that has only lost focus correlates by more than this with the sharp one, blurred.
+_REFOCUSED = 0.97
 #: Glare burns the picture out: it rises by the first of these and passes the second.
 _GLARE_RISE, _GLARE_LEVEL = 50, 225
 
@@ -63,6 +65,14 @@ class Strip:
 
     def count(self, seconds: float, least: int = 1) -> int:
         return max(least, round(seconds * self.fps))
+
+    def only_refocused(self, one: int, other: int) -> bool:
+        """Whether one of these pictures is the other, blurred."""
+        soft, sharp = sorted((one, other), key=lambda at: float(self.detail[at] @ self.detail[at]))
+        if self.contrast[soft] < FLAT or self.detail[soft].var() > self.detail[sharp].var() / 2:
+            return False
+        blurs = (cv2.GaussianBlur(self.small[sharp], (0, 0), sigma) for sigma in (1, 2, 3, 5, 8))
+        return any(cv2.matchTemplate(b, self.small[soft], cv2.TM_CCOEFF_NORMED).item() > _REFOCUSED for b in blurs)
 
     def span(self, first: int, last: int) -> Span:
         after = self._kept[last + 1] if last + 1 < len(self) else self._count

@@ -26,6 +26,9 @@ from detectors.tracking import Tracker
 #: Frames that each window reports on, and frames of context on either side: six seconds at 60 a second.
 WINDOW, MARGIN = 1440, 360
 
+#: A fade takes in this many frames that are left between it and the start or the end.
+_BLANK_FRAMES = 1
+
 #: What is kept of each frame, for as long as the scan lasts.
 _RECORD = np.dtype(
     [(name, np.float64) for name in ("time", "luma", "motion", "sharpness", "gain", "moved")]
@@ -129,6 +132,11 @@ def _reconcile(transitions: list[Finding], count: int) -> list[Finding]:
         # A fade-out and the fade-in after it may both claim a frame or two of the blank between them.
         if len(free) == 1 and free[0][1] - free[0][0] >= 0.75 * (last - first):
             first, last = first + free[0][0], first + free[0][1]
+            if first == last:
+                continue
+            # The blank frame that a fade ends the footage on, or opens it with, is no shot of its own.
+            first = 0 if finding.kind == "fade_in" and first <= _BLANK_FRAMES else first
+            last = count - 1 if finding.kind == "fade_out" and last >= count - 1 - _BLANK_FRAMES else last
             owned[first : last + 1] = True
             kept.append(finding.model_copy(update={"start_frame": first, "end_frame": last}))
     return kept + [cut for frame, cut in cuts.items() if not (owned[frame - 1] and owned[frame])]

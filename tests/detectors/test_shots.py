@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 
@@ -34,6 +35,23 @@ def test_shots_and_transitions_tile_the_file(edit):
     gradual = [found for found in scanned.findings if found.kind in ("dissolve", "fade_in", "fade_out")]
     covered = [frame for part in shots + gradual for frame in range(part.start_frame, part.end_frame + 1)]
     assert sorted(covered) == list(range(200))
+
+
+def test_the_black_frame_that_a_fade_ends_on_is_no_shot(tmp_path):
+    frames = pan(1, 48) * np.interp(range(48), [0, 12, 32, 47], [0, 1, 1, 0])[:, None, None, None]
+    scanned = scan(write_clip(tmp_path / "a.mp4", frames.astype(np.uint8)), NO_TEXT)
+    assert [(f.kind, f.start_frame, f.end_frame) for f in scanned.findings] == [
+        ("fade_in", 0, 11),
+        ("fade_out", 33, 47),
+    ]
+    assert [(shot.start_frame, shot.end_frame) for shot in split_shots(scanned)] == [(12, 32)]
+
+
+@pytest.mark.parametrize(("sigma", "onset"), [(8, 1), (20, 4)])
+def test_a_sudden_blur_does_not_end_the_shot(tmp_path, sigma, onset):
+    blurs = np.interp(range(36), [19, 19 + onset], [0.01, sigma])
+    frames = [cv2.GaussianBlur(frame, (0, 0), blur) for frame, blur in zip(pan(1, 36), blurs, strict=True)]
+    assert len(split_shots(scan(write_clip(tmp_path / "a.mp4", frames), NO_TEXT))) == 1
 
 
 @pytest.mark.parametrize("window", [44, 90, 140])
