@@ -1,8 +1,10 @@
 """Keeps every test away from the user's keys, caches and models, and keeps it quick."""
 
+import gc
 import os
 import shutil
 import signal
+import ssl
 from functools import cache
 from importlib.metadata import EntryPoint
 
@@ -29,10 +31,18 @@ cv2.setNumThreads(1)
 os.fsync = lambda descriptor: None
 # Typer reads every command's signature each time that it is run.
 typer.main.get_command = cache(typer.main.get_command)
+# Every HTTP client reads the whole bundle of certificates, though the stand-ins need none.
+ssl.create_default_context = cache(ssl.create_default_context)
 
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "whole_run: has the real gates and assembler, though its file asks for `fast`")
+
+
+def pytest_collection_finish():
+    # Or the collector would go through every imported module again and again.
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(autouse=True)

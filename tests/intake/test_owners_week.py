@@ -4,6 +4,8 @@ import json
 import os
 from pathlib import Path
 
+import pytest
+
 from tests.media import pan, picture, read_picture, write_clip, write_picture
 from tests.shows import SHOT_LIST, orch, sid
 
@@ -49,6 +51,7 @@ def answer(*arguments, code):
     return json.loads(result.out)
 
 
+@pytest.mark.slow
 def test_from_init_to_archive(tmp_path, monkeypatch, fast):
     root = tmp_path / "Truyện Kiều's tập 1"
     shots = build(root)

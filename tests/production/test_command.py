@@ -68,6 +68,7 @@ def started(show, shot_id):
     return process
 
 
+@pytest.mark.slow
 def test_a_show_with_an_awkward_name_renders_under_a_locale_that_is_not_utf8(tmp_path):
     rows = [shot(1, 1, prompt="Kiều; $(rm -rf) {request}", asset_ref=portrait("thuy_kieu").replace("/", "\\"))]
     show = scripted(tmp_path / "Truyện Kiều's tập 1", rows)
@@ -100,6 +101,7 @@ def test_a_failure_is_paid_for_unless_the_script_says_otherwise(tmp_path, monkey
 
 
 @pytest.mark.parametrize("stop", ["SIGKILL"] if sys.platform == "win32" else ["SIGINT", "SIGKILL"])
+@pytest.mark.slow
 def test_a_paid_script_outlives_the_run_and_is_not_run_twice(tmp_path, stop):
     show = scripted(tmp_path, [shot(1, 1, prompt="wait")], "price_per_second = 1", "budget = 5")
     process = started(show, sid(1, 1))
@@ -117,6 +119,7 @@ def test_a_paid_script_outlives_the_run_and_is_not_run_twice(tmp_path, stop):
     assert (len(calls(show, sid(1, 1))), show.status()["spent"]) == (1, 1)
 
 
+@pytest.mark.slow
 def test_a_free_script_killed_with_the_run_simply_runs_again(tmp_path):
     show = scripted(tmp_path, [shot(1, 1, prompt="wait")])
     process = started(show, sid(1, 1))
