@@ -18,6 +18,8 @@ from detectors.tracking import Tracker
 _C1, _C2 = (0.01 * 255) ** 2, (0.03 * 255) ** 2
 #: The share of a dissolve's change that one step may make.
 _LEAP = 0.6
+#: With less detail than this at both ends, as in haze or a sky, a slow move looks just like a blend.
+_PLAIN = 7.0
 #: Blends this close are one dissolve.
 _JOIN_SECONDS = 0.12
 
@@ -89,6 +91,7 @@ def find_dissolves(
             "dissolve",
             strip.span(first + 1, last - 1),
             f"dissolves to another picture over {(last - first - 1) / strip.fps:.1f} s",
+            "error" if strip.detail[[first, last]].std(axis=1).max() >= _PLAIN else "warning",
             ssim=ssim[max(0, first - lag) : last].min(),
             misfit=stray,
             in_step=together,

@@ -10,7 +10,7 @@ from itertools import pairwise, product
 import numpy as np
 from numpy.typing import NDArray
 
-from detectors.finding import Finding, found
+from detectors.finding import Finding, Severity, found
 from detectors.ramp_gate import find_ramps
 from detectors.runs import Span, runs
 from detectors.settings import FadeSettings, RampGateSettings
@@ -24,6 +24,8 @@ _KNEE = 0.22
 _SLOWEST = 1.5
 #: The share of a fade that one step may cover.
 _LEAP = 0.6
+#: A fade that leaves this share of the picture is only a doubt: a tilt across a sky can do as much.
+_SLIGHT = 0.6
 #: A ramp may falter for this long.
 _WOBBLE_SECONDS = 0.08
 #: Most of a blank picture lies within this many levels, and it comes within this long of the ramp's foot.
@@ -133,4 +135,7 @@ def _describe(strip: Strip, first: int, last: int, colour: int, *, out: bool) ->
     start, end = strip.level[max(0, first - 1)], strip.level[min(len(strip) - 1, last + 1)]
     way = f"{'out to' if out else 'in from'} {'white' if colour else 'black'}"
     message = f"fades {way} over {(last - first + 1) / strip.fps:.1f} s"
-    return found("fade_out" if out else "fade_in", span, message, start_luma=start, end_luma=end, colour=colour)
+    faint, full = sorted((abs(start - colour), abs(end - colour)))
+    severity: Severity = "warning" if faint > _SLIGHT * full else "error"
+    kind = "fade_out" if out else "fade_in"
+    return found(kind, span, message, severity, start_luma=start, end_luma=end, colour=colour)

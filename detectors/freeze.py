@@ -98,12 +98,22 @@ def find_freezes(
             message = f"a still picture, such as a title card, shown for {seconds:.1f} s"
         elif seconds < _DRAWING_SECONDS and stepped[hold[0] : hold[1] + 1].any():
             message = f"a drawing is held for {seconds:.1f} s"
+        elif seconds >= settings.min_seconds and _comes_to_rest(hold, motion, fps):
+            severity, message = "warning", f"nothing moves for {seconds:.1f} s"
         else:
             severity = "error" if seconds >= settings.min_seconds else "info"
             place = " at the start" if hold[0] == 0 else " at the end" if hold[1] == end else ""
             message = f"frozen for {seconds:.1f} s{place}"
         findings.append(found("frozen", hold, message, severity, seconds=seconds))
     return findings
+
+
+def _comes_to_rest(hold: Span, motion: Curve, fps: float) -> bool:
+    """The motion was dying away, and the frames are not copies, as when someone walks out of a locked-off shot."""
+    first, last = hold
+    before = motion[max(1, first + 1 - max(3, round(_BESIDE_SECONDS * fps))) : first + 1]
+    dying = len(before) > 2 and before[-1] < before[0] / 2 and (np.diff(before) < 0).all()
+    return bool(dying and np.percentile(motion[first + 1 : last + 1], 25) > _COPY)
 
 
 def _stops_dead(hold: Span, motion: Curve, fps: float, settings: FreezeSettings) -> bool:

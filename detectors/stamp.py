@@ -20,6 +20,8 @@ _SMALLEST, _LARGEST = 4, 0.4
 _FEWEST_FRAMES, _CERTAIN_FRAMES = 3, 6
 #: Its place changes this many times as fast when it comes as before, or as slowly after.
 _SUDDEN = 5
+#: In a busy picture a few pixels stand still for a few frames by chance, but not this many pixels times frames.
+_CHANCE = 100
 #: It brings an edge along this share of its rim.
 _OUTLINED = 0.6
 
@@ -49,7 +51,8 @@ def find_stamp(luma: Pixels, size: tuple[int, int], fps: float, settings: StampS
             continue
         # A lamp or a screen that comes on lights its surroundings, and a small change may be a drawn mouth.
         alone = ring[first] <= 2 * np.median(ring[1:]) + 2
-        plain = pinned or coming[0] > 2 * settings.min_change
+        plain = (sudden and coming[0] > 2 * settings.min_change) or (pinned and shape.sum() * len(later) > _CHANCE)
+        plain = plain and later.mean() < coming[0] / 25
         certain = first == settled and len(luma) - first >= _CERTAIN_FRAMES and alone and plain
         span = offset + first, offset + len(luma) - 1
         message = f"something is stamped on the last {len(luma) - first} frames"

@@ -184,6 +184,27 @@ class TestFade:
         assert faults(look(moved(scene, -8 * np.arange(34))[:, :, :WIDTH])) == []
 
 
+def test_a_fade_that_is_cut_off_early_is_a_doubt_if_it_is_slight(look):
+    def severities(remains):
+        gains = np.interp(range(36), [20, 35], [1, remains])[:, None, None, None]
+        return [found.severity for found in look(pan(1, 36) * gains) if found.kind == "fade_out"]
+
+    assert [severities(0.66), severities(0.4)] == [["warning"], ["error"]]
+
+
+def test_someone_who_leaves_a_locked_off_shot_leaves_a_doubt_and_not_a_freeze(look):
+    frames = held(picture(1), 48)
+    for at, frame in enumerate(frames):
+        cv2.circle(frame, (12 * at, 72), 70, (250, 250, 250), -1)
+    assert [(f.kind, f.severity) for f in look(grainy(frames, 1), crf=6)] == [("frozen", "warning")]
+
+
+def test_a_dissolve_between_two_hazy_pictures_is_a_doubt(look):
+    opacity = np.interp(range(48), [14, 34], [0, 1])[:, None, None, None]
+    frames = 90 + 0.4 * (pan(1) * (1 - opacity) + pan(2) * opacity)
+    assert [(f.kind, f.severity) for f in look(frames)] == [("dissolve", "warning")]
+
+
 class TestDissolve:
     @pytest.mark.parametrize(
         ("count", "speed", "fps"), [(6, 0.6, 24), (60, 0.2, 24), (14, 1.5, 24), (4, 1, 8), (40, 0.3, 60)]
