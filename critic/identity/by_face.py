@@ -7,7 +7,7 @@ from critic.checks.protocol import CheckResult
 from critic.identity.cast import DRAWN, Person, ShotCast, how_drawn
 from critic.identity.drift import changed_frames, changed_run, first_face
 from critic.identity.evidence import FirstFace, IdentityEvidence
-from critic.identity.limits import PASS, REJECT, TWINS, pass_mark
+from critic.identity.limits import PASS, REJECT, TWINS, UNDECIDED, pass_mark
 from critic.identity.sightings import KNOWN, LEAD, FrameFaces, Sighting, likeness_of, sightings_in
 from detectors.finding import Severity, found
 
@@ -15,6 +15,7 @@ from detectors.finding import Severity, found
 _CERTAIN_LEAD = 0.2
 #: Frames that must agree before a take is rejected.
 _AGREEING = 3
+_UNSEEN = "No face is seen well enough to tell whose it is."
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,8 @@ def judge_faces(
     recognised = whole.likeness >= mark and not whole.looks_like
     glimpsed = any(sighting.is_anchor for sighting in sightings)
     own_start = first_face(sightings) if recognised or glimpsed else None
+    if own_start is None and len(clear) < needed and whole.likeness >= UNDECIDED and not whole.looks_like:
+        return CheckResult(unchecked=_UNSEEN, evidence=evidence)
     if own_start is None:
         figures = "" if whole.looks_like else f"; {mark:.2f} would pass"
         message = f"The face {whole.in_words(name)} (likeness {whole.likeness:.2f}{figures})"
@@ -123,7 +126,7 @@ def _unseen(frames: Sequence[FrameFaces], cast: ShotCast, evidence: IdentityEvid
     name = cast.anchor.name
     faces = [face for frame in frames for face in frame.faces[:1] if face.clear]
     if not (faces and cast.co_stars):
-        return CheckResult(unchecked="No face is seen well enough to tell whose it is.", evidence=evidence)
+        return CheckResult(unchecked=_UNSEEN, evidence=evidence)
     star = max(cast.co_stars, key=lambda star: likeness_of(star, faces))
     finding = found(
         "wrong_character", (0, frames[-1].index), f"{star.name}'s face is seen, but not {name}'s", "warning"

@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from statistics import fmean, median
 
+import cv2
 import numpy as np
 
 from critic.brief import Brief
@@ -31,12 +32,12 @@ class Portrait:
 
     @cached_property
     def is_readable(self) -> bool:
-        return read_picture(self.path) is not None
+        return _read(self.path) is not None
 
     @cached_property
     def faces(self) -> list[Face]:
         """The main face first, then any other clear views of it."""
-        picture = read_picture(self.path)
+        picture = _read(self.path)
         if picture is None:
             return []
         faces = _real_faces(picture) or _faces_filling(picture)
@@ -53,7 +54,7 @@ class Portrait:
 
     @cached_property
     def figure(self) -> Patches | None:
-        picture = read_picture(self.path)
+        picture = _read(self.path)
         return None if picture is None else subject_patches(picture)
 
 
@@ -107,6 +108,18 @@ def how_drawn(faces: Iterable[Face]) -> float:
 @lru_cache(maxsize=1024)
 def _portrait(path: Path, modified: int) -> Portrait:
     return Portrait(path)
+
+
+def _read(path: Path) -> Pixels | None:
+    """A cut-out is laid over grey, as renderers get it. Its transparent pixels may hold anything."""
+    picture = read_picture(path)
+    if picture is None:
+        return None
+    stored = cv2.imdecode(np.frombuffer(path.read_bytes(), np.uint8), cv2.IMREAD_UNCHANGED)
+    if stored is None or stored.shape != (*picture.shape[:2], 4) or stored.dtype != np.uint8:
+        return picture
+    opacity = stored[..., 3:] / np.float32(255)
+    return np.asarray(picture * opacity + 128 * (1 - opacity), np.uint8)
 
 
 def _real_faces(picture: Pixels) -> list[Face]:

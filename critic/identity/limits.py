@@ -4,6 +4,8 @@ from critic.identity.cast import ShotCast
 
 #: Under the first likeness a face is doubted, and under the second it is someone else's.
 PASS, REJECT = 0.27, 0.18
+#: Faces that are not clear match less well, so from here up to the pass mark they tell nothing either way.
+UNDECIDED = 0.22
 #: Two portraits this alike may as well be of one person.
 TWINS = 0.6
 
