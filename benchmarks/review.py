@@ -68,10 +68,18 @@ def long_show(root: Path, count: int) -> Show:
     return show
 
 
+def wait_until_idle() -> None:
+    """The server goes on making the previews that the last view asked for."""
+    before = -1.0
+    while time.process_time() - before > 0.01:
+        before = time.process_time()
+        time.sleep(0.5)
+
+
 def visit(page: Page, address: str, cache: Path) -> tuple[float, float]:
     """Seconds of wall time, and of CPU time in the server and the page's own thread together."""
     page.goto("about:blank")
-    time.sleep(3)  # for the previews that the last view asked for
+    wait_until_idle()
     shutil.rmtree(cache, ignore_errors=True)
     tools = page.context.new_cdp_session(page)
     tools.send("Network.clearBrowserCache")
@@ -103,6 +111,8 @@ def main() -> None:
                 times = [visit(page, f"http://127.0.0.1:{server.port}{path}", cache) for _ in range(options.repeats)]
                 wall, cpu = map(statistics.median, zip(*times, strict=True))
                 print(f"| {count:,} | {name} | {wall:.2f} | {cpu:.2f} |", flush=True)
+            page.goto("about:blank")
+            wait_until_idle()
             server.shutdown()
 
 

@@ -88,6 +88,6 @@ def panels_of(snapshot: Snapshot) -> list[Panel]:
         # A shot that has takes is judged by them, in the queue.
         fault = doubts[0] if doubts and (step.previs or not step.history.live) else ""
         start = address(step.start_frame)
-        picture = poster(step) if step.shot.is_ready_made else start and f"{start}/large.jpg"
+        picture = poster(step) if step.shot.is_ready_made else start and f"{start}/small.jpg"
         panels.append(Panel(step, picture, address(portrait), fault))
     return panels
