@@ -27,7 +27,7 @@ class Thumbnail(NamedTuple):
     chroma: Pixels
     """U and V on a last axis, at a quarter of `thumbnail_size`."""
     sharpness: float
-    """The variance of the Laplacian, at twice `thumbnail_size`."""
+    """The mean square of what a slight blur takes away, at twice `thumbnail_size`."""
 
 
 def shrink(frame: Frame) -> Thumbnail:
@@ -40,7 +40,7 @@ def shrink(frame: Frame) -> Thumbnail:
     return Thumbnail(
         frame.upright(luma if frame.full_range else np.asarray(cv2.LUT(luma, _TO_FULL_RANGE), np.uint8)),
         np.asarray(cv2.merge([cv2.resize(u, quarter), cv2.resize(v, quarter)]), np.uint8),
-        cv2.meanStdDev(cv2.Laplacian(sampled, cv2.CV_16S))[1].item() ** 2,
+        cv2.norm(sampled, cv2.blur(sampled, (3, 3)), cv2.NORM_L2SQR) / sampled.size,
     )
 
 

@@ -31,10 +31,10 @@ class Layer(NamedTuple):
 
 #: Subtitles at full size and titles at a third, in light ink and in dark, and subtitles in red or blue.
 LAYERS = (
-    Layer(1, 6),
-    Layer(3, 3),
-    Layer(1, 3, coloured=True),
-    Layer(1, 3, dark=True),
+    Layer(1, 5),
+    Layer(3, 2),
+    Layer(1, 2, coloured=True),
+    Layer(1, 2, dark=True),
     Layer(3, 2, dark=True),
 )
 
