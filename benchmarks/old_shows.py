@@ -69,7 +69,9 @@ def faults_in(root: Path) -> list[str]:
     faults = [] if opened["spent"] == past["status"]["spent"] else ["another sum is spent"]
     for shot, later in zip(opened["shots"], rendered["shots"], strict=True):
         old = before[shot["id"]]
-        if old["state"] == "approved" and old["clip"] != shot["clip"]:
+        if old["clip"] and json.loads((root / old["clip"]).read_text())["who"] != old["character"]:
+            print(f"The release gave {shot['id']} another character's clip; now {shot['reason']}")
+        elif old["state"] == "approved" and old["clip"] != shot["clip"]:
             faults.append(f"{shot['id']} had {old['clip']}, and has {shot['clip']} ({shot['reason']})")
         elif old["state"] == "approved" and not bought and later["clip"] != old["clip"]:
             faults.append(f"{shot['id']} had {old['clip']}, and has {later['clip']} after a render")
