@@ -167,6 +167,9 @@ def _latest_chosen(passed: Sequence[Take], undone: Collection[str]) -> Take | No
     passed = [take for take in passed if take.answers not in undone] or passed
     passed = [take for take in passed if not take.spare] or passed
     chosen = [take for take in passed if not take.awaits_choice]
+    old = [take for take in chosen if take.lineage and take.made_from.upgraded]
+    if len(old) == len(chosen):
+        chosen = [take for take in old if take.lineage and take.lineage.was_in_use] or chosen
     return chosen[-1] if chosen else None
 
 

@@ -69,6 +69,8 @@ def _upgrade(shots: Sequence[ResolvedShot], takes: Sequence[Take], decisions: Se
             made = _described(resolved, evidence.parent_of(record))
             lineages.setdefault(record.uid, Lineage(shot=shot, shot_uid=shot_uid, series=series, made_from=made))
         accepted = history.accepted.uid if history.accepted and key else None
+        if accepted in lineages and not history.approval:
+            lineages[accepted] = lineages[accepted].model_copy(update={"was_in_use": True})
         choices[shot] = Choice(shot_uid=shot_uid, series=series, take=accepted, since=since)
 
     records = [*takes, *standing(decisions)]

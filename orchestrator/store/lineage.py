@@ -73,6 +73,8 @@ class Lineage(_Frozen):
     #: Shared by all that was made or decided for that shot under one wording.
     series: str
     made_from: MadeFrom
+    #: Format 1 used this take, though another that passed may be later.
+    was_in_use: bool = False
 
 
 class Choice(_Frozen):
