@@ -44,6 +44,7 @@ def find_stamp(luma: Pixels, size: tuple[int, int], fps: float, settings: StampS
         # Under a fast pan the jump is nothing unusual. Stopping dead is, while the picture around it goes on.
         ring = steps[:, _surroundings(shape)].mean(axis=1)
         goes_on = ring[settled + 1 :].min() > max(1, np.median(ring[first - before : first]) / 3, 3 * later.mean())
+        goes_on = goes_on and len(luma) - first >= _CERTAIN_FRAMES
         pinned = goes_on and earlier[-3:].min() > _SUDDEN * later.mean() and coming.mean() > 1.2 * earlier.mean()
         if not (pinned or sudden) or not _comes_in_step(shape, luma[first - 1 : settled + 1]):
             continue
