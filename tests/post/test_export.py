@@ -91,7 +91,7 @@ def test_any_other_repair_points_at_the_repaired_clip(tmp_path, format):
     [clip] = shots(read_back(edit(tmp_path, event("repaired.mp4", take="take.mp4", result=cropped)), format))
     assert file_of(clip) == str(tmp_path / "repaired.mp4")
     assert clip.source_range.start_time.to_frames() == 0
-    assert "CROP_BARS" in clip.markers[0].name
+    assert "bars cropped" in clip.markers[0].name.lower()
 
 
 @timelines
