@@ -57,10 +57,11 @@ def cut(clip: Path, voice: Path | None, link: int, links: int, target: Path, spo
     """The links of a chain share the frame at which they meet."""
     slower = (SECONDS * links + 0.5) / probe(clip).seconds
     first = link * (FRAMES - 1)
+    # Frames are repeated, not blended: a blend of two frames is a dissolve, and the gate would rightly say so.
     picture = (
-        f"[0:v]setpts={slower}*(PTS-STARTPTS),framerate=24:scene=100:interp_start=0:interp_end=255,"
-        f"trim=start_frame={first}:end_frame={first + FRAMES},setpts=PTS-STARTPTS,"
-        f"scale=1280:720:force_original_aspect_ratio=increase,crop=1280:720:y=(ih-oh)/4,setsar=1,{spoiler}[v]"
+        "[0:v]scale=1280:720:force_original_aspect_ratio=increase,crop=1280:720:y=(ih-oh)/4,setsar=1,"
+        f"setpts={slower}*(PTS-STARTPTS),fps=24,trim=start_frame={first}:end_frame={first + FRAMES},"
+        f"setpts=PTS-STARTPTS,{spoiler}[v]"
     )
     room = f"anoisesrc=d={SECONDS}:c=brown:a=0.02:r=48000"
     sound = (
@@ -212,7 +213,7 @@ def run(work: Path, wait: float) -> None:
     takes = score(root, shots, status)
     longest = max(Counter(shots[take["shot"]]["scene"] for take in takes).values())
     best = wait * max(longest, math.ceil(len(takes) / JOBS))
-    print(f"Best schedule {best:.0f} s; ratio {studio.wall / best:.2f}; {studio.cpu / len(takes):.1f} CPU s a take\n")
+    print(f"Best schedule {best:.0f} s; ratio {studio.wall / max(best, 1):.2f}; {studio.cpu / len(takes):.1f} CPU s a take\n")
 
     while held := [shot for shot in status["shots"] if shot["state"] == "needs_review"]:
         for shot in held:
