@@ -213,9 +213,8 @@ def run(work: Path, wait: float) -> None:
     takes = score(root, shots, status)
     longest = max(Counter(shots[take["shot"]]["scene"] for take in takes).values())
     best = wait * max(longest, math.ceil(len(takes) / JOBS))
-    print(
-        f"Best schedule {best:.0f} s; ratio {studio.wall / max(best, 1):.2f}; {studio.cpu / len(takes):.1f} CPU s a take\n"
-    )
+    print(f"Best schedule {best:.0f} s; ratio {studio.wall / max(best, 1):.2f}.")
+    print(f"{studio.cpu / len(takes):.1f} CPU s a take, the film included.\n")
 
     while held := [shot for shot in status["shots"] if shot["state"] == "needs_review"]:
         for shot in held:

@@ -25,7 +25,9 @@ def edit_problems(project: Project, plan: Plan) -> Iterator[str]:
         return
     for step in plan.steps:
         shot = step.shot
-        problems = list(shot.missing_files)
+        # On a shot that was made before orch read these fields, such a name is probably a note, and only warns.
+        take = step.history.accepted
+        problems = [] if take and take.lineage and take.made_from.upgraded else list(shot.missing_files)
         for name, file in (("music", shot.music), ("ambience", shot.ambience)):
             if file and file != NO_CUE and (problem := sound_problem(project.root / file)):
                 problems.append(f"{name}: {file} {problem}.")

@@ -17,7 +17,7 @@ import pytest
 
 from orchestrator.renderers import Lost, Refused, registry
 from orchestrator.store.records import FORMAT
-from tests.shows import CAST, Show, Studio, portrait, shot, sid
+from tests.shows import CAST, SHOT_LIST, Show, Studio, portrait, shot, sid
 
 SHOWS = Path(__file__).with_name("shows")
 KEPT = ("id", "character", "take_type", "start_frame", "state", "takes", "clip", "repairs")
@@ -71,18 +71,44 @@ def test_the_current_format_has_a_stored_show():
     assert (SHOWS / f"format-{FORMAT}").is_dir()
 
 
-@pytest.mark.parametrize("stored", sorted(SHOWS.glob("*")), ids=lambda folder: folder.name)
-def test_a_stored_show_opens_whole_and_buys_nothing(stored, tmp_path, studio):
-    show = staged_show(tmp_path)
-    shutil.copytree(stored, tmp_path, dirs_exist_ok=True)
-    (tmp_path / "04_Assets/videos").mkdir()
-    for path in tmp_path.glob("orch-records/ep01/takes/*.json"):
+def opened(stored, root):
+    show = staged_show(root)
+    shutil.copytree(stored, root, dirs_exist_ok=True)
+    (root / "04_Assets/videos").mkdir()
+    for path in root.glob("orch-records/ep01/takes/*.json"):
         take = json.loads(path.read_bytes())
         if take["stage"] == "delivered":
-            (tmp_path / take["file"]).write_bytes(clip(take["shot"], take["number"]))
+            (root / take["file"]).write_bytes(clip(take["shot"], take["number"]))
+    return show
+
+
+@pytest.mark.parametrize("stored", sorted(SHOWS.glob("*")), ids=lambda folder: folder.name)
+def test_a_stored_show_opens_whole_and_buys_nothing(stored, tmp_path, studio):
+    show = opened(stored, tmp_path)
     show.render(code=1)
     assert studio.calls() == []
     assert summary(show) == json.loads((stored / "expected.json").read_bytes())
+
+
+def test_an_old_list_whose_notes_have_the_names_of_newer_fields_keeps_its_takes(tmp_path, studio):
+    show = opened(SHOWS / "format-1", tmp_path)
+    first, second, third, *rest = json.loads((tmp_path / SHOT_LIST).read_bytes())["shots"]
+    notes = {"end_frame": 120, "location": "ext. garden", "music": "something sad.mp3", "narration": "Later"}
+    show.write(
+        [first | notes, second | {"title_card": "Chapter 1"}, third | {"end_frame": portrait("kim_trong")}, *rest]
+    )
+    for _ in range(2):
+        show.render(code=1)
+        assert summary(show) == json.loads((SHOWS / "format-1/expected.json").read_bytes())
+    assert studio.calls() == []
+
+
+def test_an_old_show_whose_portrait_has_been_replaced_keeps_its_takes_as_outdated(tmp_path, studio):
+    show = opened(SHOWS / "format-1", tmp_path)
+    (tmp_path / portrait("kim_trong")).write_bytes(bitmap(4))
+    show.render(code=1)
+    outdated = [problem["shot"] for problem in show.status()["problems"] if problem["kind"] == "outdated"]
+    assert (studio.calls(), show.states()[2], outdated) == ([], "approved", [sid(2, 1)])
 
 
 def store(target):
