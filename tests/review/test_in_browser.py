@@ -343,7 +343,9 @@ def test_the_cut_is_edited_by_key_and_by_mouse_and_exported(tmp_path, studio, vi
 
     press(page, *["ArrowRight"] * 6, "i")
     expect(page.locator("#length")).to_have_text("0.75 s")
+    expect(page.locator("#window")).to_be_hidden()
     press(page, "v")
+    expect(page.locator("#window")).to_be_visible()
     expect(page.locator("#window")).to_have_attribute("data-words", "Automatic")
     automatic = float(page.locator("#centre").input_value())
     press(page, "-", "-", "l" if automatic < 0.5 else "j", ".")
