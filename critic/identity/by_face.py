@@ -56,7 +56,7 @@ def judge_faces(
     if own_start is None and len(clear) < needed and whole.likeness >= UNDECIDED and not whole.looks_like:
         return CheckResult(unchecked=_UNSEEN, evidence=evidence)
     if own_start is None:
-        figures = "" if whole.looks_like else f"; {mark:.2f} would pass"
+        figures = f" to {name}" if whole.looks_like else f"; {mark:.2f} would pass"
         message = f"The face {whole.in_words(name)} (likeness {whole.likeness:.2f}{figures})"
         return _fault("wrong_character", (0, frames[-1].index), message, sightings, whole, evidence)
 

@@ -135,12 +135,14 @@ def print_summary(status: Status, obstacles: Sequence[str] = ()) -> None:
         money = f" Spent ${ledger.spent:.2f}{budget}." if ledger.spent or budget else ""
         say(f"{counted(status.generations, 'generation')} used{refused}.{money}")
     if judged := status.judged_by:
-        say("Takes judged: " + ", ".join(f"{count} by {tier}" for tier, count in judged.most_common()) + ".")
+        judges = {"heuristic": "measurement alone"}
+        counts = (f"{count} by {judges.get(tier, tier)}" for tier, count in judged.most_common())
+        say(f"Takes judged: {', '.join(counts)}.")
     if status.unchecked:
         say(status.unchecked)
     for why, tiers in status.passed_over.items():
         if why.rstrip(".") not in status.unchecked:
-            say(f"  {' and '.join(tiers)} passed over: {why}", "dim")
+            say(f"  No verdict from the model critic {' or '.join(tiers)}. {why}", "dim")
     if outdated := sum(bool(step.changes) for step in plan.steps):
         refresh = f"`orch render {plan.episode} --refresh` buys again those that you did not choose"
         say(f"Outdated, and kept: {counted(outdated, 'take')}. `orch approve SHOT` settles one; {refresh}.")

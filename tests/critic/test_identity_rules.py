@@ -111,7 +111,7 @@ def test_another_of_the_cast_is_named_and_rejected_though_the_anchor_would_pass(
     assert outcome(judged(*frames)) == "pass"
     result = judged(*frames, others=[KIEU])
     assert outcome(result) == "wrong_character error"
-    assert "looks like Kiều, not Kim" in result.findings[0].message
+    assert result.findings[0].message == "The face looks like Kiều, not Kim (likeness 0.35 to Kim)"
     assert result.evidence.looks_like == "Kiều"
 
 

@@ -98,4 +98,5 @@ def test_a_paid_critic_with_no_budget_is_passed_over_and_the_summary_says_so(sho
         show.write(shot(1))
         assert show.render() == 0
     assert "no budget is set" in show.said
+    assert "Takes judged: 1 by measurement alone." in show.said
     assert (google.calls, show.spent) == ([], 0)
