@@ -10,7 +10,7 @@ from orchestrator.intake.importing.frames import names_previous_shot
 from orchestrator.intake.importing.headings import FOR_A_STILL, SPELT
 from orchestrator.intake.importing.numbering import is_shot_label, scene_number
 from orchestrator.intake.importing.people import looks_like_names, names_in
-from orchestrator.intake.importing.ready_made import marked_kind
+from orchestrator.intake.importing.ready_made import kind_under
 from orchestrator.intake.importing.rows import Garbled
 from orchestrator.intake.importing.speech import has_speech
 from orchestrator.intake.importing.timing import looks_like_time
@@ -36,7 +36,7 @@ def fits(field: str, column: str, rank: float, values: Sequence[Any], is_name: C
     if field == "method":
         # Among pans and dollies, `still` is how the camera behaves.
         of_camera = rank > 0 and any(_CAMERA_MOVE.search(fold(str(value)[:40])) for value in values)
-        return any(map(marked_kind, values)) and not of_camera
+        return any(kind_under(column, value) for value in values) and not of_camera
     if field == "sound":
         return any(map(has_speech, values))
     if field == "continues":

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from orchestrator.intake.importing.cells import Mapping
-from orchestrator.intake.importing.headings import Headings
+from orchestrator.intake.importing.headings import Headings, folded
 from orchestrator.intake.importing.rows import Source, says_nothing
 from orchestrator.intake.importing.values import as_text, files_in, is_words, join_sentences, word_count
 from orchestrator.intake.importing.vocabulary import UNKNOWN, concepts
@@ -15,6 +15,10 @@ from orchestrator.show.cast import fold
 _PLACEHOLDER = re.compile(r"\$?\{\{? ?([\w. -]{1,60}?) ?\}?\}|\[([A-Za-z][\w -]{1,60})\]")
 _NAMING = {"id", "name", "character", "location", "prop", "picture", "reference"}
 _TECHNICAL = {"setup", "rate", "file", "note", "duration", "sound", "music", "voice", "narration", "subtitle", "avoid"}
+_REFERENCE = re.compile(r"(?:^|_)(?:ref|reference|portrait|sheet|turnaround|tham_chieu|chan_dung)(?:_|$)")
+_SHEET = re.compile(r"(?:character|reference|model) sheet|turnaround", re.IGNORECASE)
+#: A short aside is part of the name, as in `Mai (young)`.
+_REMARK = re.compile(r" \([^()]{25,}\)\.?$")
 _DEPTH = 3
 
 
@@ -159,7 +163,7 @@ def _is_about_one_scene(key: str) -> bool:
 
 def _entries(table: Any) -> dict[str, Entry]:
     """A table is a list of objects that have names, or an object keyed by name. It may be one object alone."""
-    if isinstance(table, dict) and any(concepts(key) == {"name"} and isinstance(table[key], str) for key in table):
+    if isinstance(table, dict) and any(_is_name_key(key) and isinstance(table[key], str) for key in table):
         table = [table]
     rows = table.items() if isinstance(table, dict) else [("", row) for row in table] if isinstance(table, list) else []
     found: dict[str, Entry] = {}
@@ -174,8 +178,17 @@ def _names(written: Any) -> list[str]:
     """The name before any id."""
     members = written.items() if isinstance(written, dict) else ()
     naming = [(key, str(value)) for key, value in members if concepts(key) and concepts(key) <= _NAMING]
+    naming = [(key, _REMARK.sub("", text)) for key, text in naming]
     short = [(key, text) for key, text in naming if len(text) < 60 and not files_in(text) and text[:1] not in "[{"]
     return [text for key, text in sorted(short, key=lambda pair: "id" in concepts(pair[0])) if text]
+
+
+def _is_name_key(key: str) -> bool:
+    return concepts(key) - {"character", "location", "prop"} == {"name"}
+
+
+def _makes_a_reference(key: str, value: Any) -> bool:
+    return "prompt" in concepts(key) and bool(_REFERENCE.search(folded(key)) or _SHEET.search(as_text(value)))
 
 
 def entry_of(key: str, written: Any) -> Entry:
@@ -183,6 +196,8 @@ def entry_of(key: str, written: Any) -> Entry:
         return Entry(key, as_text(written) if is_words(written) else "", tuple(files_in(written)))
     names, texts = _names(written), _without_technical(written)
     texts = {name: value for name, value in texts.items() if value not in names}
+    # The poses and the plain background of a character sheet must not reach the shots.
+    texts = {name: value for name, value in texts.items() if not _makes_a_reference(name, value)} or texts
     # What was written for a model is enough. Otherwise all that is said of the looks goes in.
     for wanted in ({"prompt"}, {"description", "visual", "style"}, {UNKNOWN, "mood", "text"}):
         chosen = {name: value for name, value in texts.items() if concepts(name) & wanted and word_count(value)}

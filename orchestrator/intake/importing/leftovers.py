@@ -8,7 +8,8 @@ from typing import Any
 from orchestrator.intake.importing.cells import Cells, Mapping
 from orchestrator.intake.importing.front import Entry
 from orchestrator.intake.importing.values import files_in, is_words, sample, word_count
-from orchestrator.intake.importing.vocabulary import concepts
+from orchestrator.intake.importing.vocabulary import UNKNOWN, concepts
+from orchestrator.show.cast import fold
 from orchestrator.show.paths import CLIP_SUFFIXES, SOUND_SUFFIXES
 
 HARMLESS = "Nothing that orch makes depends on it."
@@ -55,12 +56,15 @@ def in_rows(rows: Iterable[tuple[Cells, bool]], mapping: Mapping) -> list[Leftov
     read_as = {part: f for f, columns in mapping.items() for column in columns for part in column.split(" + ")}
     found = []
     for column, (first, *rest) in values.items():
+        if read_as.get(column) == "method":
+            continue
         if column in read_as and column not in of_shots_to_make:
             cost = "No video is bought for these shots."
         elif column in read_as and read_as[column] != "footage":
             cost = _partly_read(read_as[column], column)
         else:
-            cost = _cost(column, first, mapping)
+            # The first cell may be a mere heading, above paragraphs.
+            cost = _cost(column, max([first, *rest[:50]], key=word_count) if is_words(first) else first, mapping)
         found.append(Leftover(column, 1 + len(rest), sample(first), cost))
     return found
 
@@ -69,7 +73,9 @@ def beside_rows(front: dict[str, Any]) -> list[Leftover]:
     found = []
     for name, value in front.items():
         said, cost = concepts(name.rpartition(".")[2]), HARMLESS
-        if is_words(value) and not said & (_BOOKKEEPING | {"name"}):
+        if "card" in fold(name).split("_") and is_words(value):
+            cost = "No card is made of it. For one, add a shot that is marked `title card`."
+        elif is_words(value) and not said & (_BOOKKEEPING | {"name"}):
             unknown = _UNTOLD if word_count(value) > 5 else HARMLESS
             cost = next((cost for wanted, cost, _ in _COSTS if wanted & said), unknown)
         found.append(Leftover(name, None, sample(value), cost))
@@ -94,7 +100,7 @@ def _partly_read(field: str, column: str) -> str:
         return f'It is not shown on the screen. To show it as a subtitle, add --map "subtitle={column}".'
     if field in ("character", "characters"):
         return "Only the names are read."
-    return HARMLESS if field in ("method", "status", "speaker", "start", "end") else "It is not used in these shots."
+    return HARMLESS if field in ("status", "speaker", "start", "end") else "It is not used in these shots."
 
 
 def _cost(column: str, value: Any, mapping: Mapping) -> str:
@@ -111,6 +117,8 @@ def _cost(column: str, value: Any, mapping: Mapping) -> str:
         timed = said & {"duration", "time", "timecode", "seconds", "frame"}
         unmet = timed and not {"duration", "frames", "start", "end"} & mapping.keys()
         return f'Each shot is bought at 10 s. If it is a length, add --map "duration={column}".' if unmet else HARMLESS
+    if "text" in said and said <= {"text", "note", "method", "scene", "shot", UNKNOWN} and word_count(value) >= 8:
+        return f'It is neither spoken nor subtitled. If it is the script, add --map "narration={column}".'
     if "note" in said or (said & _BOOKKEEPING and word_count(value) < 8):
         return HARMLESS
     unknown = (_UNTOLD, "prompt") if word_count(value) > 2 else (HARMLESS, None)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from orchestrator.errors import InputError, suggest
-from orchestrator.intake.importing.headings import FOR_A_STILL, Headings, folded
+from orchestrator.intake.importing.headings import FOR_A_MODEL, FOR_A_STILL, Headings, folded
 from orchestrator.intake.importing.join import join_rows
 from orchestrator.intake.importing.page import Section, read_page
 from orchestrator.intake.importing.rows import Row, Source
@@ -22,6 +22,9 @@ _EPISODE = re.compile(r"(?:episode|ep|tap)_?[0-9]+")
 _VERSION = re.compile(r"(?:^|_)(?:version|option|alternat(?:e|ive)|variant|draft|phuong_an|phien_ban)(?:_|$)")
 _TABLE_RULE = re.compile(r"^[ |:]*-{3,}[ :]*\|[-| :]*\r?$", re.MULTILINE)
 _LISTS_OF = ("character", "location", "prop")
+_SOUND = {"music", "sound", "voice", "narration"}
+_ASSETS = {*_LISTS_OF, *_SOUND, "style", "avoid", "output"}
+_SIGHT = {"video", "visual", "picture", "style"}
 
 
 def is_markdown(text: str) -> bool:
@@ -35,6 +38,7 @@ def read_markdown(text: str, label: str, headings: Headings, wanted: Sequence[st
         if not any(_is_under(section, [typed]) for section in sections):
             hint = suggest(typed, (section.title for section in sections if section.title))
             raise InputError(f"--sheet: {label} has no heading '{typed}'. {hint}")
+    _mark_shots_by_prompts(sections, headings)
     parts: list[tuple[Section, Source]] = []
     for section in sections:
         if not wanted or _is_under(section, wanted):
@@ -53,8 +57,31 @@ def _is_under(section: Section, wanted: Sequence[str]) -> bool:
     return any(folded(typed) in folded(outer.title) for outer in section.lineage for typed in wanted)
 
 
+def _mark_shots_by_prompts(sections: list[Section], headings: Headings) -> None:
+    """Where no heading or table names shots, the sections that label a prompt are the shots, whatever their titles."""
+    if any(_shot_word(s) or any(_is_of_shots(grid, headings) for grid in s.tables) for s in sections):
+        return
+
+    def is_prompted(section: Section) -> bool:
+        return any(headings.is_prompt(label, FOR_A_MODEL + 0.8) for label in section.fields)
+
+    shots = [s for s in sections if is_prompted(s) and not any(map(is_prompted, s.inner)) and not _is_about_assets(s)]
+    if len(shots) > 1:
+        for section in shots:
+            section.is_shot = True
+
+
+def _is_about_assets(section: Section) -> bool:
+    """As `Character: Mai` is, and all under `Music`, but not `The song ends`. The page's title may be any words."""
+    own = concepts(section.title.partition(":")[0]) - {"prompt", "reference", "description", "affix"}
+    outer = [concepts(outer.title) for outer in section.lineage[:-1] if outer.level > 1]
+    return bool(own and own <= _ASSETS) or any(said & _ASSETS and "video" not in said for said in outer)
+
+
 def _shot_word(section: Section) -> str | None:
     """`Shot` or `Scene`, if the heading numbers one."""
+    if section.is_shot:
+        return "Shot"
     match = _NUMBERED.match(fold(section.title[:80]))
     return match and ("Scene" if "scene" in concepts(match["word"]) else "Shot")
 
@@ -101,7 +128,9 @@ def _named_apart(fields: dict[str, Any], taken: dict[str, Any]) -> dict[str, Any
 
 def _add_to_front(section: Section, whole: Source) -> None:
     said, texts = concepts(section.title), section.blocks or section.prose
-    if said & set(_LISTS_OF) and section.fields:
+    # Under its heading, the style of a song is not taken for the picture's. A film's own title may be any words.
+    of_sound = said & _SOUND and not said & _SIGHT and not section.inner and not section.tables
+    if (said & set(_LISTS_OF) or of_sound) and section.fields:
         whole.front[section.title] = section.fields
     else:
         whole.front |= section.fields

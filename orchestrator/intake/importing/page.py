@@ -37,6 +37,8 @@ class Section:
     #: Fenced and quoted text that has no label.
     blocks: list[str] = field(default_factory=list)
     prose: list[str] = field(default_factory=list)
+    #: Its prompt shows it to be a shot, though its heading does not say so.
+    is_shot: bool = False
 
     @property
     def lineage(self) -> list["Section"]:

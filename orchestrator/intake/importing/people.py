@@ -14,6 +14,8 @@ from orchestrator.show.limits import MAX_PROMPT_LENGTH
 from orchestrator.show.paths import comparable
 
 _BETWEEN_NAMES = re.compile(r"[,;|\n&+/、]| và | and | với ")
+#: A list that is written as instructions says `Select Mai`.
+_INSTRUCTION = re.compile(r"^(?:use|select|choose|chọn|dùng|sử dụng) +", re.IGNORECASE)
 _LONGEST_NAME = 6
 
 
@@ -27,7 +29,7 @@ def names_in(value: Any) -> list[str]:
         return names_in(value[named[0]]) if named else list(value)
     if not isinstance(value, str) or files_in(value):
         return []
-    bare = re.sub(r"\([^()]*\)", "", value[:1000])
+    bare = re.sub(r"\([^()]*\)", "", _INSTRUCTION.sub("", value[:1000]))
     return [name for part in _BETWEEN_NAMES.split(bare) if fold(name := part.strip(" @.[]'\""))]
 
 

@@ -36,6 +36,13 @@ def marked_kind(value: Any) -> str | None:
     return None if kind == "still" and _GENERATED.search(word) else kind
 
 
+def kind_under(column: str, value: Any) -> str | None:
+    """Of the ways to move, only a Ken Burns move needs no video. There, `still` is how the camera behaves."""
+    if "motion" in concepts(column):
+        return "still" if re.search("ken_?burns", fold(as_text(value)[:60])) else None
+    return marked_kind(value)
+
+
 def ready_made(row: Cells, prompt: str, for_a_model: bool, exists: Callable[[str], bool]) -> dict[str, Any] | None:
     """The fields that put the row in the film for nothing, or None if it is a shot to make."""
     if any(row.is_chosen(field) or row.column(field) == field for field in ("footage", "title_card", "reuse")):
@@ -58,7 +65,8 @@ def ready_made(row: Cells, prompt: str, for_a_model: bool, exists: Callable[[str
             row.note("Your own footage or picture is used, and no video is bought")
             return {"footage": paths[0]}
     other = _description(row)
-    about = prompt or as_text(row.peek("still_prompt")) or as_text(row.row.cells.get(other or ""))
+    still = as_text(row.peek("still_prompt"))
+    about = (still if kind == "still" else "") or prompt or still or as_text(row.row.cells.get(other or ""))
     about = about or next((as_text(row.peek(f)) for f in ("footage", "start_frame") if row.column(f)), "")
     if kind is None and not about and not row.column("narration") and not row.column("dialogue"):
         return None
@@ -86,7 +94,7 @@ def _kind(row: Cells, prompt: str, for_a_model: bool) -> str | None:
     if row.is_chosen("method") and not row.columns("method"):
         return None
     for column in row.columns("method"):
-        kind, said = marked_kind(row.row.cells[column]), concepts(column)
+        kind, said = kind_under(column, row.row.cells[column]), concepts(column)
         # A shot's "type" may be its framing or its part in the story, so a prompt for the model outweighs it.
         doubtful = "method" not in said and ((kind == "title" and for_a_model) or (kind == "still" and "shot" in said))
         if kind and not (doubtful and prompt):

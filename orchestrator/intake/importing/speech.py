@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from orchestrator.intake.importing.cells import Cells
+from orchestrator.intake.importing.people import looks_like_names
 from orchestrator.intake.importing.rows import says_nothing
 from orchestrator.intake.importing.values import as_text
 from orchestrator.intake.importing.vocabulary import UNKNOWN, concepts
@@ -141,11 +142,21 @@ def _spoken(text: str, *, only_quoted: bool) -> tuple[str, str, bool]:
 def _parts(value: Any, is_name: Callable[[str], bool]) -> Iterator[_Part]:
     if isinstance(value, list):
         for item in value:
-            yield from _parts(item, is_name)
+            if _is_speaker_and_line(item):
+                yield _Part(item[0].strip(" :"), "", item[1])
+            else:
+                yield from _parts(item, is_name)
     elif isinstance(value, dict):
         yield from _object_parts(value, is_name)
     elif not says_nothing(value) and not isinstance(value, bool):
         yield from _labelled(re.sub(r"\bV\.O\b\.?", "VO", str(value)), is_name)
+
+
+def _is_speaker_and_line(item: Any) -> bool:
+    """As `["Mai", "Row!"]` is. Two lines in a row are not, since the first reads as speech."""
+    if not isinstance(item, list) or [type(part) for part in item] != [str, str]:
+        return False
+    return looks_like_names(item[0]) and not re.search(r'[.!?…,"”]$|: *\S', item[0].strip())
 
 
 def _object_parts(line: dict[str, Any], is_name: Callable[[str], bool]) -> Iterator[_Part]:

@@ -30,6 +30,12 @@ _WITH_ASIDE = re.compile(r"(.+?) ?[(\[](.*)[)\]]")
 _STAMP = r"[0-9]+(?::[0-9]{2})+(?:\.[0-9]+)?"
 _SECONDS = r"[0-9]+(?:\.[0-9]+)? ?(?:s|secs?|seconds?|giây)\b"
 _WITHIN_LABEL = re.compile(rf"(?<![\w.])(?:{_STAMP} ?[-–—→]+ ?{_STAMP}|(?:[0-9.]+s? ?[-–—] ?)?{_SECONDS})")
+#: Only up to 15, since `an 80s music video` names a decade.
+_LENGTH_OF_VIDEO = re.compile(
+    r"(?<![\w.,:–-])(1[0-5]|[1-9])[ -]?(?:s|sec|second) (?:(?!the |an? |of |in)[\w-]+ ){0,2}(?:video|clip)\b"
+    r"|\b(?:video|clip) (?:dài )?(1[0-5]|[1-9]) ?giây",
+    re.IGNORECASE,
+)
 #: No model makes a shot this long, so the number is more likely frames or milliseconds.
 _DOUBTFUL_SECONDS = 60
 
@@ -67,9 +73,12 @@ def time_within(label: Any) -> str | None:
 
 
 def stated_length(prompt: Any) -> str | None:
-    """As in `… Duration: 8 seconds.`"""
+    """As in `… Duration: 8 seconds.`, or a prompt that opens `An 8-second video`."""
     found = re.search(rf"(?:duration|length|thời lượng)\W{{1,6}}({_SECONDS})", str(prompt), re.IGNORECASE)
-    return found[1] if found else None
+    if found:
+        return found[1]
+    found = _LENGTH_OF_VIDEO.search(str(prompt)[:200].partition(". ")[0])
+    return f"{found[1] or found[2]}s" if found else None
 
 
 def _tidied(value: Any) -> str:
