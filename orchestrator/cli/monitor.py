@@ -42,7 +42,10 @@ class TerminalMonitor:
             say(service, console=err)
         least, most = sum(step.estimate.min_cost for step in steps), sum(step.estimate.max_cost for step in steps)
         if most:
-            say(f"This run of {status.plan.episode} costs ${least:.2f} to ${most:.2f}.", console=err)
+            ledger = status.ledger
+            left = most if ledger.budget is None else max(0, ledger.budget - ledger.spent)
+            cap = f" The budget stops it at ${left:.2f}." if left < most else ""
+            say(f"This run of {status.plan.episode} costs ${least:.2f} to ${most:.2f}.{cap}", console=err)
 
     def update(self, runs: Sequence[EpisodeRun]) -> None:
         for run in runs:

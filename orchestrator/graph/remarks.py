@@ -17,7 +17,7 @@ def remarks_on(step: Step, facts: Facts, rules: Rules) -> Iterator[Remark]:
     if step.shot.is_ready_made or (take and not step.previs):
         yield from (Remark(step.id, "field", misfit) for misfit in step.shot.misfits)
     if step.changes and not step.previs:
-        yield Remark(step.id, "outdated", f"its take is kept, but is outdated: {'; '.join(step.changes)}.")
+        yield Remark(step.id, "outdated", f"kept, but outdated: {'; '.join(step.changes)}.")
     if take:
         yield from _later_doubts(step, take)
     if step.shot.is_ready_made or step.skipped or (step.state is State.APPROVED and not step.previs):
