@@ -151,7 +151,7 @@ def _print_price(draft: "Draft", outlook: "Forecast") -> None:
     free = sum(shot.is_ready_made for shot in shots)
     say(f"\n{counted(len(shots), 'shot')} in {counted(len(scenes), 'scene')}, {seconds:,.0f} s in all.", "bold")
     if free or outlook.made:
-        say(f"{outlook.made:,} keep their takes, and {free:,} need none.")
+        say(f"Shots that keep their takes: {outlook.made:,}. Shots that need none: {free:,}.")
     renderers = " and ".join(dict.fromkeys(step.maker.renderer for step in steps))
     price = "no charge" if all(step.maker.terms.priced for step in steps) else "orch knows no price"
     if outlook.max_cost:

@@ -11,11 +11,15 @@ _FEWEST, _SHORTEST_SECONDS = 3, 10
 
 
 def to_chapters(edit: Edit) -> str:
-    timeline, lines = lay_out(edit), []
+    timeline, lines, scenes_shown = lay_out(edit), [], set()
     for chapter in timeline.chapters:
         minutes, seconds = divmod(int(chapter.start / timeline.rate), 60)
         clock = f"{minutes // 60}:{minutes % 60:02}" if minutes >= 60 else str(minutes)
-        title = re.sub(rf"^{re.escape(edit.episode)}_scene0*(?=\d)", "Scene ", one_line(chapter.title))
+        title = one_line(chapter.title)
+        if scene := re.fullmatch(rf"{re.escape(edit.episode)}_scene(\d+)", title):
+            number = int(scene[1])
+            title = (f"Scene {number}" if number else "Opening") + (", continued" if number in scenes_shown else "")
+            scenes_shown.add(number)
         lines.append(f"{clock}:{seconds:02} {title}\n")
     return "".join(lines)
 

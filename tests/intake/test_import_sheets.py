@@ -153,3 +153,11 @@ def test_markdown_that_is_doubtful_or_too_large_is_refused(importer):
     file = importer.file("list.md", f"# Option A\n{table.format('a')}# Option B\n{table.format('b')}")
     assert "--sheet HEADING" in importer.refusal(file)
     assert importer.brief(file, "--sheet", "option b")[0][2] == "b"
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "chapters"), [("Dawn", "Dusk", ["Dawn", None, "Dusk"]), (1, 2, [None] * 3)]
+)
+def test_chapters_that_have_names_become_the_films(importer, first, second, chapters):
+    shots = importer.shots(f"Chapter,Scene,Prompt\n{first},1,a\n{first},2,b\n{second},3,c", name="list.csv")
+    assert [shot.get("chapter") for shot in shots] == chapters

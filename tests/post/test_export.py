@@ -254,3 +254,9 @@ def test_chapters_are_the_named_ones_or_else_the_scenes(tmp_path):
     events[1] = events[1].model_copy(update={"chapter": "Gặp\ngỡ"})
     export(edit(tmp_path, *events), "chapters", tmp_path / "list.txt")
     assert (tmp_path / "list.txt").read_text(encoding="utf-8") == "0:00 Opening\n1:15 Gặp gỡ\n"
+
+
+def test_chapters_name_a_title_scene_and_one_that_comes_back(tmp_path):
+    events = [event("a.mp4", 24 * 10, scene=f"ep01_scene0{number}") for number in (0, 1, 2, 1)]
+    export(edit(tmp_path, *events), "chapters", tmp_path / "list.txt")
+    assert (tmp_path / "list.txt").read_text() == "0:00 Opening\n0:10 Scene 1\n0:20 Scene 2\n0:30 Scene 1, continued\n"

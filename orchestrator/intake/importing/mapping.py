@@ -17,6 +17,7 @@ from orchestrator.intake.importing.headings import (
     LABELS,
     Headings,
     find_column,
+    folded,
 )
 from orchestrator.intake.importing.numbering import scene_number
 from orchestrator.intake.importing.rows import Source
@@ -87,7 +88,15 @@ class Mapper:
         if "prompt" not in self._mapping:
             self._last_resort_prompt()
         self._settle_times()
+        self._name_chapters()
         return {field: self._mapping[field] for field in FIELDS if self._mapping.get(field)}
+
+    def _name_chapters(self) -> None:
+        """Chapters group the shots as acts do. If they have names, those are the film's chapters too."""
+        for column in self._mapping.get("act", ()) if "chapter" not in self._mapping else ():
+            named = any(scene_number(as_text(value)) is None for value in self._values.get(column, ()))
+            if named and {"chapter", "chuong"} & set(folded(column).split("_")):
+                self._mapping["chapter"] = [column]
 
     def _assign(self, field: str, columns: list[str]) -> None:
         if columns or field in self._headings.corrections:
