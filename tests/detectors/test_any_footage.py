@@ -21,7 +21,10 @@ PICTURES += [PICTURES[0] // 16, np.pad(PICTURES[1][12:24], ((12, 12), (0, 0)))]
 MOVES = st.tuples(st.integers(0, len(PICTURES) - 1), *map(st.sampled_from, ([0, 0, 1, 3, 12], [1, 2, 14], [0, 1, 9])))
 
 
-@pytest.mark.filterwarnings("error")
+# Only the arithmetic's own warnings: a file that an earlier test left open may be collected during this one.
+@pytest.mark.filterwarnings(
+    "error::RuntimeWarning", "error::UserWarning:detectors", "error::DeprecationWarning:detectors"
+)
 @given(st.lists(MOVES, min_size=1, max_size=8), st.sampled_from([1, 8, 24, 60]))
 def test_shots_and_transitions_always_tile(moves, fps):
     lumas = [PICTURES[moves[0][0]]]
