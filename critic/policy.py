@@ -1,6 +1,6 @@
 """Every rule of pass and fail. The checks say what is wrong and how gravely; this says what follows from it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from math import prod
 
 from critic.brief import AREAS, Area
@@ -152,10 +152,11 @@ def why_unfit(in_tail: Iterable[Finding]) -> str:
     )
 
 
-def rejection_stands(earlier: VideoCriticVerdict, latest: VideoCriticVerdict) -> bool:
-    """A check that can no longer run has not cleared a take that measurement rejected."""
-    checked_less = any(area in latest.unchecked for area in earlier.checked)
-    return not earlier.approved and earlier.tier == "heuristic" and checked_less
+def rejection_stands(earlier: VideoCriticVerdict, latest: VideoCriticVerdict, allow: Collection[str]) -> bool:
+    """A check that can no longer run has not cleared a take that it rejected, unless its finding is allowed now."""
+    errors = {error.kind for error in errors_in(earlier.shot.findings)} if earlier.shot else set()
+    not_run = (check for check in CHECKS.values() if check.area in latest.unchecked and check.area in earlier.checked)
+    return any(kind in errors and kind not in allow for check in not_run for kind in check.kinds)
 
 
 def model_verdict_stands(earlier: VideoCriticVerdict, latest: VideoCriticVerdict) -> bool:

@@ -17,8 +17,9 @@ from hypothesis import settings
 from detectors.learned.models import Model
 from orchestrator.renderers import registry
 
-#: Where `.ci/models` put the test copies. Only the `needs_models` fixture shows them to a test.
-TEST_MODELS = os.environ.get("ORCH_MODELS")
+#: Where `.ci/models` put the test copies. Only the `needs_models` fixture shows them to a test, so the
+#: folder goes to pytest's own workers under another name.
+TEST_MODELS = os.environ.setdefault("TEST_MODELS", os.environ.pop("ORCH_MODELS", ""))
 os.environ["HF_HUB_OFFLINE"] = "1"
 
 settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)

@@ -130,7 +130,7 @@ class Gate:
     def _judged(self, step: Step, take: Take, result: GateResult) -> Take:
         if take.kind == "previs" or not result.verdict.approved:
             return take.changed(result=result, awaits_model=False)
-        if take.result and rejection_stands(take.result.verdict, result.verdict):
+        if take.result and rejection_stands(take.result.verdict, result.verdict, step.allow):
             return take
         verdict = self._review(step, take, result)
         if take.result and model_verdict_stands(take.result.verdict, verdict):
