@@ -62,7 +62,7 @@ class Model:
         if not self.extra_installed:
             return f'The extra `{self.extra}` is not installed. In orch\'s folder, run: pip install ".[{self.extra}]"'
         if self.missing_files():
-            return f"The model {self.name} is not in {models_folder()}. Run `orch models fetch`."
+            return f"The model {self.name} has not been downloaded. Run `orch models fetch`."
         if damaged := self.damaged_files():
             return f"{self.folder / damaged[0]} is incomplete, or is the wrong file. Run `orch models fetch`."
         return None
@@ -100,9 +100,11 @@ def ensure(model: Model) -> str | None:
                 return reason
             try:
                 fetch(model)
-            except ModelUnavailable as error:
-                _failed_downloads[model.folder] = (time.monotonic(), str(error))
-                return str(error)
+            except ModelUnavailable:
+                # This goes on every verdict, so the details and this machine's paths are left to the command.
+                reason = f"The model {model.name} could not be downloaded. Run `orch models fetch`."
+                _failed_downloads[model.folder] = (time.monotonic(), reason)
+                return reason
         return model.problem()
 
 
