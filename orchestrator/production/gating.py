@@ -16,6 +16,7 @@ from orchestrator.graph.choice import choose, too_close_to_call
 from orchestrator.graph.plan import Step, Work
 from orchestrator.log import log
 from orchestrator.production.briefs import approved_likeness, shot_brief, take_brief
+from orchestrator.production.memory import give_back_free_memory
 from orchestrator.production.outputs import move_aside
 from orchestrator.production.requests import reference
 from orchestrator.production.throttle import Throttle
@@ -171,7 +172,9 @@ class Gate:
             repair_stem=PurePosixPath(take.file).stem,
             tail_folder=project.layout.frames(take.shot),
         )
-        return self._workers.submit(gate_take, job).result()
+        result = self._workers.submit(gate_take, job).result()
+        give_back_free_memory()
+        return result
 
     def _clear_damaged(self, take: Take) -> None:
         """A file that is not as orch wrote it may be a person's work, so it is moved aside and not written over."""
