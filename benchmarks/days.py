@@ -152,6 +152,8 @@ class Show:
     story: list[str] = field(default_factory=list)
     #: For each bill, the wording of the shots that have had it or paid for it.
     owners: dict[int, set[tuple[str, str]]] = field(default_factory=dict)
+    #: Since the last render. Of two rows that are worded alike, the file does not tell which has gone.
+    deleted: list[Row] = field(default_factory=list)
     at_last_render: dict[str, tuple[str, str]] = field(default_factory=dict)
     #: The numbers of the bills that a person's approval protects.
     approved: set[int] = field(default_factory=set)
@@ -205,6 +207,7 @@ class Show:
             rows.insert(random.randint(0, len(rows)), self._new_row())
         elif kind == "delete" and len(rows) > 2:
             rows.remove(row)
+            self.deleted.append(row)
         elif kind == "move":
             rows.remove(row)
             rows.insert(random.randint(0, len(rows)), row)
@@ -240,11 +243,12 @@ class Show:
         ).split()
         if self.orch(command, row.id, *flags).code == 0:
             # The person has been told what the decision does, so whatever it leaves unmade has been asked for.
-            at = self.rows.index(row)
-            shot = self.status()["shots"][at]
-            row.has = self.clip(shot) if shot["clip"] else None
+            # Of two shots that are worded alike, orch may rightly have taken it for the other.
+            for other, shot in zip(self.rows, self.status()["shots"], strict=True):
+                if other.wording == row.wording:
+                    other.has = self.clip(shot) if shot["clip"] else None
+                    self._note(other)
             assert row.has is None or command != "retake"
-            self._note(row)
             if command == "undo":
                 self.approved.clear()
             elif command == "approve" and row.has:
@@ -321,6 +325,8 @@ class CheckedShow(Show):
         for row, clip in zip(self.rows, clips, strict=True):
             assert clip is None or clip.who == row.who, f"{row.id} has another character's clip"
         self._check_causes(bills, clips, outdated)
+        if exact:
+            self.deleted.clear()
         for row, clip in zip(self.rows, clips, strict=True):
             if exact or clip:
                 row.has = clip
@@ -343,7 +349,7 @@ class CheckedShow(Show):
         refreshed = False
         for at, row in enumerate(self.rows):
             continues = at > 0 and not row.opens and self.rows[at - 1].who == row.who
-            twins = [other.has for other in self.rows if other.wording == row.wording and other.has]
+            twins = [other.has for other in (*self.rows, *self.deleted) if other.wording == row.wording and other.has]
             parent = clips[at - 1] if continues else None
             before = self.rows[at - 1].wording if continues else None
             parent_replaced = any(

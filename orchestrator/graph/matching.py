@@ -32,6 +32,9 @@ class Series:
     shot_uid: str = ""
     listed: bool = True
     choice: Choice | None = None
+    #: The ids of the series on each side of it at the last run.
+    came_after: str = ""
+    came_before: str = ""
 
 
 @dataclass(eq=False)
@@ -109,7 +112,7 @@ class _Claims:
         return series.lineage is not None and fit(self.shots[index], series.lineage.made_from) >= least
 
     def settle(self, least: Fit, *, listed_only: bool) -> None:
-        """The surest evidence first: a wording that nothing shares, a link in a chain, the id, and last the order."""
+        """The surest evidence first: a wording that nothing shares, a settled neighbour, the id, a pair, and the order."""
         rivals: dict[Words, list[int]] = defaultdict(list)
         for index, resolved in enumerate(self.shots):
             if index not in self.series:
@@ -138,36 +141,46 @@ class _Claims:
         for index in waiting:
             claim(index, _latest_first(by_id.get(self.shots[index].shot.id, ())))
         for index in waiting:
+            if index not in self.series and self.shots[index].continuous and self.before[index] not in self.series:
+                claim(index, (series for series in _latest_first(worded_as(index)) if self._leads_on(index, series)))
+        for index in waiting:
             if index not in self.series:
                 candidates = _latest_first(worded_as(index))
                 claim(index, sorted(candidates, key=_place) if listed_only else candidates)
+
+    def _leads_on(self, index: int, series: Series) -> bool:
+        """Whether the series continues another that would fit the shot before."""
+        parents = (self._of_take.get(take.made_from.parent or "") for take in series.takes)
+        return any(one and one.id in self.free and self.fits(self.before[index], one, Fit.NEAR) for one in parents)
 
     def continuing(self, takes: Iterable[Take]) -> list[Series]:
         return [child for take in takes for child in self._children.get(take.uid, ())]
 
     def _follow_links(self, settled: list[int], least: Fit, listed_only: bool) -> None:
-        """Gives each settled shot's neighbours the series that its takes continue, or that continue them."""
+        """Gives each settled shot's neighbours the series that were beside it, or that are linked to its takes."""
         # A neighbour in the same chain is surer than one across a cut, which may have come there by chance.
         for across_cuts in (False, True):
             for index in settled:  # The list grows as neighbours are settled.
-                for neighbour, linked in self._unsettled_neighbours(index):
+                for neighbour, last_time, linked in self._unsettled_neighbours(index):
                     if not (across_cuts or self.shots[max(index, neighbour)].continuous):
                         continue
                     own_id = self.shots[neighbour].shot.id
                     ranked = sorted(_latest_first(linked), key=lambda series: series.shot != own_id)
+                    ranked[:0] = [self.free[last_time]] if last_time in self.free else []
                     if any(
                         self.offer(neighbour, series, least) for series in ranked if series.listed or not listed_only
                     ):
                         settled.append(neighbour)
 
-    def _unsettled_neighbours(self, index: int) -> Iterator[tuple[int, list[Series]]]:
-        """The next shot and the one before, each with the series that are linked to this one's on that side."""
-        takes = self.series[index].takes
+    def _unsettled_neighbours(self, index: int) -> Iterator[tuple[int, str, list[Series]]]:
+        """Each comes with the series that was on that side at the last run, and those that are linked there."""
+        own = self.series[index]
+        takes = own.takes
         if self._after.get(index, index) not in self.series:
-            yield self._after[index], self.continuing(takes)
+            yield self._after[index], own.came_before, self.continuing(takes)
         if self.before.get(index, index) not in self.series:
             parents = (self._of_take.get(take.made_from.parent or "") for take in takes)
-            yield self.before[index], [series for series in parents if series]
+            yield self.before[index], own.came_after, [series for series in parents if series]
 
 
 def _gather(takes: Iterable[Take], decisions: Iterable[Decision], choices: Choices | None) -> dict[str, Series]:
@@ -189,6 +202,9 @@ def _gather(takes: Iterable[Take], decisions: Iterable[Decision], choices: Choic
             series_of(decision.after, decision.made_at)
     if choices:
         saved = {choice.series: (shot, choice) for shot, choice in choices.shots.items()}
+        made = [known[name] for name in saved if name in known and known[name].takes]
+        for first, second in pairwise(made):
+            first.came_before, second.came_after = second.id, first.id
         for series in known.values():
             newer = series.latest is not None and series.latest > choices.saved_at
             series.listed = newer or series.id in saved
