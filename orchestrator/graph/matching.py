@@ -112,7 +112,7 @@ class _Claims:
         return series.lineage is not None and fit(self.shots[index], series.lineage.made_from) >= least
 
     def settle(self, least: Fit, *, listed_only: bool) -> None:
-        """The surest evidence first: a wording that nothing shares, a settled neighbour, the id, a pair, and the order."""
+        """The surest evidence first: a wording that nothing shares, a neighbour, the id, a pair, and the order."""
         rivals: dict[Words, list[int]] = defaultdict(list)
         for index, resolved in enumerate(self.shots):
             if index not in self.series:
