@@ -358,7 +358,8 @@ class CheckedShow(Show):
             )
             chosen = len(twins) == 1 and row.has is not None and row.has.number in self.approved
             refreshed = (row.id in outdated or (refreshed and continues)) and not chosen
-            caused[row.wording] += row.has is None or parent_replaced or refreshed
+            # The new one of two alike and the outdated one may each be either.
+            caused[row.wording] += (row.has is None or parent_replaced) + refreshed
         assert not bought - caused, f"bought with no cause: {list(bought - caused)}"
 
 
