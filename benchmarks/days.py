@@ -328,6 +328,9 @@ class CheckedShow(Show):
         if exact:
             self.deleted.clear()
         for row, clip in zip(self.rows, clips, strict=True):
+            if clip and not exact:
+                for twin in (other for other in self.rows if other.has == clip):
+                    twin.has = row.has
             if exact or clip:
                 row.has = clip
             self._note(row)

@@ -77,7 +77,9 @@ def _last_used(
     by_uid = {take.uid: take for take in takes if take.answers not in decided.undone}
     moments = [(take.ordered_at, take.uid) for take in takes if take.passed and not (take.spare or take.awaits_choice)]
     moments += [(decision.made_at, decision.takes[0]) for decision in approvals]
-    if series.choice and series.choice.take and series.choice.since:
-        moments.append((series.choice.since, series.choice.take))
+    # A rejected take was in use only by an approval, which may since have been undone.
+    choice = series.choice
+    if choice and choice.since and choice.take in by_uid and by_uid[choice.take].passed:
+        moments.append((choice.since, choice.take))
     latest = max(((moment, uid) for moment, uid in moments if uid in by_uid), default=None)
     return (latest[0], by_uid[latest[1]]) if latest else None

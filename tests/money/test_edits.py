@@ -337,3 +337,18 @@ def test_a_skipped_shot_is_bought_only_for_a_shot_that_needs_its_tail(story, stu
     story.orch("retake", sid(2, 3), code=0)
     story.render()
     assert studio.calls() == [sid(2, 2), sid(2, 3), sid(2, 4)]
+
+
+def test_an_approval_that_was_undone_does_not_cost_the_later_take_when_its_scene_is_split(tmp_path, studio, fast):
+    show = priced_show(tmp_path, rows([SITS, NODS]), render="max_takes = 1")
+    studio.script[sid(1, 2)] = [blacked]
+    show.render(code=1)
+    show.orch("retake", sid(1, 1), code=0)
+    show.render()
+    show.orch("approve", sid(1, 2), "--take", "1", code=0)
+    show.render()
+    show.orch("undo", sid(1, 2), code=0)
+    studio.calls()
+    show.write(rows([SITS], [NODS]))
+    show.render()
+    assert (studio.calls(), clips(show)[1][-6:]) == ([], "v2.mp4")
