@@ -77,9 +77,11 @@ def _last_used(
     by_uid = {take.uid: take for take in takes if take.answers not in decided.undone}
     moments = [(take.ordered_at, take.uid) for take in takes if take.passed and not (take.spare or take.awaits_choice)]
     moments += [(decision.made_at, decision.takes[0]) for decision in approvals]
-    # A rejected take was in use only by an approval, which may since have been undone.
     choice = series.choice
-    if choice and choice.since and choice.take in by_uid and by_uid[choice.take].passed:
-        moments.append((choice.since, choice.take))
+    if choice and choice.since and choice.take in by_uid:
+        # A take that was rejected, or already set aside, was in use only by an approval, which may have been undone.
+        retakes = (d for d in series.decisions if d.action == "retake" and d.made_at < choice.since)
+        if by_uid[choice.take].passed and not any(choice.take in retake.takes for retake in retakes):
+            moments.append((choice.since, choice.take))
     latest = max(((moment, uid) for moment, uid in moments if uid in by_uid), default=None)
     return (latest[0], by_uid[latest[1]]) if latest else None
