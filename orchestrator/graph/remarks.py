@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from critic.lines import too_long
 from critic.wording import describe
 from orchestrator.graph.anchor import Remark
+from orchestrator.graph.made_from import is_of_another
 from orchestrator.graph.next_work import start_signature
 from orchestrator.graph.plan import State, Step
 from orchestrator.graph.rules import Facts, Rules
@@ -20,6 +21,11 @@ def remarks_on(step: Step, facts: Facts, rules: Rules) -> Iterator[Remark]:
         yield Remark(step.id, "outdated", f"kept, but outdated: {'; '.join(step.changes)}.")
     if take:
         yield from _later_doubts(step, take)
+    if take and take.lineage and is_of_another(step.resolved, take.made_from):
+        # The first release could approve such a take once ids had been swapped. Replacing it unasked would be a bill.
+        yield Remark(
+            step.id, "doubt", f"its take was made for another character. `orch undo {step.id}` takes that back."
+        )
     if step.shot.is_ready_made or step.skipped or (step.state is State.APPROVED and not step.previs):
         return
     yield from _before_spending(step)

@@ -151,6 +151,16 @@ def test_no_shot_gets_another_characters_clip_when_ids_are_swapped(story, studio
     assert (studio.calls(), clips(story)[2:4]) == ([], [before[3], before[2]])
 
 
+def test_another_characters_take_that_an_old_release_let_a_person_approve_is_a_doubt(story):
+    status = Status.of(Project(story.root), "ep01")
+    binhs = status.plan.step(sid(1, 3)).history.accepted
+    slip = decide.draft("approve", status.plan.step(sid(1, 4))).changed(takes=(binhs.uid,), digest=binhs.digest)
+    status.ledger.decide(slip)
+    assert "made for another character" in problems(story, "doubt")[sid(1, 4)]
+    story.orch("undo", sid(1, 4), code=0)
+    assert story.status()["problems"] == []
+
+
 def test_a_recast_shot_cannot_be_given_its_old_take(story):
     story.write(rows([ENTERS, NODS, ("Watches", "dam_tien"), LEAVES], SCENE_2))
     assert story.shots()[sid(1, 3)]["reason"] == "it is another character's shot now"
