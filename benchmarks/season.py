@@ -173,6 +173,7 @@ def main() -> None:
     if given.what == "workers" and not given.clips:
         parser.error("workers needs a folder of clips")
     with tempfile.TemporaryDirectory() as scratch:
+        os.environ["ORCH_MODELS"] = scratch  # Loading a model would hide what the driver costs.
         if given.what == "schedule":
             schedule(Path(scratch), given.wait)
         elif given.what == "growth":
