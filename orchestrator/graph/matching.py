@@ -158,18 +158,18 @@ class _Claims:
 
     def _follow_links(self, settled: list[int], least: Fit, listed_only: bool) -> None:
         """Gives each settled shot's neighbours the series that were beside it, or that are linked to its takes."""
-        # A neighbour in the same chain is surer than one across a cut, which may have come there by chance.
-        for across_cuts in (False, True):
+        # Where a shot stood at the last run is surer than what its take was once made from. And a neighbour in the
+        # same chain is surer than one across a cut, which may have come there by chance.
+        for by_links, across_cuts in product((False, True), repeat=2):
             for index in settled:  # The list grows as neighbours are settled.
                 for neighbour, last_time, linked in self._unsettled_neighbours(index):
                     if not (across_cuts or self.shots[max(index, neighbour)].continuous):
                         continue
                     own_id = self.shots[neighbour].shot.id
-                    ranked = sorted(_latest_first(linked), key=lambda series: series.shot != own_id)
-                    ranked[:0] = [self.free[last_time]] if last_time in self.free else []
-                    if any(
-                        self.offer(neighbour, series, least) for series in ranked if series.listed or not listed_only
-                    ):
+                    ranked = [self.free[last_time]] if last_time in self.free else []
+                    if by_links:
+                        ranked += sorted(_latest_first(linked), key=lambda series: series.shot != own_id)
+                    if any(self.offer(neighbour, one, least) for one in ranked if one.listed or not listed_only):
                         settled.append(neighbour)
 
     def _unsettled_neighbours(self, index: int) -> Iterator[tuple[int, str, list[Series]]]:
