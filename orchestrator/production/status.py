@@ -142,16 +142,20 @@ class Status:
         return Counter(take.result.verdict.tier for take in self.ledger.takes if take.result and take.kind == "video")
 
     @property
+    def _gates_verdicts(self) -> list[VideoCriticVerdict]:
+        """Of the takes in the film that no person has approved."""
+        steps = (step for step in self.plan.steps if not step.previs and not step.history.approval)
+        return [step.result.verdict for step in steps if step.result]
+
+    @property
     def unseen(self) -> list[VideoCriticVerdict]:
         """The verdicts of approved takes that neither a model nor a person has looked at."""
-        steps = (step for step in self.plan.steps if not step.previs and not step.history.approval)
-        return [step.result.verdict for step in steps if step.result and step.result.verdict.tier == "heuristic"]
+        return [verdict for verdict in self._gates_verdicts if verdict.tier == "heuristic"]
 
     @property
     def unchecked(self) -> str:
         """One line on what went unchecked in the approved takes, and how to turn it on."""
-        steps = (step for step in self.plan.steps if not step.previs and not step.history.approval)
-        return unchecked_line(step.result.verdict for step in steps if step.result)
+        return unchecked_line(self._gates_verdicts)
 
     @property
     def passed_over(self) -> dict[str, list[str]]:
